@@ -1,0 +1,15 @@
+# Data, text metrics, tables and the report: no torch.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - jinja2=3.1
+  - matplotlib-base=3.10
+  - numpy=2
+  - pydantic=2
+  - requests=2
+  - sacrebleu=2.6.0
+  - sacremoses=0.0.53
+  - safetensors
+  - sentencepiece=0.2.1

@@ -1,0 +1,1 @@
+"""Context-aware machine translation from monolingual documents (Petrick et al., 2023)."""

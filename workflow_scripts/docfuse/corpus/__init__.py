@@ -1,0 +1,1 @@
+"""Documents: outside formats, cleaning, context windows, pseudo-documents and shards."""

@@ -1,0 +1,50 @@
+"""Section 5: authentic and synthetic data in equal parts, with pseudo-documents."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, cycle
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from docfuse.corpus.documents import Document, as_sentences, count_sentences, first_sentences, load_documents
+
+Shape = Literal["sentences", "documents", "pseudo-documents"]
+
+
+def pseudo_documents(corpus: Path, lengths: Iterable[int], seed: tuple[int, int]) -> Iterator[Document]:
+    """The corpus's sentence pairs in random order, cut to the given lengths. Only offsets are in memory."""
+    with corpus.open("rb") as stream:
+        sizes = np.fromiter(map(len, stream), dtype=np.int64)
+        offsets = np.random.default_rng(seed).permutation(np.cumsum(sizes) - sizes)
+        start = 0
+        for length in lengths:
+            if start >= len(offsets):
+                return
+            document = []
+            for offset in offsets[start : start + length]:
+                stream.seek(offset)
+                document.append(tuple(stream.readline().decode().removesuffix("\n").split("\t")[1:]))
+            yield document
+            start += length
+
+
+def mix(authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Shape, seed: int) -> Iterator[Document]:
+    """Both corpora, the smaller oversampled to as many sentences as the larger."""
+    # Pseudo-documents take the real documents' lengths, so that short contexts are as common in both parts.
+    lengths = cycle([len(document) for document in load_documents(synthetic)])
+    sentences = max(count_sentences(authentic), count_sentences(synthetic))
+
+    for corpus, shape in ((authentic, authentic_as), (synthetic, synthetic_as)):
+        copies = range(math.ceil(sentences / count_sentences(corpus)))
+        copy = _reader(corpus, shape, lengths, seed)
+        yield from first_sentences(chain.from_iterable(map(copy, copies)), sentences)
+
+
+def _reader(corpus: Path, shape: Shape, lengths: Iterator[int], seed: int) -> Callable[[int], Iterator[Document]]:
+    if shape == "pseudo-documents":
+        return lambda copy: pseudo_documents(corpus, lengths, (seed, copy))  # a new order for each copy
+    if shape == "sentences":
+        return lambda _: as_sentences(load_documents(corpus))
+    return lambda _: load_documents(corpus)

@@ -1,0 +1,1 @@
+"""A synthetic English-German corpus in which only an earlier sentence tells the right translation."""

@@ -1,0 +1,157 @@
+"""Balanced families of planted documents, written in the real corpora's formats."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+from pydantic import Field
+
+from docfuse.corpus.documents import Document
+from docfuse.corpus.planted.lexicon import ASIDES
+from docfuse.corpus.planted.scenes import AMBIGUITIES, Ambiguous
+from docfuse.files import write_json, write_text
+from docfuse.records import Record
+
+FAMILY = 6  # the least number of documents in which two and three classes are both balanced
+CONTEXT = 2
+FILES = [
+    *(f"{split}.{language}" for split in ("parallel", "valid", "test") for language in ("en", "de")),
+    *(f"pronouns.{part}.{language}" for part in ("text", "context") for language in ("en", "de")),
+    *("mono.de", "pronouns.json", "professions.en", "professions.original.de", "professions.flipped.de"),
+]
+Count = Annotated[int, Field(gt=0, multiple_of=FAMILY)]
+
+
+class Planted(Record):
+    """How many documents or challenge items to generate, in multiples of 6."""
+
+    seed: int = 1
+    parallel: Count = 1500
+    mono: Count = 3000
+    valid: Count = 36
+    test: Count = 60
+    pronouns: Count = 420
+    professions: Count = 120
+
+
+@dataclass(frozen=True)
+class Plant:
+    """An ambiguous sentence in its place."""
+
+    sentence: Ambiguous
+    answer: str
+    distance: int
+    window: Document  # the sentence, with up to CONTEXT before it
+
+    @property
+    def scene(self) -> Document:
+        """The cue and the sentence, without what stands between them."""
+        return [self.window[-1 - self.distance], self.window[-1]]
+
+    @property
+    def wrong(self) -> dict[str, str]:
+        return {name: text for name, text in self.sentence.german.items() if name != self.answer}
+
+
+@dataclass(frozen=True)
+class Story:
+    document: Document
+    plants: dict[str, Plant]
+
+
+def _family(rng: Random) -> list[Story]:
+    """Six documents with the same ambiguous English, each class equally often: no TM can beat chance."""
+    sentences = {name: ambiguity.sentence(rng) for name, ambiguity in AMBIGUITIES.items()}
+    answers = {
+        name: rng.sample(ambiguity.classes * (FAMILY // len(ambiguity.classes)), FAMILY)
+        for name, ambiguity in AMBIGUITIES.items()
+    }
+    stories = []
+    for member in range(FAMILY):
+        story = Story([], {})
+        for name in rng.sample(list(AMBIGUITIES), len(AMBIGUITIES)):
+            sentence, answer = sentences[name], answers[name][member]
+            asides = [rng.choice(ASIDES)] if rng.random() < 1 / 3 else []
+            cue = AMBIGUITIES[name].cue(rng, answer)
+            story.document.extend([cue, *asides, (sentence.english, sentence.german[answer])])
+            story.plants[name] = Plant(sentence, answer, 1 + len(asides), story.document[-CONTEXT - 1 :])
+        stories.append(story)
+    return stories
+
+
+def _stories(seed: str, count: int, barred: set[tuple[tuple[str, ...], ...]]) -> list[Story]:
+    """Whole families, none of which holds a barred document or scene."""
+    rng = Random(seed)
+
+    def families() -> Iterator[list[Story]]:
+        while True:
+            family = _family(rng)
+            texts = (text for s in family for text in (s.document, *(p.scene for p in s.plants.values())))
+            if barred.isdisjoint(map(tuple, texts)):
+                yield family
+
+    return list(islice(chain.from_iterable(families()), count))
+
+
+def generate(sizes: Planted, folder: Path) -> None:
+    """Write the corpus. No test document and no challenge item occurs in the training data."""
+
+    def split(name: str, barred: Iterable[Document] = ()) -> list[Story]:
+        return _stories(f"{sizes.seed} {name}", getattr(sizes, name), set(map(tuple, barred)))
+
+    valid, test = split("valid"), split("test")
+    pronouns = [story.plants["pronoun"] for story in split("pronouns")]
+    professions = [story.plants["profession"] for story in split("professions")]
+    held_out = [story.document for story in valid + test] + [plant.scene for plant in pronouns + professions]
+
+    for name, stories in (("valid", valid), ("test", test), ("parallel", split("parallel", held_out))):
+        _write_side(folder / f"{name}.en", stories, 0)
+        _write_side(folder / f"{name}.de", stories, 1)
+    _write_side(folder / "mono.de", split("mono", held_out), 1)
+    _write_contrapro(folder, pronouns)
+    _write_mt_geneval(folder, professions)
+
+
+def _write(path: Path, lines: Iterable[str]) -> None:
+    write_text(path, "".join(f"{line}\n" for line in lines))
+
+
+def _write_side(path: Path, stories: list[Story], side: int) -> None:
+    _write(path, ("".join(f"{segment[side]}\n" for segment in story.document) for story in stories))
+
+
+def _write_contrapro(folder: Path, plants: list[Plant]) -> None:
+    text: Document = []
+    context: Document = []
+    items = []
+    for number, plant in enumerate(plants, 1):
+        *before, (english, german) = plant.window
+        for candidate in (german, *plant.wrong.values()):
+            text.append((english, candidate))
+            context += [("", "")] * (CONTEXT - len(before)) + before
+        items.append(
+            {
+                "document id": f"planted_{number}.de",
+                "src segment": english,
+                "ref segment": german,
+                "src pronoun": "it",
+                "ref pronoun": plant.answer,
+                "ante distance": plant.distance,
+                "intrasegmental": False,
+                "errors": [{"contrastive": line, "replacement": name} for name, line in plant.wrong.items()],
+            }
+        )
+    write_json(folder / "pronouns.json", items)
+    for side, language in enumerate(("en", "de")):
+        _write(folder / f"pronouns.text.{language}", (segment[side] for segment in text))
+        _write(folder / f"pronouns.context.{language}", (segment[side] for segment in context))
+
+
+def _write_mt_geneval(folder: Path, plants: list[Plant]) -> None:
+    """The format has one line of context, so it is the cue itself."""
+    _write(folder / "professions.en", (f"{p.scene[0][0]} <sep> {p.sentence.english}" for p in plants))
+    _write(folder / "professions.original.de", (plant.window[-1][1] for plant in plants))
+    _write(folder / "professions.flipped.de", (text for plant in plants for text in plant.wrong.values()))

@@ -1,0 +1,1 @@
+"""The joint subword vocabulary, and inline casing."""

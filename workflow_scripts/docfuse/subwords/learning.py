@@ -1,0 +1,69 @@
+"""Learning a joint SentencePiece BPE vocabulary."""
+
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import PositiveInt
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from docfuse.corpus.documents import sample
+from docfuse.errors import UserError
+from docfuse.files import atomic_folder, write_json
+from docfuse.records import Record
+from docfuse.subwords import casing
+from docfuse.subwords.vocabulary import (
+    MANIFEST,
+    SEPARATOR,
+    SUBWORD_MODEL,
+    Casing,
+    Symbols,
+    Vocabulary,
+    VocabularyTable,
+)
+
+
+class VocabularySettings(Record):
+    size: PositiveInt = 32000
+    """Counts the 7 special symbols and 256 bytes."""
+    casing: Casing = "none"
+    sample: PositiveInt = 5_000_000
+    """The most sentences to learn from."""
+
+
+def learn_vocabulary(sentences: Iterable[str], settings: VocabularySettings) -> Vocabulary:
+    text = sample(sentences, settings.sample, seed=1)
+    symbols, model = Symbols(), io.BytesIO()
+    try:
+        SentencePieceTrainer.train(
+            sentence_iterator=map(casing.lower, text) if settings.casing == "inline" else iter(text),
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=settings.size,
+            # Together these two make every text come back as it went in.
+            normalization_rule_name="identity",
+            byte_fallback=True,
+            character_coverage=0.9999,
+            bos_id=symbols.bos,
+            pad_id=symbols.pad,
+            eos_id=symbols.eos,
+            unk_id=symbols.unk,
+            control_symbols=[SEPARATOR, casing.TITLE, casing.UPPER],
+            minloglevel=2,
+        )
+    except RuntimeError as error:
+        if largest := re.search(r"value <= (\d+)", str(error)):
+            raise UserError(f"`vocabulary.size` is too large for this corpus; use at most {largest[1]}") from error
+        if smallest := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
+            raise UserError(f"`vocabulary.size` is too small; use at least {smallest[1]}") from error
+        raise
+    processor = SentencePieceProcessor(model_proto=model.getvalue())
+    pieces = [processor.id_to_piece(index) for index in range(len(processor))]
+    return Vocabulary(VocabularyTable.of(pieces, settings.casing), model.getvalue())
+
+
+def save_vocabulary(vocabulary: Vocabulary, folder: Path) -> None:
+    with atomic_folder(folder) as draft:
+        write_json(draft / MANIFEST, {"vocabulary": vocabulary.table.model_dump()})
+        (draft / SUBWORD_MODEL).write_bytes(vocabulary.subword_model)

@@ -1,0 +1,128 @@
+"""Text to ids and back, losslessly. All models of a task share one vocabulary."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from sentencepiece import SentencePieceProcessor
+
+from docfuse.errors import UserError
+from docfuse.files import fingerprint, read_json
+from docfuse.records import Record
+from docfuse.subwords import casing
+
+MANIFEST = "manifest.json"
+SUBWORD_MODEL = "subwords.model"
+SEPARATOR = "<sep>"
+Casing = Literal["none", "inline"]
+
+_BYTE = re.compile("<0x([0-9A-F]{2})>")
+_BREAKS = re.compile("[ \x00-\x1f\x85\u2028\u2029]+")
+
+
+class Symbols(Record):
+    """The ids of the special symbols, by role. The defaults are fairseq's, then ours."""
+
+    bos: int = 0
+    pad: int = 1
+    eos: int = 2
+    unk: int = 3
+    separator: int = 4
+    title: int = 5
+    upper: int = 6
+    start: int = 2
+    """The decoder's first input."""
+
+
+class VocabularyTable(Record):
+    """The vocabulary's part of a manifest."""
+
+    fingerprint: str
+    casing: Casing
+    symbols: Symbols
+    pieces: list[str]
+    """The piece of each id."""
+
+    @classmethod
+    def of(cls, pieces: list[str], mode: Casing) -> "VocabularyTable":
+        return cls(fingerprint=fingerprint([pieces, mode]), casing=mode, symbols=Symbols(), pieces=pieces)
+
+
+class Vocabulary:
+    def __init__(self, table: VocabularyTable, subword_model: bytes) -> None:
+        self.table = table
+        self.subword_model = subword_model
+        self.symbols = symbols = table.symbols
+        self._processor = SentencePieceProcessor(model_proto=subword_model)
+        self._ids = {piece: index for index, piece in enumerate(table.pieces)}
+        self._tags = {symbols.title: casing.TITLE, symbols.upper: casing.UPPER}
+        never = {symbols.bos, symbols.pad, symbols.unk, symbols.separator}
+        self.reserved = sorted(never if table.casing == "inline" else never | set(self._tags))
+        """Ids that no translation may hold."""
+        self._not_text = {*never, symbols.eos, *self._tags}
+        self._text_pieces = {
+            piece for piece, index in self._ids.items() if index not in self._not_text and not _BYTE.match(piece)
+        }
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        """From a vocabulary folder or a model folder."""
+        try:
+            table = VocabularyTable.model_validate(read_json(folder / MANIFEST)["vocabulary"])
+            return cls(table, (folder / SUBWORD_MODEL).read_bytes())
+        except (KeyError, OSError, RuntimeError, ValueError) as error:
+            raise UserError(f"{folder} holds no whole vocabulary ({error}); copy the folder again") from error
+
+    def __len__(self) -> int:
+        return len(self.table.pieces)
+
+    def encode(self, text: str) -> list[int]:
+        """Reserved symbols in the text stay text: SentencePiece never produces their ids."""
+        # SentencePiece would read a literal ▁ as a space. It travels as LF, which no sentence holds.
+        text = _BREAKS.sub(" ", text).strip(" ").replace(casing.SPACE, "\n")
+        if self.table.casing == "inline":
+            pieces = list(self._with_case_tags(text))
+        else:
+            pieces = self._processor.encode(text, out_type=str)
+        if "\n" in text:
+            pieces = [part for p in pieces for part in (_spell(casing.SPACE) if p == "<0x0A>" else [p])]
+        return [self._ids[piece] for piece in pieces]
+
+    def _with_case_tags(self, text: str) -> Iterator[str]:
+        original = casing.SPACE + text.replace(" ", casing.SPACE)
+        position = 0
+        for piece in self._processor.encode(casing.lower(text), out_type=str):
+            if not (byte := _BYTE.match(piece)):
+                yield from casing.tag_piece(original[position : position + len(piece)], self._text_pieces, _spell)
+                position += len(piece)
+            elif not 0x80 <= int(byte[1], 16) < 0xC0:  # the first byte of an unknown character
+                yield from _spell(original[position])
+                position += 1
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """One line of text, whatever the ids. A case tag with no piece before it is dropped."""
+        parts: list[bytes] = []
+        last_piece = None
+        for index in ids:
+            piece = self.table.pieces[index]
+            if index in self._tags and last_piece:
+                parts[-1] = casing.recase(last_piece, self._tags[index]).replace(casing.SPACE, " ").encode()
+            elif byte := _BYTE.match(piece):
+                parts.append(bytes.fromhex(byte[1]))
+            elif index not in self._not_text:
+                parts.append(piece.replace(casing.SPACE, " ").encode())
+            last_piece = piece if piece in self._text_pieces else None
+        return _BREAKS.sub(" ", b"".join(parts).decode(errors="replace")).strip(" ")
+
+    def starts_word(self, index: int) -> bool:
+        return self.table.pieces[index].startswith(casing.SPACE)
+
+
+def _spell(character: str) -> list[str]:
+    return [f"<0x{byte:02X}>" for byte in character.encode()]
+
+
+def join(sentences: Sequence[Sequence[int]], between: int, end: int) -> list[int]:
+    """A context window as one sequence: a TM has the separator between sentences, an LM the end symbol."""
+    return [*[index for sentence in sentences for index in (*sentence, between)][:-1], end]
