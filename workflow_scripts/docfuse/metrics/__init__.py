@@ -1,0 +1,1 @@
+"""Metrics yield statistics for each segment and then aggregate them, so resampling is cheap."""

@@ -1,0 +1,25 @@
+"""BLEU and chrF, with sacreBLEU's defaults."""
+
+import numpy as np
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.base import Metric
+
+from docfuse.metrics.base import Measurement, Segments
+
+
+def _measure(metric: Metric, segments: Segments) -> Measurement:
+    # The two hooks that sacreBLEU's own significance tests use.
+    statistics = metric._extract_corpus_statistics(segments.hypothesis, segments.references)
+    return Measurement(
+        np.array(statistics, dtype=float),
+        lambda totals: metric._compute_score_from_stats(totals.astype(int).tolist()).score,
+        metric.get_signature().format(),
+    )
+
+
+def bleu(segments: Segments) -> Measurement:
+    return _measure(BLEU(), segments)
+
+
+def chrf(segments: Segments) -> Measurement:
+    return _measure(CHRF(), segments)

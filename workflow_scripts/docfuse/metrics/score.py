@@ -1,0 +1,75 @@
+"""A score as it is stored: one file for each system, test set and metric."""
+
+import math
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from docfuse.corpus.testsets import Passage
+from docfuse.errors import UserError
+from docfuse.files import write_text
+from docfuse.metrics.base import Measurement
+from docfuse.metrics.significance import bootstrap, interval, resampling_units
+from docfuse.records import Record
+
+FORMAT_VERSION = 1
+
+
+class Score(Record):
+    format_version: int = FORMAT_VERSION
+    value: float | None
+    """None where the metric is undefined, as an F1 is when no word counts."""
+    signature: str = ""
+    details: dict[str, Any] = {}
+    unit: str = ""
+    """What the bootstrap draws; empty for a figure with no sampling error."""
+    resampled: list[float | None] = []
+    statistics: list[list[float]] = []
+    lineage: str = ""
+    """A fingerprint of every setting that led to it."""
+
+    @classmethod
+    def of(cls, measurement: Measurement, documents: Sequence[Hashable], lineage: str = "") -> "Score":
+        """`documents` names each segment's document."""
+        units, unit = resampling_units(documents)
+        return cls(
+            value=_defined(measurement.value),
+            signature=measurement.signature,
+            details=measurement.details,
+            unit=unit,
+            resampled=[_defined(value) for value in bootstrap(measurement, units)],
+            statistics=measurement.statistics.tolist(),
+            lineage=lineage,
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "Score":
+        try:
+            score = cls.model_validate_json(path.read_bytes())
+        except ValueError as error:
+            raise UserError(f"{path} is no score file of this version; delete it and run again") from error
+        if score.format_version > FORMAT_VERSION:
+            raise UserError(f"{path} has format version {score.format_version}; update docfuse")
+        return score
+
+    def summary(self) -> dict[str, Any]:
+        """What the command line shows."""
+        if self.value is None:
+            return {"score": None, "note": "undefined", **self.details}
+        low, high = interval(np.array(self.resampled, dtype=float)) or (self.value, self.value)
+        error = {"low": low, "high": high, "resampled": self.unit}
+        return {"score": self.value, **error, "signature": self.signature, **self.details}
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.model_dump_json() + "\n")
+
+
+def _defined(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def documents_of(passages: Sequence[Passage]) -> list[Hashable]:
+    """The document of each scored sentence."""
+    return [passage.origin or number for number, passage in enumerate(passages) for _ in passage.source]

@@ -1,0 +1,1 @@
+"""Model folders, our transformer, and the scorers that search sees."""

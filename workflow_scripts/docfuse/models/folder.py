@@ -1,0 +1,51 @@
+"""The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from docfuse.errors import UserError
+from docfuse.files import atomic_folder, write_json
+from docfuse.models.manifest import WEIGHTS, Manifest, read_manifest
+from docfuse.models.transformer import Transformer
+from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    manifest: Manifest
+    vocabulary: Vocabulary
+    network: Transformer
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name.startswith("cuda") and not torch.cuda.is_available():
+        raise UserError("torch sees no GPU; use --device cpu, or install a CUDA build of torch")
+    try:
+        return torch.device(name)
+    except RuntimeError as error:
+        raise UserError(f"unknown device '{name}'; use auto, cpu, cuda or cuda:N") from error
+
+
+def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
+    manifest, vocabulary = read_manifest(folder), Vocabulary.load(folder)
+    network = Transformer(manifest.architecture, len(vocabulary))
+    try:
+        network.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise UserError(f"{folder / WEIGHTS} is missing, damaged or another model's; copy the folder again") from error
+    return Model(folder, manifest, vocabulary, network.requires_grad_(False).to(device))
+
+
+def save_model(folder: Path, manifest: Manifest, vocabulary: Vocabulary, weights: Mapping[str, torch.Tensor]) -> None:
+    with atomic_folder(folder) as draft:
+        write_json(draft / MANIFEST, manifest.model_dump())
+        (draft / SUBWORD_MODEL).write_bytes(vocabulary.subword_model)
+        (draft / WEIGHTS).write_bytes(save(dict(weights)))

@@ -1,0 +1,83 @@
+"""A model folder's manifest. Reading it needs no torch."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import NonNegativeInt, PositiveInt, ValidationError
+
+from docfuse.errors import UserError
+from docfuse.files import read_json
+from docfuse.records import Record
+from docfuse.subwords.vocabulary import MANIFEST, VocabularyTable
+
+FORMAT_VERSION = 1
+WEIGHTS = "weights.safetensors"
+
+Tying = Literal["all", "output", "none"]
+"""One matrix for every embedding and the output; for the decoder's two; or one each."""
+
+
+Estimate = Literal["no-context", "zero"]
+"""An internal LM that needs no folder: the document LM without context, or the TM with h = 0."""
+
+
+class Architecture(Record):
+    width: PositiveInt
+    heads: PositiveInt
+    feed_forward: PositiveInt
+    encoder_layers: NonNegativeInt
+    decoder_layers: PositiveInt
+    pre_norm: bool
+    tied: Tying
+    max_positions: PositiveInt = 1024
+    activation: Literal["relu", "gelu", "silu"] = "relu"
+    first_position: NonNegativeInt = 2
+    """The row of the sinusoid table that the first token gets."""
+    output_bias: bool = False
+    mini_self_attention: bool = False
+    """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
+
+
+class Validation(Record):
+    updates: int
+    perplexity: float
+
+
+class Training(Record):
+    seed: int
+    label_smoothing: float
+    curve: list[Validation] = []
+    best: Validation | None = None
+    versions: dict[str, str] = {}
+
+
+class Manifest(Record):
+    format_version: int = FORMAT_VERSION
+    source_language: str | None
+    """None for a language model."""
+    target_language: str
+    context: NonNegativeInt
+    """How many earlier sentences the model reads."""
+    architecture: Architecture
+    training: Training
+    vocabulary: VocabularyTable
+
+    @property
+    def translates(self) -> bool:
+        return self.architecture.encoder_layers > 0
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise UserError(f"{folder} is not a model folder: it has no {MANIFEST}; see results/*/*/models/")
+    fields = read_json(path)
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UserError(f"{path} has format version {version}, newer than {FORMAT_VERSION}; update docfuse")
+    try:
+        return Manifest.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise UserError(f"{path}: {key}: {first['msg']}; export the model again") from error

@@ -1,0 +1,80 @@
+"""The boundary between models and search. Shapes: see `cache`.
+
+To search, the end symbol ends a *sentence*. A document TM may translate several in one go; its scorer
+hides the separator behind that same symbol, so that one probability is fused at every sentence end.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+Ids = tuple[int, ...]
+"""One sentence's subwords, without an end symbol."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What is known before a translation begins. Each scorer takes the part that it can use."""
+
+    source: tuple[Ids, ...]
+    """The sentence to translate, after any source context."""
+    context: tuple[Ids, ...] = ()
+    """Earlier target sentences, oldest first."""
+    sentences: int = 1
+    """How many of the last source sentences to translate: the whole window under 'last sentence' search."""
+    variant: int = 0
+    """Which of a fusion rule's settings applies, when a grid is decoded in one batch."""
+
+
+class Prediction:
+    """A scorer's view of the next subword. The output layer runs only when it is asked for."""
+
+    def __init__(self, hidden: Tensor, output_layer: Callable[[Tensor], Tensor]) -> None:
+        self.hidden = hidden  # [G, K, D] from a step, [G, T, D] from forcing
+        self.output_layer = output_layer
+
+    @cached_property
+    def logits(self) -> Tensor:
+        """[..., V], unnormalised."""
+        return self.output_layer(self.hidden)
+
+    @cached_property
+    def log_probs(self) -> Tensor:
+        return self.logits.log_softmax(dim=-1)
+
+
+class Decoding(Protocol):
+    """A scorer's state during one search."""
+
+    def step(self, tokens: Tensor | None) -> Prediction:
+        """Read each hypothesis's newest token [G, K]; None is the first step, with K = 1."""
+
+    def select(self, rows: Tensor, sentences: Tensor | None) -> None:
+        """Keep the sentences [G'] (None: all) and of each the hypotheses `rows` [G', K'], which may repeat."""
+
+
+class Scorer(Protocol):
+    @property
+    def context(self) -> int:
+        """How many earlier sentences it reads."""
+
+    @property
+    def width(self) -> int:
+        """The size of its hidden states."""
+
+    def start(self, prompts: Sequence[Prompt]) -> Decoding: ...
+
+    def force(self, prompts: Sequence[Prompt], targets: Sequence[Ids]) -> Prediction:
+        """Predict each subword of one target sentence, then its end, differentiably."""
+
+
+def pad(sequences: Sequence[Sequence[int]], value: int, device: torch.device) -> tuple[Tensor, Tensor]:
+    """Right-padded ids [G, T], and which of them are real."""
+    width = max(map(len, sequences))
+    ids = torch.tensor([[*row, *[value] * (width - len(row))] for row in sequences], dtype=torch.long)
+    real = torch.arange(width) < torch.tensor([len(row) for row in sequences])[:, None]
+    return ids.to(device), real.to(device)

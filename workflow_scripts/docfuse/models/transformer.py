@@ -1,0 +1,157 @@
+"""The transformer of Vaswani et al. (2017), as a TM or, with no encoder, as an LM. Shapes: see `cache`."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from docfuse.models.cache import BeamCache
+from docfuse.models.manifest import Architecture
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The encoded source as each decoder layer attends to it, stored once for the whole beam."""
+
+    keys_values: list[Tensor]  # for each layer [2, G, H, S, D/H]
+    visible: Tensor  # [G, 1, S]
+
+    def select(self, sentences: Tensor) -> "Memory":
+        return Memory([layer[:, sentences] for layer in self.keys_values], self.visible[sentences])
+
+
+def _split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
+    """[G, T, parts * D] to [parts, G, H, T, D/H]."""
+    return projected.unflatten(2, (parts, heads, -1)).permute(2, 0, 3, 1, 4)
+
+
+def _attend(queries: Tensor, keys_values: Tensor, visible: Tensor) -> Tensor:
+    mixed = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], visible[:, None])
+    return mixed.transpose(1, 2).flatten(2)  # [G, T, D]
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.output = nn.Linear(width, width)
+
+    def forward(self, hidden: Tensor, visible: Tensor, cache: BeamCache | None) -> Tensor:
+        projected = _split_heads(self.query_key_value(hidden), 3, self.heads)
+        keys_values = projected[1:] if cache is None else cache.extend(self, projected[1:])
+        return self.output(_attend(projected[0], keys_values, visible))
+
+
+class CrossAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(width, 2 * width)
+        self.output = nn.Linear(width, width)
+
+    def remember(self, encoded: Tensor) -> Tensor:
+        return _split_heads(self.key_value(encoded), 2, self.heads).contiguous()
+
+    def forward(self, hidden: Tensor, keys_values: Tensor, visible: Tensor) -> Tensor:
+        return self.output(_attend(_split_heads(self.query(hidden), 1, self.heads)[0], keys_values, visible))
+
+
+class Layer(nn.Module):
+    def __init__(self, architecture: Architecture, decoder: bool) -> None:
+        super().__init__()
+        width, heads = architecture.width, architecture.heads
+        cross = decoder and architecture.encoder_layers > 0
+        self.pre_norm = architecture.pre_norm
+        self.self_attention = SelfAttention(width, heads)
+        self.self_attention_norm = nn.LayerNorm(width)
+        self.cross_attention = CrossAttention(width, heads) if cross else None
+        self.mini_attention = SelfAttention(width, heads) if architecture.mini_self_attention else None
+        if self.cross_attention or self.mini_attention:
+            self.cross_attention_norm = nn.LayerNorm(width)
+        self.expand = nn.Linear(width, architecture.feed_forward)
+        self.activation = getattr(functional, architecture.activation)
+        self.contract = nn.Linear(architecture.feed_forward, width)
+        self.feed_forward_norm = nn.LayerNorm(width)
+
+    def forward(
+        self, hidden: Tensor, visible: Tensor, cache: BeamCache | None, source: tuple[Tensor, Tensor] | None
+    ) -> Tensor:
+        hidden = self._add(hidden, self.self_attention_norm, self.self_attention, visible, cache)
+        if self.cross_attention and source:
+            hidden = self._add(hidden, self.cross_attention_norm, self.cross_attention, *source)
+        if self.mini_attention:
+            hidden = self._add(hidden, self.cross_attention_norm, self.mini_attention, visible, cache)
+        return self._add(hidden, self.feed_forward_norm, self._feed_forward)
+
+    def _feed_forward(self, hidden: Tensor) -> Tensor:
+        return self.contract(self.activation(self.expand(hidden)))
+
+    def _add(self, hidden: Tensor, norm: nn.Module, block: Callable[..., Tensor], *arguments: object) -> Tensor:
+        if self.pre_norm:
+            return hidden + block(norm(hidden), *arguments)
+        return norm(hidden + block(hidden, *arguments))
+
+
+class Stack(nn.Module):
+    def __init__(self, architecture: Architecture, decoder: bool) -> None:
+        super().__init__()
+        depth = architecture.decoder_layers if decoder else architecture.encoder_layers
+        self.layers = nn.ModuleList(Layer(architecture, decoder) for _ in range(depth))
+        self.norm = nn.LayerNorm(architecture.width) if architecture.pre_norm and depth else nn.Identity()
+
+    def forward(
+        self, hidden: Tensor, visible: Tensor, cache: BeamCache | None = None, memory: Memory | None = None
+    ) -> Tensor:
+        """`visible` [G, T or 1, S] says which positions, or which cache slots, each position attends to."""
+        for index, layer in enumerate(self.layers):
+            hidden = layer(hidden, visible, cache, memory and (memory.keys_values[index], memory.visible))
+        return self.norm(hidden)
+
+
+class Transformer(nn.Module):
+    def __init__(self, architecture: Architecture, vocabulary_size: int) -> None:
+        super().__init__()
+        self.architecture = architecture
+        width = architecture.width
+
+        def matrix() -> nn.Parameter:
+            return nn.Parameter(torch.randn(vocabulary_size, width) / math.sqrt(width))
+
+        self.embedding = matrix()
+        self.source_embedding = matrix() if architecture.encoder_layers and architecture.tied != "all" else None
+        self.output_weight = matrix() if architecture.tied == "none" else None
+        self.output_bias = nn.Parameter(torch.zeros(vocabulary_size)) if architecture.output_bias else None
+        self.encoder = Stack(architecture, decoder=False)
+        self.decoder = Stack(architecture, decoder=True)
+        rates = torch.exp(torch.arange(width // 2) * -(math.log(10000) / (width // 2 - 1)))
+        self.rates: Tensor
+        self.register_buffer("rates", rates, persistent=False)
+
+    def embed(self, tokens: Tensor, positions: Tensor, table: Tensor | None = None) -> Tensor:
+        """Tokens [G, T] at their own positions, counted from 0, to [G, T, D]."""
+        angles = (positions[..., None] + self.architecture.first_position) * self.rates
+        embedded = functional.embedding(tokens, self.embedding if table is None else table)
+        return embedded * math.sqrt(self.architecture.width) + torch.cat([angles.sin(), angles.cos()], dim=-1)
+
+    def encode(self, tokens: Tensor, real: Tensor) -> Tensor:
+        positions = torch.arange(tokens.size(1), device=tokens.device)
+        return self.encoder(self.embed(tokens, positions, self.source_embedding), real[:, None])
+
+    def remember(self, encoded: Tensor, real: Tensor) -> Memory:
+        attentions = (module for module in self.decoder.modules() if isinstance(module, CrossAttention))
+        return Memory([attention.remember(encoded) for attention in attentions], real[:, None])
+
+    def decode(self, tokens: Tensor, memory: Memory | None, cache: BeamCache | None = None) -> Tensor:
+        """Whole right-padded sequences [G, T] to hidden states [G, T, D]."""
+        positions = torch.arange(tokens.size(1), device=tokens.device)
+        causal = (positions[:, None] >= positions)[None]
+        return self.decoder(self.embed(tokens, positions), causal, cache, memory)
+
+    def logits(self, hidden: Tensor) -> Tensor:
+        weight = self.embedding if self.output_weight is None else self.output_weight
+        return functional.linear(hidden, weight, self.output_bias)

@@ -1,0 +1,27 @@
+"""A system's scores for the versions of each challenge item."""
+
+from collections.abc import Sequence
+
+from docfuse.corpus.testsets import Passage
+from docfuse.search.forced import make_example, sentence_scores
+from docfuse.search.system import System
+
+
+def contrast(system: System, items: Sequence[Passage], mean: bool = False) -> list[list[float]]:
+    """For each item the score of its reference, then of each wrong version, after the reference context.
+
+    A score is the sum over the sentence's subwords and its end, or with `mean` their mean.
+    """
+    groups = [
+        [
+            make_example(system.models, [*item.source_context, *item.source], [*item.reference_context, version])
+            for version in (*item.reference, *item.wrong)
+        ]
+        for item in items
+    ]
+    scores = iter(sentence_scores(system, [example for group in groups for example in group]))
+    return [[next(scores) / (len(example) if mean else 1) for example in group] for group in groups]
+
+
+def signature(mean: bool = False) -> str:
+    return f"{'mean' if mean else 'sum'}|context:reference|ties:wrong"

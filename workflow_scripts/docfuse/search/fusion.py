@@ -1,0 +1,131 @@
+"""Fusion rules: from the models' predictions to one score for each subword (section 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from docfuse.models.scorer import Prediction
+from docfuse.search.settings import Point
+
+INITIAL_DEVIATION = 0.01
+
+
+@dataclass(frozen=True)
+class Step:
+    """Everything that a rule may look at. Its tensors are [G, K or T, ...]."""
+
+    predictions: dict[str, Prediction]
+    """By role: tm, and lm and ilm where the system has them."""
+    barred: Tensor
+    """[V]: minus infinity for the reserved symbols, else zero."""
+    variant: Tensor
+    """[G]: see `Prompt.variant`."""
+
+    @property
+    def tm(self) -> Prediction:
+        return self.predictions["tm"]
+
+    @property
+    def lm(self) -> Prediction:
+        return self.predictions["lm"]
+
+    @property
+    def ilm(self) -> Prediction:
+        return self.predictions["ilm"]
+
+    def normalise(self, scores: Tensor) -> Tensor:
+        """Equation 1's denominator. Reserved symbols stay out: the internal LM's sign would inflate them."""
+        return (scores + self.barred).log_softmax(dim=-1)
+
+
+class FusionRule(nn.Module):
+    def forward(self, step: Step) -> Tensor:
+        """The log-score [G, K or T, V] of each next subword."""
+        raise NotImplementedError
+
+
+def fuse(step: Step, scales: Sequence[Tensor | float], per_subword: bool = False) -> Tensor:
+    """Equation 1:  p(e) is proportional to  p_TM(e)^l0 * p_LM(e)^l1 * p_ILM(e)^-l2."""
+    total = step.barred
+    for role, sign, scale in zip(("tm", "lm", "ilm"), (1, 1, -1), scales, strict=True):
+        if prediction := step.predictions.get(role):
+            # A scale that all subwords share cancels the model's own normaliser, which saves a softmax.
+            values = prediction.log_probs if per_subword else prediction.logits
+            total = torch.addcmul(total, torch.as_tensor(scale).to(values), values, value=sign)
+    return total.log_softmax(dim=-1)
+
+
+class Alone(FusionRule):
+    """No fusion: one model's own log-probabilities."""
+
+    def __init__(self, role: str = "tm") -> None:
+        super().__init__()
+        self.role = role
+
+    def forward(self, step: Step) -> Tensor:
+        return step.predictions[self.role].log_probs
+
+
+class Static(FusionRule):
+    """Equation 1 with fixed scales. Given several points, each sentence uses its variant's."""
+
+    def __init__(self, *points: Point) -> None:
+        super().__init__()
+        self.points: Tensor
+        self.register_buffer("points", torch.tensor(points, dtype=torch.float32))
+
+    def forward(self, step: Step) -> Tensor:
+        return fuse(step, self.points[step.variant].T[..., None, None].unbind())
+
+
+class OnTheFly(FusionRule):
+    """Equation 2: each candidate subword gets the scales under which it is most probable."""
+
+    def __init__(self, points: Sequence[Point]) -> None:
+        super().__init__()
+        self.points = list(points)
+
+    def forward(self, step: Step) -> Tensor:
+        best = None
+        if all(l0 == 1 and l1 == l2 for l0, l1, l2 in self.points):
+            # Under the restriction the two LMs enter only by their difference: one sum a point, not three.
+            base = step.tm.logits + step.barred
+            ratio = step.lm.logits - step.ilm.logits if "ilm" in step.predictions else step.lm.logits
+            candidates = (base.add(ratio, alpha=scale).log_softmax(dim=-1) for _, scale, _ in self.points)
+        else:
+            candidates = (fuse(step, point) for point in self.points)
+        for scores in candidates:
+            best = scores if best is None else torch.maximum(best, scores)
+        assert best is not None
+        return best
+
+
+class Learned(FusionRule):
+    """Equation 3: scales as parameters, one set for each candidate subword or one for all."""
+
+    def __init__(self, vocabulary_size: int, restricted: bool, per_subword: bool) -> None:
+        super().__init__()
+        self.restricted, self.per_subword = restricted, per_subword
+        shape = (1 if restricted else 3, vocabulary_size if per_subword else 1)
+        self.scales = nn.Parameter(INITIAL_DEVIATION * torch.randn(shape))
+
+    def forward(self, step: Step) -> Tensor:
+        scales = (1.0, self.scales[0], self.scales[0]) if self.restricted else self.scales.unbind()
+        return fuse(step, scales, self.per_subword)
+
+
+class Merging(FusionRule):
+    """An approximation of Jean & Cho's merging module: the decoder states predict both LM scales."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(inputs, width)
+        self.output = nn.Linear(width, 2)
+        nn.init.zeros_(self.output.weight)  # it starts as the TM alone
+        nn.init.zeros_(self.output.bias)
+
+    def forward(self, step: Step) -> Tensor:
+        states = torch.cat([prediction.hidden for prediction in step.predictions.values()], dim=-1)
+        return fuse(step, (1.0, *self.output(self.hidden(states).relu()).split(1, dim=-1)))

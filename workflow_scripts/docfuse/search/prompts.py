@@ -1,0 +1,49 @@
+"""Fitting text into what the models can read, and prompts into batches."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from docfuse.models.ensemble import Ensemble
+from docfuse.models.scorer import Ids
+
+T = TypeVar("T")
+
+
+def source_limit(models: Ensemble) -> int:
+    """The longest source, with its context: half the positions, which leaves room for a longer target."""
+    return models.max_positions // 2
+
+
+def split_overlong(sentence: Ids, models: Ensemble, counts: Counter[str]) -> list[Ids]:
+    """An overlong line in parts, cut between words where possible, to be translated one after another."""
+    limit, parts = max(1, source_limit(models) - 1), []
+    if len(sentence) > limit:
+        counts["overlong lines translated in parts"] += 1
+    while len(sentence) > limit:
+        cut = next((i for i in range(limit, 0, -1) if models.vocabulary.starts_word(sentence[i])), limit)
+        parts.append(sentence[:cut])
+        sentence = sentence[cut:]
+    return [*parts, sentence] if sentence else parts
+
+
+def recent(sentences: Sequence[Ids], count: int, room: int, counts: Counter[str]) -> tuple[Ids, ...]:
+    """The last `count` sentences, less the oldest ones if they need more than `room` positions."""
+    wanted = kept = tuple(sentences[max(0, len(sentences) - count) :])
+    while kept and sum(len(sentence) + 1 for sentence in kept) > room:
+        kept = kept[1:]
+    if kept != wanted:
+        counts["sentences with their context shortened"] += 1
+    return kept
+
+
+def batches(items: Iterable[T], length: Callable[[T], int], rows: int, tokens: int) -> Iterator[list[T]]:
+    """Items of similar length together: at most `rows`, and at most `tokens` once padded."""
+    batch: list[T] = []
+    for item in sorted(items, key=length):
+        if batch and (len(batch) >= rows or (len(batch) + 1) * length(item) > tokens):
+            yield batch
+            batch = []
+        batch.append(item)
+    if batch:
+        yield batch

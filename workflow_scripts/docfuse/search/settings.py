@@ -1,0 +1,99 @@
+"""What a search can be told, and stored fusion scales. Importing this needs no torch."""
+
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError
+
+from docfuse.errors import UserError
+from docfuse.files import read_json
+from docfuse.records import Record
+
+TENTHS = [step / 10 for step in range(11)]
+SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
+SCALES_FORMAT_VERSION = 1
+
+Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
+"""The scales of the TM, the document LM and the internal LM."""
+Parameter = bool | int | float | str
+
+
+class BeamSettings(Record):
+    beam: PositiveInt = 12
+    length_exponent: NonNegativeFloat = 1.0
+    """A finished hypothesis's score is its sum over its length to this power."""
+    stopping: Literal["leader", "fairseq"] = "leader"
+    """fairseq stops once `beam` hypotheses have finished; `leader` also waits while a live one leads."""
+    max_length_ratio: NonNegativeFloat = 2.0
+    max_length_extra: PositiveInt = 10
+    """A sentence has at most ratio * source subwords + extra subwords."""
+
+
+class Grid(Record):
+    """Values to try for each scale: the paper's 11^3 points by default."""
+
+    tm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
+    lm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
+    ilm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
+
+    def points(self, has_lm: bool = True, has_ilm: bool = True) -> list[Point]:
+        return list(product(self.tm, self.lm if has_lm else [0.0], self.ilm if has_ilm else [0.0]))
+
+
+def restricted_points(values: list[float], has_ilm: bool = True) -> list[Point]:
+    """Appendix A.4: the TM's scale is 1, and the two LMs share one."""
+    return [(1.0, value, value if has_ilm else 0.0) for value in values]
+
+
+class StaticScales(Record):
+    kind: Literal["static"] = "static"
+    values: Point
+
+
+class OnTheFlyScales(Record):
+    kind: Literal["on-the-fly"] = "on-the-fly"
+    points: list[Point] = Field(default=restricted_points(TENTHS), min_length=1)
+
+
+class LearnedScales(Record):
+    """Its values lie in the weights file beside the scales file, as do a merging module's."""
+
+    kind: Literal["learned"] = "learned"
+    restricted: bool
+    per_subword: bool
+
+
+class MergingScales(Record):
+    kind: Literal["merging"] = "merging"
+
+
+class CustomScales(Record):
+    kind: Literal["custom"] = "custom"
+    file: Path
+    """Python source, which is run. In a scales file it is a copy beside that file."""
+    name: str
+    parameters: dict[str, Parameter] = {}
+
+
+Scales = Annotated[
+    StaticScales | OnTheFlyScales | LearnedScales | MergingScales | CustomScales, Field(discriminator="kind")
+]
+
+
+class ScalesFile(Record):
+    format_version: int = SCALES_FORMAT_VERSION
+    scales: Scales
+    vocabulary: str | None = None
+    """The fingerprint of the vocabulary that they were fitted in."""
+
+
+def read_scales(path: Path) -> ScalesFile:
+    fields = read_json(path)
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > SCALES_FORMAT_VERSION:
+        raise UserError(f"{path} has format version {version}, newer than {SCALES_FORMAT_VERSION}; update docfuse")
+    try:
+        return ScalesFile.model_validate(fields)
+    except ValidationError as error:
+        raise UserError(f"{path} is not a scales file; those lie in results/*/*/scales/") from error

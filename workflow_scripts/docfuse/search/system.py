@@ -1,0 +1,116 @@
+"""A system: models, and the rule that fuses them."""
+
+import runpy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from docfuse.errors import UserError, unknown
+from docfuse.models.ensemble import Ensemble
+from docfuse.models.scorer import Prediction, Prompt
+from docfuse.search import fusion
+from docfuse.search.settings import (
+    SCALES_FILE,
+    SCALES_WEIGHTS,
+    CustomScales,
+    LearnedScales,
+    MergingScales,
+    OnTheFlyScales,
+    Scales,
+    StaticScales,
+    read_scales,
+)
+
+
+@dataclass(frozen=True)
+class System:
+    models: Ensemble
+    rule: fusion.FusionRule
+
+    def __post_init__(self) -> None:
+        self.rule.to(self.models.device)
+
+    @cached_property
+    def barred(self) -> Tensor:
+        barred = torch.zeros(len(self.models.vocabulary))
+        barred[self.models.vocabulary.reserved] = -torch.inf
+        return barred.to(self.models.device)
+
+    def variants(self, prompts: Sequence[Prompt]) -> Tensor:
+        return torch.tensor([prompt.variant for prompt in prompts], device=self.models.device)
+
+    def fuse(self, predictions: dict[str, Prediction], variant: Tensor) -> Tensor:
+        return self.rule(fusion.Step(predictions, self.barred, variant))
+
+
+def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
+    """The system for scales given outright, or in a scales file or its folder, or for one model alone."""
+    if scales is None:
+        role = "tm" if "tm" in models.scorers else "lm"
+        return System(models.only(role), fusion.Alone(role))
+    if "tm" not in models.scorers:
+        raise UserError("scales need a translation model; name one with --tm")
+    if isinstance(scales, Path):
+        return _stored(models, scales / SCALES_FILE if scales.is_dir() else scales)
+    if isinstance(scales, StaticScales):
+        return _static(models, scales)
+    if isinstance(scales, CustomScales):
+        return System(models, custom_rule(scales))
+    if not isinstance(scales, OnTheFlyScales):
+        raise UserError(f"{scales.kind} scales are read from their scales file")
+    if "lm" not in models.scorers:
+        raise UserError("on-the-fly scales need a document LM; name one with --lm")
+    return System(models, fusion.OnTheFly(scales.points))
+
+
+def _static(models: Ensemble, scales: StaticScales) -> System:
+    used = [role for role, scale in zip(("lm", "ilm"), scales.values[1:], strict=True) if scale]
+    for role in used:
+        if role not in models.scorers:
+            raise UserError(f"the scales {scales.values} weight a model that is missing; name it with --{role}")
+    return System(models.only("tm", *used), fusion.Static(scales.values))  # a model of weight 0 never runs
+
+
+def _stored(models: Ensemble, path: Path) -> System:
+    stored = read_scales(path)
+    scales = stored.scales
+    if isinstance(scales, CustomScales):
+        return assemble(models, scales.model_copy(update={"file": path.parent / scales.file}))
+    if isinstance(scales, StaticScales | OnTheFlyScales):
+        return assemble(models, scales)
+    if "lm" not in models.scorers or stored.vocabulary != models.vocabulary.table.fingerprint:
+        raise UserError(f"{path} was learned for other models; name those with --tm, --lm and --ilm")
+    rule = untrained_rule(models, scales)
+    try:
+        rule.load_state_dict(load_file(path.with_name(SCALES_WEIGHTS)))
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise UserError(f"{path.with_name(SCALES_WEIGHTS)} is missing, damaged or for other models") from error
+    return System(models, rule)
+
+
+def untrained_rule(models: Ensemble, scales: LearnedScales | MergingScales) -> fusion.FusionRule:
+    if isinstance(scales, LearnedScales):
+        return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
+    widths = [scorer.width for scorer in models.scorers.values()]
+    return fusion.Merging(sum(widths), widths[0])
+
+
+def custom_rule(scales: CustomScales) -> fusion.FusionRule:
+    """Run the user's file, and make its rule with the given parameters."""
+    try:
+        names = runpy.run_path(str(scales.file))
+    except SyntaxError as error:
+        raise UserError(f"{scales.file}, line {error.lineno}: {error.msg}") from error
+    rules = {n: v for n, v in names.items() if isinstance(v, type) and issubclass(v, fusion.FusionRule)}
+    if scales.name not in rules:
+        raise unknown(f"fusion rule in {scales.file}:", scales.name, rules)
+    try:
+        return rules[scales.name](**scales.parameters)
+    except TypeError as error:
+        raise UserError(f"{scales.file}: {error}; the config's `parameters` must match") from error

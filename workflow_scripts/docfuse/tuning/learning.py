@@ -1,0 +1,40 @@
+"""Equation 3: fitting a fusion rule's parameters by cross-entropy, with the models frozen."""
+
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor
+
+from docfuse.experiment.recipes import Fitting
+from docfuse.models.scorer import Prediction
+from docfuse.search.forced import Example, force, forcing_batches
+from docfuse.search.system import System
+from docfuse.tuning.descent import descend
+
+
+def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> list[float]:
+    """Fit `system.rule` in place, and return each update's cross-entropy."""
+    # The models never change, so they run once; an update then costs only their output layers.
+    parts: dict[str, list[Tensor]] = {role: [] for role in system.models.scorers}
+    subwords = []
+    with torch.no_grad():
+        for batch in forcing_batches(system.models, examples):
+            predictions, tokens, real = force(system.models, batch)
+            subwords.append(tokens[real])
+            for role, prediction in predictions.items():
+                parts[role].append(prediction.hidden[real])
+    hidden = {role: torch.cat(states) for role, states in parts.items()}  # [N, D]
+    targets = torch.cat(subwords)  # [N]
+    variant = targets.new_zeros(1)
+    losses = []
+
+    def loss() -> Tensor:
+        rows = torch.randint(len(targets), (1, fitting.batch), device=targets.device)
+        step = {role: Prediction(hidden[role][rows], predictions[role].output_layer) for role in hidden}
+        value = -system.fuse(step, variant).gather(2, targets[rows][..., None]).mean()
+        losses.append(value.item())
+        return value
+
+    for _ in descend(system.rule.parameters(), loss, fitting):
+        pass
+    return losses
