@@ -1,0 +1,39 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: setup demo test lint format schema
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("docfuse needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m docfuse.launch.conda
+	touch $@
+
+demo: $(READY)
+	$(BIN)/snakemake --configfile configs/demo.yaml --sdm conda --cores $(CORES) --scheduler greedy --quiet rules
+	@for name in table1 table2 table3 planted; do echo; cat results/demo/tables/$$name.md; done
+	@echo; echo "The report is at results/demo/report.html"
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+format: $(READY)
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+	$(BIN)/snakefmt Snakefile rules
+
+schema: $(READY)
+	$(BIN)/python -c 'import json; from docfuse.experiment.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > configs/schema.json

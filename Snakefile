@@ -1,0 +1,61 @@
+"""Document-level language models for machine translation (Petrick et al., 2023)."""
+
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+
+from docfuse.experiment.config import NAME
+from docfuse.launch.workflow import shell_prefix, start
+from docfuse.reporting.scores import gather_scores
+
+# A config given on the command line stands alone, and inherits nothing from the paper's.
+if not workflow.overwrite_configfiles:
+
+    configfile: Path(workflow.basedir, "config.yaml")
+
+
+plan = start(config)
+layout = plan.layout
+shell.prefix(shell_prefix())
+
+# Every rule hands its job to the stage of that name in docfuse/stages. Progress shows; the rest is logged.
+STAGE = "python -m docfuse stage <<< {params.job:q} 2> {log:q}"
+
+
+wildcard_constraints:
+    task=NAME,
+    testset=NAME,
+    table=NAME,
+    corpus="[^/]+",
+    file="[^/]+",
+    mix="[^/]+",
+    model="[^/]+",
+    shard="[^/]+",
+    system="[^/]+",
+
+
+rule report:
+    """The default target. Each table and figure is a target too, under its name."""
+    input:
+        layout.report,
+
+
+include: "rules/resources.smk"
+include: "rules/data.smk"
+include: "rules/training.smk"
+include: "rules/back_translation.smk"
+include: "rules/decoding.smk"
+include: "rules/scoring.smk"
+include: "rules/reporting.smk"
+
+
+onsuccess:
+    gather_scores(plan)
+
+
+onerror:
+    gather_scores(plan)

@@ -1,0 +1,65 @@
+"""Tables, the figure and the report."""
+
+from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS
+
+
+rule write_table:
+    """Write a table in every format."""
+    input:
+        plan.inputs(layout.table),
+    output:
+        [f"{layout.table}.{suffix}" for suffix in TABLE_FORMATS],
+    log:
+        layout.log(layout.table),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **SMALL,
+    params:
+        job=plan.job(layout.table),
+    shell:
+        STAGE
+
+
+rule draw_figure:
+    """Draw the learned scales."""
+    input:
+        plan.inputs(layout.figure),
+    output:
+        [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS],
+    log:
+        layout.log(layout.figure),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **SMALL,
+    params:
+        job=plan.job(layout.figure),
+    shell:
+        STAGE
+
+
+rule write_report:
+    """Write the self-contained HTML report."""
+    input:
+        plan.inputs(layout.report),
+    output:
+        layout.report,
+    log:
+        layout.log(layout.report),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **SMALL,
+    params:
+        job=plan.job(layout.report),
+    shell:
+        STAGE
+
+
+for target, files in plan.targets.items():
+
+    rule:
+        name: target
+        input:
+            files,

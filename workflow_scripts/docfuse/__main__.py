@@ -1,0 +1,5 @@
+import sys
+
+from docfuse.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Argument parsing. Subcommands import what they need when they run."""

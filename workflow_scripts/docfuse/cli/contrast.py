@@ -1,0 +1,43 @@
+"""Contrastive accuracy on a set in ContraPro's export format, with its breakdowns."""
+
+import argparse
+from collections import Counter
+from pathlib import Path
+
+from docfuse.cli import options
+from docfuse.cli.score import print_scores
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("prefix", metavar="PREFIX", help="of the files PREFIX.{text,context}.{en,de}")
+    grouping = parser.add_mutually_exclusive_group()
+    grouping.add_argument("--items", type=Path, metavar="FILE", help="the set's JSON (default: PREFIX.json)")
+    grouping.add_argument("--groups", type=Path, metavar="FILE", help="or each item's first line, counted from 0")
+    options.add_system(parser, needs_tm=False)
+    parser.add_argument("--languages", nargs=2, default=["en", "de"], metavar="CODE", help="default: en de")
+    parser.add_argument("--mean", action="store_true", help="compare means over subwords instead of sums")
+    parser.add_argument("--sample", type=options.positive, metavar="N", help="use a seeded sample of N items")
+    options.add_encoding(parser)
+    options.add_json(parser)
+
+
+def run(given: argparse.Namespace) -> None:
+    from docfuse.api import load_system
+    from docfuse.corpus.challenge import read_passages
+    from docfuse.corpus.documents import sample
+    from docfuse.corpus.sources import File, Source
+    from docfuse.metrics.contrastive import contrastive_accuracy
+    from docfuse.metrics.score import Score, documents_of
+    from docfuse.search.contrast import contrast, signature
+
+    files: dict[str, File] = (
+        {"groups": given.groups} if given.groups else {"items": given.items or Path(f"{given.prefix}.json")}
+    )
+    for side, language in zip(("source", "target"), given.languages, strict=True):
+        files[side] = Path(f"{given.prefix}.text.{language}")
+        files[f"{side}_context"] = Path(f"{given.prefix}.context.{language}")
+    items = read_passages(Source(format="contrapro", files=files, encoding=given.encoding), Counter())
+    items = sample(items, given.sample or len(items), seed=1)
+    scores = contrast(load_system(given.tm, given.lm, given.ilm, given.scales, given.device), items, given.mean)
+    measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))
+    print_scores({"contrastive-acc": Score.of(measurement, documents_of(items))}, given.json)

@@ -1,0 +1,59 @@
+"""The `docfuse` command."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from docfuse.cli import contrast, read, score, translate
+from docfuse.errors import UserError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, module in {"translate": translate, "score": score, "contrast": contrast, "read": read}.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    commands.add_parser("run", help="Run the workflow here, with Snakemake's arguments; by default the demo.")
+    return parser
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["run"]:  # the rest is Snakemake's to parse
+        from docfuse.launch.workflow import run_workflow
+
+        run_workflow(arguments[1:])
+    if arguments == ["stage"]:  # what rules call, with a job on standard input
+        from docfuse.stages import run_job
+
+        run_job(sys.stdin.buffer.read().decode())
+    else:
+        logging.basicConfig(format="docfuse: warning: %(message)s")
+        options = _parser().parse_args(arguments)
+        options.run(options)
+    sys.stdout.flush()
+    return 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    try:
+        return _dispatch(arguments)
+    except BrokenPipeError:  # as in `docfuse read ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except UserError as error:
+        message = str(error)
+    # A rule's standard error goes to its log, so its message is also shown where the user is looking.
+    for stream in (sys.stderr, sys.stdout) if arguments == ["stage"] else (sys.stderr,):
+        print(f"docfuse: error: {message}", file=stream)
+    return 1

@@ -1,0 +1,143 @@
+"""The config's keys, types and defaults. `configs/schema.json` is generated from these records."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator, model_validator
+
+from docfuse.corpus.cleaning import Cleaning
+from docfuse.corpus.planted.generator import Planted
+from docfuse.corpus.sources import EvaluationSource, TrainingSource
+from docfuse.experiment.recipes import Fitting, Recipe
+from docfuse.experiment.systems import SystemRecord
+from docfuse.experiment.tables import TableRecord
+from docfuse.records import Record
+from docfuse.search.settings import TENTHS, BeamSettings, Grid
+from docfuse.subwords.learning import VocabularySettings
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+SeedList = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]
+Values = Annotated[list[NonNegativeFloat], Field(min_length=1)]
+
+
+class Recipes(Record):
+    """Each recipe after the first two starts from one of them, and names only what differs."""
+
+    tm: Recipe = Recipe()
+    lm: Recipe = Recipe()
+    """Its defaults differ from a TM's in `pre_norm: true` and `batch: 90000`."""
+    backward: Recipe = Recipe()
+    """Starts from `tm`."""
+    document_tm: Recipe = Recipe()
+    """Starts from `tm`."""
+    ilm: Recipe = Recipe()
+    """Starts from `tm`, with the label smoothing of `lm`."""
+    sentence_lm: Recipe = Recipe()
+    """Table 9's LMs; starts from `ilm`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not all(isinstance(recipe, dict) for recipe in given.values()):
+            return given
+        tm, lm = given.get("tm", {}), {"pre_norm": True, "batch": 90_000, **given.get("lm", {})}
+        smoothing = lm.get("label_smoothing", Recipe().label_smoothing)
+        ilm = {**tm, "label_smoothing": smoothing, **given.get("ilm", {})}
+        bases = {"lm": lm, "backward": tm, "document_tm": tm, "ilm": ilm, "sentence_lm": ilm}
+        return {**given, **{name: {**base, **given.get(name, {})} for name, base in bases.items()}}
+
+
+class BackTranslation(Record):
+    max_sentences: PositiveInt | None = None
+    """Back-translate only the first so many monolingual sentences."""
+    beam: PositiveInt = 4
+    shards: PositiveInt = 1
+
+
+class Task(Record):
+    source_language: Name
+    target_language: Name
+    planted: Planted | None = None
+    """Generate the synthetic corpus, whose files sources can then name."""
+    parallel: list[TrainingSource] = []
+    parallel_has_documents: bool = True
+    """If not, the systems trained on parallel documents are not applicable."""
+    mono: list[TrainingSource] = []
+    """Of a parallel source, the target side."""
+    held_out: NonNegativeInt = 500
+    """The first so many monolingual documents train no model: scales are learned on them."""
+    testsets: dict[Name, EvaluationSource] = {}
+    """The paper's tables use `valid`, `test`, `pronouns` and `professions`."""
+    cleaning: Cleaning = Cleaning()
+    vocabulary: VocabularySettings = VocabularySettings()
+    context: PositiveInt = 2
+    """How many earlier sentences the document-level models read."""
+    recipes: Recipes = Field(default_factory=lambda: Recipes.model_validate({}))
+    back_translation: BackTranslation = BackTranslation()
+    models: dict[Name, Path] = {}
+    """Existing model folders, in place of the models of those names or beside them."""
+
+
+class Tuning(Record):
+    grid: Grid = Grid()
+    restricted_grid: Values = TENTHS
+    documents: PositiveInt | None = None
+    """Search grids on a seeded sample of so many validation documents."""
+    beam: PositiveInt | None = None
+    """By default that of `decoding`."""
+    on_the_fly: Values = TENTHS
+    on_the_fly_unrestricted: Grid = Grid()
+    learning: Fitting = Fitting()
+    merging_module: Fitting = Fitting(learning_rate=0.001)
+    merging_documents: PositiveInt = 500
+    """The sample of parallel documents that the merging module learns on."""
+    mini_self_attention: Fitting = Fitting(updates=10_000, learning_rate=0.001)
+
+
+class Seeds(Record):
+    """Run n of a system takes each role's nth seed, or its first if it has no more."""
+
+    tm: SeedList = [1]
+    lm: SeedList = [1]
+    ilm: SeedList = [1]
+    backward: SeedList = [1]
+
+    @field_validator("*")
+    @classmethod
+    def _differ(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is listed twice")
+        return seeds
+
+
+class Resources(Record):
+    """What a job that runs a model asks for. Changing these reruns nothing."""
+
+    threads: PositiveInt = 1
+    gpus: NonNegativeInt = 0
+    """For training; other jobs ask for one at most."""
+    memory_mb: PositiveInt = 16_000
+    minutes: PositiveInt = 1440
+
+
+class Config(Record):
+    experiment: Name
+    """Results go to `results/<experiment>/`."""
+    tasks: list[Name] = Field(min_length=1)
+    """The tasks to run; the first also gets the tables of analyses."""
+    task_settings: dict[Name, Task]
+    mirror: Path | None = None
+    """A folder to search before any download; by default DOCFUSE_MIRROR."""
+    decoding: BeamSettings = BeamSettings()
+    tuning: Tuning = Tuning()
+    seeds: Seeds = Seeds()
+    comet: str | None = None
+    """COMET's model, as a name or a checkpoint file; null turns the metric off."""
+    systems: list[str] | None = None
+    """Show, and so build, only these systems."""
+    own_systems: dict[Name, SystemRecord] = {}
+    own_tables: dict[Name, TableRecord] = {}
+    report: list[str] | None = None
+    """The tables and figures of the report, which is the default target; by default all."""
+    resources: Resources = Resources()

@@ -1,0 +1,55 @@
+"""The models of the paper, as data. Each is trained once for each seed of its role, if a table needs it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from docfuse.corpus.mixing import Shape
+
+Role = Literal["tm", "lm", "ilm", "backward"]
+FORWARD, BACKWARD, TARGET = (0, 1), (1, 0), (-1,)
+
+# How the authentic and the synthetic data enter each back-translation mix (section 5, Table 13).
+MIXES: dict[str, tuple[Shape, Shape]] = {
+    "pseudo_documents": ("pseudo-documents", "documents"),
+    "no_pseudo_documents": ("sentences", "documents"),
+    "sentences": ("sentences", "sentences"),
+    "documents": ("documents", "documents"),
+}
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    role: Role
+    """Whose list of seeds it follows."""
+    recipe: str
+    sides: tuple[int, ...]
+    """The columns of the corpus that it reads and writes."""
+    documents: tuple[str, ...] = ()
+    """Corpora or mixes that it learns from with context."""
+    sentences: tuple[str, ...] = ()
+    """Those that it learns from without."""
+    no_larger_than: str | None = None
+    """A corpus whose number of sentences caps the training data."""
+    parent: str | None = None
+    """The TM that a mini self-attention estimate is made from."""
+
+    @property
+    def uses_back_translation(self) -> bool:
+        return any(name in MIXES for name in self.documents + self.sentences)
+
+
+MODELS = {
+    "tm": ModelRecord("tm", "tm", FORWARD, sentences=("parallel",)),
+    "lm": ModelRecord("lm", "lm", TARGET, documents=("mono",), sentences=("parallel",)),
+    "ilm": ModelRecord("ilm", "ilm", TARGET, sentences=("parallel",)),
+    "backward": ModelRecord("backward", "backward", BACKWARD, sentences=("parallel",)),
+    "ilm_mini": ModelRecord("ilm", "ilm", TARGET, sentences=("parallel",), parent="tm"),
+    "tm_doc": ModelRecord("tm", "document_tm", FORWARD, documents=("parallel",)),
+    "tm_bt": ModelRecord("tm", "document_tm", FORWARD, documents=("pseudo_documents",)),
+    "ilm_bt": ModelRecord("ilm", "ilm", TARGET, sentences=("pseudo_documents",)),
+    "tm_doc_bt": ModelRecord("tm", "document_tm", FORWARD, documents=("documents",)),
+    "tm_bt_sentences": ModelRecord("tm", "tm", FORWARD, sentences=("sentences",)),
+    "tm_bt_no_pseudo_documents": ModelRecord("tm", "document_tm", FORWARD, documents=("no_pseudo_documents",)),
+    "lm_on_parallel": ModelRecord("lm", "sentence_lm", TARGET, sentences=("parallel",), no_larger_than="mono"),
+    "lm_on_mono": ModelRecord("lm", "sentence_lm", TARGET, sentences=("mono",), no_larger_than="parallel"),
+}

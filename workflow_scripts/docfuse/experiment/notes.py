@@ -1,0 +1,61 @@
+"""What a table must say about how its figures were made."""
+
+from collections.abc import Iterator, Sequence
+
+from docfuse.experiment import systems
+from docfuse.experiment.config import Config
+from docfuse.experiment.jobs import Cell
+from docfuse.metrics.registry import METRICS
+from docfuse.search.settings import Grid
+
+
+def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
+    shown = [cell for cell in cells if cell.scores]
+    notes = [*_samples(config, shown), *_tuning(config, records), *_metrics(shown)]
+    if config.systems is not None:
+        notes.append("Only the systems that the config selects are shown.")
+    return list(dict.fromkeys(notes))
+
+
+def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
+    for cell in cells:
+        source = config.task_settings[cell.task].testsets.get(cell.testset)
+        if source and source.sample:
+            unit = "items" if source.is_contrastive else "documents"
+            yield f"{cell.task}, {cell.testset}: a sample of {source.sample} {unit} (seed {source.seed})."
+        if source and source.shuffle_context:
+            yield f"{cell.task}, {cell.testset}: each item has another item's context."
+
+
+def _values(values: Sequence[float]) -> str:
+    return "{" + ", ".join(f"{value:g}" for value in values) + "}"
+
+
+def _grid(grid: Grid) -> str:
+    return f"TM {_values(grid.tm)} x LM {_values(grid.lm)} x ILM {_values(grid.ilm)}"
+
+
+def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator[str]:
+    tuning = config.tuning
+    data = f"a sample of {tuning.documents} validation documents" if tuning.documents else "the validation set"
+    where = f"best BLEU on {data} at beam {tuning.beam or config.decoding.beam}"
+    for method in (record.scales for record in records):
+        if isinstance(method, systems.GridSearch) and method.restricted:
+            yield f"Restricted static scale: {where}, over {_values(tuning.restricted_grid)}."
+        elif isinstance(method, systems.GridSearch):
+            yield f"Static scales: {where}, over {_grid(tuning.grid)}."
+        elif isinstance(method, systems.OnTheFly) and not method.restricted:
+            yield f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
+
+
+def _metrics(cells: Sequence[Cell]) -> Iterator[str]:
+    for cell in cells:
+        if cell.metric == "gender_acc":
+            yield "Gender accuracy counts an empty or unrelated translation as right: read it with its BLEU."
+        elif cell.metric == "preparation_minutes":
+            yield (
+                "Times are measured on the machine of this run, without loading the models. Learning includes "
+                "back-translating the held-out documents."
+            )
+        elif cell.testset == "valid" and METRICS[cell.metric].kind != "fact":
+            yield "Checkpoints and some scales are chosen on the validation set, so its scores flatter them."

@@ -1,0 +1,151 @@
+"""The whole experiment: every table's cells, and through them every job. The Snakefile reads only this."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from docfuse.experiment import jobs
+from docfuse.experiment.config import Config
+from docfuse.experiment.graph import Graph, Unavailable
+from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS, Layout
+from docfuse.experiment.notes import table_notes
+from docfuse.experiment.plan_models import ModelPlan
+from docfuse.experiment.plan_scores import runs_of, scores_of
+from docfuse.experiment.systems import SYSTEMS, SystemRecord
+from docfuse.experiment.tables import FIGURE, FIGURE_SYSTEM, TABLES, Column, Row, TableRecord
+from docfuse.metrics.registry import METRICS
+
+
+class Plan:
+    def __init__(self, config: Config) -> None:
+        self.config, self.layout, self.graph = config, Layout(config.experiment), Graph()
+        self.tasks = {name: ModelPlan(config, name, self.layout, self.graph) for name in config.tasks}
+        self.systems = {**SYSTEMS, **config.own_systems}
+        self.tables = {**TABLES, **config.own_tables}
+        self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
+        """The files of each table and figure, by its name."""
+        self.targets[FIGURE] = self._figure()
+        self._report()
+        self.cells = list(self._all_cells())
+        """What scores.tsv may list: each row's name with each score that can be asked for."""
+
+    # For rules: each takes the pattern of a rule's output, and gives a function of its wildcards.
+
+    def inputs(self, pattern: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: [
+            str(file) for path in self._job(pattern, wildcards).inputs() for file in self._files(path)
+        ]
+
+    def job(self, pattern: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._job(pattern, wildcards).model_dump_json()
+
+    def _job(self, pattern: str, wildcards: Mapping[str, str]) -> jobs.Job:
+        path = Path(pattern.format(**dict(wildcards.items())))
+        if path not in self.graph.jobs:
+            raise LookupError(f"this config has no way to make {path}")
+        return self.graph.jobs[path]
+
+    def _files(self, path: Path) -> list[Path]:
+        """An existing model folder counts by its files, whose changes a folder's own time does not show."""
+        if path not in self.graph.jobs and path.is_dir():
+            return sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+        return [path]
+
+    def _heading(self, row: Row) -> jobs.Heading:
+        record = self.systems.get(row.system, SystemRecord())
+        return jobs.Heading(
+            parallel=row.parallel or record.parallel,
+            mono=row.mono or record.mono,
+            system=row.name or row.system,
+            label=row.label or record.label or row.system,
+        )
+
+    def _cell(self, row: Row, task: str, column: Column, compare: bool) -> jobs.Cell:
+        plan, heading = self.tasks[task], self._heading(row)
+        cell = jobs.Cell(row=heading, task=task, synthetic=plan.task.planted is not None, **dict(column))
+        try:
+            found: dict[str, Any] = {"scores": scores_of(plan, row.system, column.testset, column.metric)}
+        except Unavailable as reason:
+            return cell.model_copy(update={"missing": str(reason)})
+        if compare and (baseline := self._baseline(row)) and METRICS[column.metric].kind != "fact":
+            with suppress(Unavailable):
+                found |= {"baseline_scores": scores_of(plan, baseline, column.testset, column.metric)}
+                found |= {"baseline": baseline}
+        return cell.model_copy(update=found)
+
+    def _baseline(self, row: Row) -> str | None:
+        return self.systems[row.system].baseline if row.system in self.systems else None
+
+    def _table(self, name: str, table: TableRecord) -> list[Path]:
+        selected = self.config.systems
+        rows = [r for r in table.rows if selected is None or r.system in selected or r.system not in self.systems]
+        shown = {row.system for row in rows}
+        tasks = self.config.tasks[:1] if table.first_task_only else self.config.tasks
+        # A table builds only what it shows, so a row is tested only if its baseline is a row too.
+        cells = [
+            [self._cell(row, task, c, self._baseline(row) in shown) for task in tasks for c in _columns(table)]
+            for row in rows
+        ]
+        records = [self.systems[row.system] for row in rows if row.system in self.systems]
+        notes = table_notes(self.config, records, [cell for row in cells for cell in row])
+        stem = self.layout.table.format(table=name)
+        files = [Path(f"{stem}.{suffix}") for suffix in TABLE_FORMATS]
+        self.graph.add(jobs.TableJob(output=Path(stem), title=table.title, rows=cells, notes=notes), files)
+        return files
+
+    def _figure(self) -> list[Path]:
+        name, plan = next(iter(self.tasks.items()))
+        job = jobs.FigureJob(output=Path(self.layout.figure), task=name, synthetic=plan.task.planted is not None)
+        try:
+            found = {"scales": runs_of(plan, FIGURE_SYSTEM)[0].scales(), "vocabulary": plan.vocabulary()}
+        except Unavailable as reason:
+            found = {"missing": str(reason)}
+        files = [Path(f"{self.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]
+        self.graph.add(job.model_copy(update=found), files)
+        return files
+
+    def _report(self) -> None:
+        selected = self.config.systems
+        default = [*self.tables, *([FIGURE] if selected is None or FIGURE_SYSTEM in selected else [])]
+        names = default if self.config.report is None else self.config.report
+        needed = self.graph.ancestors(path for name in names for path in self.targets[name])
+        models = sorted(job.output for job in needed if isinstance(job, jobs.TrainJob | jobs.MiniAttentionJob))
+        settings = self.config.model_dump(mode="json", exclude={"mirror", "resources"}, exclude_defaults=True)
+        job = jobs.ReportJob(
+            output=Path(self.layout.report),
+            experiment=self.config.experiment,
+            synthetic_tasks=[name for name, plan in self.tasks.items() if plan.task.planted],
+            tables=[Path(self.layout.table.format(table=name) + ".json") for name in names if name != FIGURE],
+            figure=Path(f"{self.layout.figure}.svg") if FIGURE in names else None,
+            models={f"{folder.parent.parent.name}/{folder.name}": folder for folder in models},
+            config=json.dumps(settings, ensure_ascii=False),
+        )
+        self.graph.add(job)
+
+    def _all_cells(self) -> Iterator[jobs.Cell]:
+        aliases = [row for table in self.tables.values() for row in table.rows]
+        unlisted = self.systems.keys() - {row.system for row in aliases}
+        rows = {
+            (heading.parallel, heading.mono, heading.system): row
+            for row in (*aliases, *(Row(system=name) for name in sorted(unlisted)))
+            if (heading := self._heading(row))
+        }
+        listed = [column for table in self.tables.values() for column in _columns(table)]
+        for task, plan in self.tasks.items():
+            measured = [name for name, metric in METRICS.items() if metric.kind != "fact"]
+            others = [Column(testset=testset, metric=name) for testset in plan.task.testsets for name in measured]
+            for row in rows.values():
+                cells = (self._cell(row, task, column, compare=True) for column in dict.fromkeys(listed + others))
+                yield from (cell for cell in cells if cell.scores)
+
+
+def _columns(table: TableRecord) -> list[Column]:
+    """Gender accuracy never stands without BLEU on the same text."""
+    columns = []
+    for column in table.columns:
+        columns.append(column)
+        if column.metric == "gender_acc":
+            columns.append(Column(testset=column.testset, metric="bleu"))
+    return list(dict.fromkeys(columns))

@@ -1,0 +1,193 @@
+"""Planning one task's systems: their scales, translations and scores."""
+
+from pathlib import Path
+from typing import cast, get_args
+
+from docfuse.experiment import jobs, systems
+from docfuse.experiment.graph import METRIC_OFF, NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
+from docfuse.experiment.layout import summary_of
+from docfuse.experiment.plan_models import ModelPlan, Run
+from docfuse.experiment.systems import SYSTEMS, SystemRecord
+from docfuse.experiment.tables import CORPUS_ROWS
+from docfuse.metrics.registry import METRICS
+from docfuse.models.manifest import Estimate
+from docfuse.search.settings import (
+    LearnedScales,
+    MergingScales,
+    OnTheFlyScales,
+    Point,
+    Scales,
+    StaticScales,
+    restricted_points,
+)
+
+
+def scores_of(plan: ModelPlan, system: str, testset: str, metric: str) -> list[Path]:
+    """The score files of a cell, one for each seed."""
+    if system in CORPUS_ROWS:
+        return [_corpus_size(plan, system, testset, metric)]
+    return [run.score(testset, metric) for run in runs_of(plan, system)]
+
+
+def runs_of(plan: ModelPlan, system: str) -> list["SystemPlan"]:
+    record = {**SYSTEMS, **plan.config.own_systems}[system]
+    models = [] if record.translations is not None else [record.tm, record.lm, record.ilm]
+    if isinstance(record.scales, systems.Learned) and record.scales.data == "synthetic":
+        models.append("backward")
+    roles = {role for model in models for role in plan.roles(model)}
+    seeds = dict(plan.config.seeds)
+    count = max((len(seeds[role]) for role in roles), default=1)
+    runs = [{role: values[n if n < len(values) else 0] for role, values in seeds.items()} for n in range(count)]
+    return [SystemPlan(plan, plan.seeded(system, roles, run), record, run) for run in runs]
+
+
+def _corpus_size(plan: ModelPlan, row: str, testset: str, metric: str) -> Path:
+    name = CORPUS_ROWS[row]
+    unknown_boundaries = metric == "documents" and name == "parallel" and not plan.task.parallel_has_documents
+    if testset != "train" or metric not in ("documents", "sentences", "words") or unknown_boundaries:
+        raise Unavailable(NOT_APPLICABLE)
+    output = plan.path(plan.layout.score, system=row, testset=testset, metric=metric)
+    return plan.graph.add(jobs.FactJob(output=output, summaries=[summary_of(plan.corpus(name))], key=metric))
+
+
+class SystemPlan:
+    """One system at one choice of seeds."""
+
+    def __init__(self, plan: ModelPlan, name: str, record: SystemRecord, run: Run) -> None:
+        self.plan, self.name, self.record, self.run = plan, name, record, run
+        self.config, self.layout = plan.config, plan.layout
+
+    def models(self) -> jobs.Models:
+        def folder(name: str | None) -> Path | None:
+            return self.plan.model(name, self.run) if name else None
+
+        tm, lm, ilm = self.record.tm, self.record.lm, self.record.ilm
+        estimate = cast(Estimate, ilm) if ilm in get_args(Estimate) else folder(ilm)
+        return jobs.Models(tm=folder(tm), lm=folder(lm), ilm=estimate)
+
+    def scales(self) -> Scales | Path | None:
+        """The scales themselves, or the folder that tuning leaves them in."""
+        method, tuning = self.record.scales, self.config.tuning
+        if method is None or isinstance(method, StaticScales):
+            return method
+        if isinstance(method, systems.OnTheFly):
+            has_ilm = self.record.ilm is not None
+            if method.restricted:
+                return OnTheFlyScales(points=restricted_points(tuning.on_the_fly, has_ilm))
+            return OnTheFlyScales(points=tuning.on_the_fly_unrestricted.points(has_ilm=has_ilm))
+        learned = isinstance(method, systems.Learned | systems.Merging)
+        job = jobs.TuneJob(
+            output=self.plan.path(self.layout.scales, system=self.name),
+            models=self.models(),
+            method=self._learning() if learned else self._grid(),
+        )
+        return self.plan.add_with_summary(job)
+
+    def _grid(self) -> jobs.GridPlan:
+        method, tuning, decoding = self.record.scales, self.config.tuning, self.config.decoding
+        has_lm, has_ilm = self.record.lm is not None, self.record.ilm is not None
+        candidates: list[Point] | systems.Custom
+        if isinstance(method, systems.Custom):
+            candidates = method
+        elif isinstance(method, systems.GridSearch) and method.restricted and has_lm:
+            candidates = restricted_points(tuning.restricted_grid, has_ilm)
+        else:
+            candidates = tuning.grid.points(has_lm, has_ilm)
+        return jobs.GridPlan(
+            candidates=candidates,
+            valid=self.plan.testset("valid"),
+            documents=tuning.documents,
+            decoding=decoding.model_copy(update={"beam": tuning.beam or decoding.beam}),
+        )
+
+    def _learning(self) -> jobs.LearningPlan:
+        method, tuning = self.record.scales, self.config.tuning
+        if not isinstance(method, systems.Learned):
+            return jobs.LearningPlan(
+                scales=MergingScales(),
+                data=self.plan.parallel_documents(),
+                documents=tuning.merging_documents,
+                fitting=tuning.merging_module,
+            )
+        return jobs.LearningPlan(
+            scales=LearnedScales(restricted=method.restricted, per_subword=method.per_subword),
+            data=self.plan.testset("valid") if method.data == "valid" else self.plan.synthetic("held_out", self.run),
+            fitting=tuning.learning,
+        )
+
+    def translation(self, testset: str) -> Path:
+        if self.record.translations is not None:
+            if testset not in self.record.translations.get(self.plan.name, {}):
+                raise Unavailable(NOT_SUPPLIED)
+            return self.record.translations[self.plan.name][testset]
+        if self.record.tm is None:
+            raise Unavailable(NOT_APPLICABLE)
+        job = jobs.DecodeJob(
+            output=self.plan.path(self.layout.translation, system=self.name, testset=testset),
+            testset=self.plan.testset(testset),
+            models=self.models(),
+            scales=self.scales(),
+            rerank_pronouns=self.record.rerank_pronouns,
+            decoding=self.config.decoding,
+        )
+        return self.plan.add_with_summary(job)
+
+    def score(self, testset: str, name: str) -> Path:
+        self._check_meaning(testset, name)
+        kind = METRICS[name].kind
+        output = self.plan.path(self.layout.score, system=self.name, testset=testset, metric=name)
+        job: jobs.Job
+        if output in self.plan.graph.jobs:
+            return output
+        if kind == "fact":
+            job = self._fact(output, testset, name)
+        elif kind == "forced":
+            # Re-ranking has no score of its own; as in Table 3, the LM judges alone.
+            models = self.models().model_copy(update={"tm": None} if self.record.rerank_pronouns else {})
+            passages = self.plan.testset(testset)
+            job = jobs.ForceJob(output=output, models=models, scales=self.scales(), testset=passages, metric=name)
+        else:
+            job = jobs.ScoreJob(
+                output=output,
+                testset=self.plan.testset(testset),
+                translation=self.translation(testset),
+                metric=name,
+                comet=self.config.comet if kind == "comet" else None,
+            )
+        return self.plan.graph.add(job)
+
+    def _check_meaning(self, testset: str, name: str) -> None:
+        task, metric, record = self.plan.task, METRICS[name], self.record
+        languages = (task.source_language, task.target_language)
+        source = task.testsets.get(testset)
+        if (
+            not metric.applies_to(*languages)
+            or (record.rerank_pronouns and languages != ("en", "de"))
+            or (metric.test_format == "contrapro" and source is None and languages != ("en", "de"))
+            or (source is not None and metric.test_format not in (None, source.format))
+            or (record.translations is not None and metric.kind in ("forced", "fact"))
+            # Equation 2's scores sum to more than one, and a user's rule need not be normalised.
+            or (name == "perplexity" and isinstance(record.scales, systems.OnTheFly | systems.Custom))
+        ):
+            raise Unavailable(NOT_APPLICABLE)
+        if metric.kind == "comet" and self.config.comet is None:
+            raise Unavailable(METRIC_OFF)
+
+    def _fact(self, output: Path, testset: str, name: str) -> jobs.FactJob:
+        method = self.record.scales
+        if name == "search_minutes":
+            return jobs.FactJob(output=output, summaries=[summary_of(self.translation(testset))], key="minutes")
+        self.models()  # a system that cannot be built has no facts either
+        tuned = [summary_of(scales)] if isinstance(scales := self.scales(), Path) else []
+        if name == "preparation_minutes":
+            if isinstance(method, systems.Learned) and method.data == "synthetic":
+                tuned.append(summary_of(self.plan.synthetic("held_out", self.run)))
+            return jobs.FactJob(output=output, summaries=tuned, key="minutes")
+        has_one_scale = (
+            self.record.lm is None
+            or isinstance(method, systems.GridSearch)
+            or (isinstance(method, systems.Learned) and not method.per_subword)
+        )
+        if name != "lambda" or not has_one_scale:
+            raise Unavailable(NOT_APPLICABLE)
+        return jobs.FactJob(output=output, summaries=tuned, key="lm_scale")

@@ -1,0 +1,69 @@
+"""How models and scales are fitted. The defaults are the paper's where it gives them."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from docfuse.models.manifest import Architecture, Tying
+from docfuse.records import Record
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Recipe(Record):
+    """A transformer and its training: by default 'base', trained as the paper's high-resource TMs."""
+
+    layers: PositiveInt = 6
+    width: PositiveInt = 512
+    feed_forward: PositiveInt = 2048
+    heads: PositiveInt = 8
+    pre_norm: bool = False
+    tied: Tying = "all"
+    updates: PositiveInt = 300_000
+    batch: PositiveInt = 22_000
+    """Subwords an update, whatever the number of GPUs."""
+    learning_rate: PositiveFloat = 7e-4
+    warmup: NonNegativeInt = 4000
+    linear_decay: bool = False
+    """Let the rate fall to zero at the last update, instead of with the inverse square root."""
+    dropout: Share = 0.1
+    label_smoothing: Share = 0.1
+    weight_decay: NonNegativeFloat = 0.0
+    clip_norm: NonNegativeFloat = 0.0
+    checkpoint_every: PositiveInt = 1000
+    """Updates between validations; a killed job loses no more."""
+
+    @model_validator(mode="after")
+    def _is_buildable(self) -> "Recipe":
+        if self.width % self.heads or self.width % 2 or self.width < 4:
+            raise ValueError("`width` must be even, at least 4 and a multiple of `heads`")
+        if self.linear_decay and self.warmup >= self.updates:
+            raise ValueError("with `linear_decay`, `warmup` must be less than `updates`")
+        return self
+
+    @property
+    def max_positions(self) -> int:
+        """The longest training example: it must fit in a batch."""
+        return min(1024, self.batch)
+
+    def architecture(self, translates: bool) -> Architecture:
+        return Architecture(
+            width=self.width,
+            heads=self.heads,
+            feed_forward=self.feed_forward,
+            encoder_layers=self.layers if translates else 0,
+            decoder_layers=self.layers,
+            pre_norm=self.pre_norm,
+            tied="output" if self.tied == "all" and not translates else self.tied,
+            max_positions=self.max_positions,
+        )
+
+
+class Fitting(Record):
+    """Adam on a few parameters while the models stay frozen."""
+
+    updates: PositiveInt = 1000
+    batch: PositiveInt = 4096
+    """Subwords an update."""
+    learning_rate: PositiveFloat = 0.01
+    """Falls linearly to zero."""

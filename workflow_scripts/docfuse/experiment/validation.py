@@ -1,0 +1,144 @@
+"""Checking a config before any job starts: each refusal names the key and the remedy."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from docfuse.corpus.planted.generator import FILES
+from docfuse.corpus.sources import Generated, Source
+from docfuse.errors import UserError, unknown
+from docfuse.experiment.config import Config, Task
+from docfuse.experiment.models import MODELS
+from docfuse.experiment.systems import SYSTEMS, Custom, SystemRecord
+from docfuse.experiment.tables import CORPUS_ROWS, FIGURE, TABLES
+from docfuse.metrics.registry import METRICS
+from docfuse.models.manifest import Estimate, read_manifest
+
+_TAKEN_TASK_NAMES = {"tables", "figures", "logs"}
+_STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
+
+
+def load_config(raw: Mapping[str, Any]) -> Config:
+    if "experiment" not in raw:
+        raise UserError(
+            "config: `experiment` is missing. A config stands alone, so name your experiment and its tasks; "
+            "to adjust a shipped one, give both files: --configfile config.yaml yours.yaml"
+        )
+    try:
+        config = Config.model_validate(dict(raw))
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing; the misspelling is the better message.
+        problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
+        raise UserError(_explain(problem)) from None
+    _check_names(config)
+    for name in config.tasks:
+        _check_task(f"task_settings.{name}", config.task_settings[name])
+    for name, system in config.own_systems.items():
+        _check_system(f"own_systems.{name}", system, config)
+    return config
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    path = [str(part) for part in problem["loc"] if not str(part).startswith("[")]
+    if problem["type"] == "extra_forbidden":
+        schema = Config.model_json_schema()
+        known = _keys_at(schema, schema["$defs"], path[:-1])
+        return f"config: {'.'.join(path)}: {unknown('key', path[-1], known)}"
+    found = problem["input"]
+    shown = "" if isinstance(found, dict | list) else f" (found {found!r})"
+    return f"config: {'.'.join(path)}: {problem['msg'].removeprefix('Value error, ')}{shown}"
+
+
+def _keys_at(schema: Any, definitions: Mapping[str, Any], path: list[str]) -> set[str]:
+    """The keys that the JSON schema allows at `path`."""
+    if not isinstance(schema, dict):
+        return set()
+    if "$ref" in schema:
+        return _keys_at(definitions[schema["$ref"].rsplit("/", 1)[1]], definitions, path)
+    if "discriminator" in schema:
+        return _keys_at({"$ref": schema["discriminator"]["mapping"][path[0]]}, definitions, path[1:])
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        return {key for choice in choices for key in _keys_at(choice, definitions, path)}
+    if not path:
+        return set(schema.get("properties", ()))
+    children = [schema.get("properties", {}).get(path[0]), *schema.get("patternProperties", {}).values()]
+    children += [schema.get("items"), schema.get("additionalProperties")]
+    return {key for child in children for key in _keys_at(child, definitions, path[1:])}
+
+
+def _require(key: str, kind: str, name: str | None, known: Collection[str]) -> None:
+    if name is not None and name not in known:
+        raise UserError(f"config: {key}: {unknown(kind, name, known)}")
+
+
+def _require_file(key: str, path: Path) -> None:
+    if not path.is_file():
+        raise UserError(f"config: {key}: there is no file {path} (paths start from the working directory)")
+
+
+def _check_names(config: Config) -> None:
+    systems = {*SYSTEMS, *config.own_systems, *CORPUS_ROWS}
+    for key, names, taken in (
+        ("tasks", config.tasks, _TAKEN_TASK_NAMES),
+        ("own_systems", config.own_systems, {*SYSTEMS, *CORPUS_ROWS}),
+        ("own_tables", config.own_tables, {*TABLES, FIGURE, "report", "all"}),
+    ):
+        if clash := sorted(taken.intersection(names)):
+            raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
+    for name in config.tasks:
+        _require("tasks", "task", name, config.task_settings)
+    for name in config.systems or []:
+        _require("systems", "system", name, systems)
+    for name in config.report or []:
+        _require("report", "table", name, {*TABLES, *config.own_tables, FIGURE})
+    testsets = _STANDARD_TESTSETS.union(*(task.testsets for task in config.task_settings.values()))
+    for name, table in config.own_tables.items():
+        for row in table.rows:
+            _require(f"own_tables.{name}.rows", "system", row.system, systems)
+        for column in table.columns:
+            _require(f"own_tables.{name}.columns", "test set", column.testset, testsets)
+            _require(f"own_tables.{name}.columns", "metric", column.metric, METRICS)
+
+
+def _sources(task: Task) -> Iterator[tuple[str, Source]]:
+    yield from ((f"parallel.{index}", source) for index, source in enumerate(task.parallel))
+    yield from ((f"mono.{index}", source) for index, source in enumerate(task.mono))
+    yield from ((f"testsets.{name}", source) for name, source in task.testsets.items())
+
+
+def _check_task(key: str, task: Task) -> None:
+    if any(source.is_monolingual for source in task.parallel):
+        raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
+    if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
+        raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
+    for place, source in _sources(task):
+        if source.format == "bcontrast" and (task.source_language, task.target_language) != ("en", "de"):
+            raise UserError(f"config: {key}.{place}: the bcontrast format is for tasks from en to de")
+        for role, file in source.files.items():
+            where = f"{key}.{place}.files.{role}"
+            if isinstance(file, Path):
+                _require_file(where, file)
+            elif isinstance(file, Generated):
+                if task.planted is None:
+                    raise UserError(f"config: {where}: a generated file needs `planted` in its task")
+                _require(where, "generated file", file.generated, FILES)
+    manifests = {folder: read_manifest(folder) for folder in task.models.values()}
+    if len({manifest.vocabulary.fingerprint for manifest in manifests.values()}) > 1:
+        raise UserError(f"config: {key}.models: {', '.join(map(str, manifests))} differ in their vocabularies")
+
+
+def _check_system(key: str, system: SystemRecord, config: Config) -> None:
+    models = set(MODELS).union(*(task.models for task in config.task_settings.values()))
+    _require(f"{key}.tm", "model", system.tm, models)
+    _require(f"{key}.lm", "model", system.lm, models)
+    _require(f"{key}.ilm", "model", system.ilm, {*models, *get_args(Estimate)})
+    _require(f"{key}.baseline", "system", system.baseline, {*SYSTEMS, *config.own_systems})
+    if isinstance(system.scales, Custom):
+        _require_file(f"{key}.scales.file", system.scales.file)
+    for task, files in (system.translations or {}).items():
+        _require(f"{key}.translations", "task", task, config.task_settings)
+        for testset, path in files.items():
+            _require(f"{key}.translations.{task}", "test set", testset, config.task_settings[task].testsets)
+            _require_file(f"{key}.translations.{task}.{testset}", path)

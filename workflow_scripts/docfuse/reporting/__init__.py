@@ -1,0 +1,1 @@
+"""Tables, figures, scores.tsv and the report: views of stored scores."""

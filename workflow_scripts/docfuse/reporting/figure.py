@@ -1,0 +1,54 @@
+"""Figure 1: the distribution of the LM scales that were learned for each subword."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from docfuse.files import atomic, write_text
+from docfuse.reporting.escaping import latex_text, markdown_text, tsv_row
+from docfuse.subwords.casing import SPACE
+
+# The subwords that the paper points out, and the pronouns as they begin a sentence.
+MARKED = ("▁er", "▁sie", "▁es", "▁Er", "▁Sie", "▁Es", "in", "▁Lehrer")
+
+
+def _draw(scales: Mapping[str, float], subject: str) -> Figure:
+    figure = Figure(figsize=(6.4, 3.8), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel="learned LM scale", ylabel="subwords")
+    axes.set_title(subject, parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    if not scales:
+        return figure
+    bins = np.histogram_bin_edges(list(scales.values()), 40).tolist()
+    for starts, label, line in ((True, "begins a word", "-"), (False, "continues a word", "--")):
+        values = [value for piece, value in scales.items() if piece.startswith(SPACE) == starts]
+        axes.hist(values, bins, histtype="step", label=label, linestyle=line, linewidth=1.5)
+    marked = sorted((piece for piece in MARKED if piece in scales), key=scales.__getitem__)
+    for rank, piece in enumerate(marked):
+        height = 0.72 - 0.07 * rank
+        axes.axvline(scales[piece], ymax=height, color="0.4", linewidth=0.6)
+        axes.text(scales[piece], height, piece.replace(SPACE, "_"), transform=axes.get_xaxis_transform())
+    axes.legend(frameon=False, loc="upper right")
+    return figure
+
+
+def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
+    """Write the picture as SVG and PDF, its data as TSV, and Markdown and LaTeX that include it."""
+    figure, caption = _draw(scales, subject), f"Learned LM scales for each subword, {subject}"
+    for suffix in ("svg", "pdf"):
+        with atomic(Path(f"{stem}.{suffix}")) as draft:
+            figure.savefig(draft, format=suffix)
+    rows = [("subword", "scale"), *scales.items()]
+    write_text(Path(f"{stem}.tsv"), "".join(map(tsv_row, rows)))
+    write_text(Path(f"{stem}.md"), f"![Figure 1]({stem.name}.svg)\n\nFigure 1: {markdown_text(caption)}\n")
+    lines = [
+        r"% Needs \usepackage{graphicx}",
+        r"\begin{figure}\centering",
+        rf"\includegraphics[width=\linewidth]{{{stem.name}.pdf}}",
+        rf"\caption{{{latex_text(caption)}}}",
+        r"\end{figure}",
+    ]
+    write_text(Path(f"{stem}.tex"), "\n".join(lines) + "\n")

@@ -1,0 +1,15 @@
+"""Fetch one file."""
+
+import os
+import sys
+from pathlib import Path
+
+from docfuse.corpus.download import fetch
+from docfuse.experiment.jobs import DownloadJob
+
+
+def run(job: DownloadJob) -> None:
+    # The mirror is no part of the job: where a verified file comes from changes no result.
+    mirror = os.environ.get("DOCFUSE_MIRROR")
+    origin = fetch(job.download, job.output, Path(mirror) if mirror else None)
+    print(f"{job.download.name} from {origin}", file=sys.stderr)

@@ -1,0 +1,20 @@
+"""Read a validation, test or challenge set. Nothing is dropped from it."""
+
+import sys
+from collections import Counter
+
+from docfuse.corpus.challenge import read_passages
+from docfuse.corpus.documents import sample
+from docfuse.corpus.testsets import shuffle_context, write_passages
+from docfuse.experiment.jobs import TestsetJob
+
+
+def run(job: TestsetJob) -> None:
+    source, repairs = job.source, Counter[str]()
+    passages = read_passages(source, repairs)
+    if source.sample:
+        passages = sample(passages, source.sample, source.seed)
+    if source.shuffle_context:
+        passages = shuffle_context(passages, source.seed)
+    write_passages(job.output, passages)
+    print(f"{len(passages)} passages; repairs: {dict(repairs)}", file=sys.stderr)
