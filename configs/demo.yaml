@@ -34,7 +34,7 @@ task_settings:
           source: {generated: professions.en}
           target: {generated: professions.original.de}
           flipped: {generated: professions.flipped.de}
-    vocabulary: {size: 1200}
+    vocabulary: {size: 1400}
     recipes:
       tm: &small
         layers: 2
@@ -44,14 +44,15 @@ task_settings:
         pre_norm: true
         dropout: 0
         batch: 384
-        updates: 500
+        updates: 800
         learning_rate: 0.01
         warmup: 100
         linear_decay: true
         clip_norm: 1
-        checkpoint_every: 250
+        checkpoint_every: 200
       lm: {<<: *small, batch: 512, updates: 2000, learning_rate: 0.007}
-      document_tm: {batch: 384, updates: 800}
+      document_tm: {updates: 1000}
+      ilm: {updates: 500}
     back_translation: {max_sentences: 10500}
 
 tuning:
