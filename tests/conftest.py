@@ -1,0 +1,72 @@
+import os
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from docfuse.cli.main import main
+from docfuse.corpus.formats import read_corpus
+from docfuse.corpus.planted.generator import Planted, generate
+from docfuse.subwords.learning import VocabularySettings, learn_vocabulary
+from support import ROOT, environment_python, random_models, snakemake
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # the models are tiny
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("DOCFUSE_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real corpora, in the folder that DOCFUSE_TEST_DATA names")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def planted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("planted")
+    generate(Planted(parallel=300, mono=300, valid=12, test=24, pronouns=60, professions=24), folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def parallel(planted):
+    files = {"source": planted / "parallel.en", "target": planted / "parallel.de"}
+    return list(read_corpus("lines", files, "utf-8", Counter()))
+
+
+@pytest.fixture(scope="session")
+def sentences(parallel):
+    return [side for document in parallel for segment in document for side in segment]
+
+
+@pytest.fixture(scope="session")
+def vocabulary(sentences):
+    return learn_vocabulary(sentences, VocabularySettings(size=700))
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory, vocabulary):
+    """Folders of random models: tm, lm, ilm and tm_doc."""
+    return random_models(tmp_path_factory.mktemp("models"), vocabulary, ending=5.0)
+
+
+@pytest.fixture(scope="session")
+def fairseq_python(tmp_path_factory):
+    demo = ROOT / "configs" / "demo.yaml"
+    snakemake(tmp_path_factory.mktemp("environments"), "--conda-create-envs-only", "--configfile", demo)
+    return environment_python("fairseq")
+
+
+@pytest.fixture
+def docfuse(capsys):
+    """Run the command line in this process: gives its status, output and errors."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from docfuse.experiment import jobs
+from docfuse.experiment.plan import Plan
+from docfuse.experiment.validation import load_config
+from support import read_tsv, shipped
+
+
+def plan(task=None, **changes):
+    config = {**shipped("demo"), **changes}
+    config["task_settings"]["demo"].update(task or {})
+    return Plan(load_config(config))
+
+
+def needed(plan, target, kind=jobs.TrainJob | jobs.MiniAttentionJob):
+    return {job.output.name for job in plan.graph.ancestors(plan.targets[target]) if isinstance(job, kind)}
+
+
+def cells(plan, target):
+    return [cell for row in plan.graph.jobs[plan.targets[target][0]].rows for cell in row]
+
+
+@pytest.mark.parametrize(
+    ("target", "models"),
+    [
+        ("table1", "tm lm ilm backward tm_bt ilm_bt tm_doc tm_doc_bt"),
+        ("table3", "tm lm ilm backward tm_bt ilm_bt tm_doc"),
+        ("table4", "tm lm ilm backward"),
+        ("table9", "lm_on_parallel lm_on_mono"),
+        ("table10", ""),
+        ("table11", "tm lm ilm ilm_mini"),
+        ("table13", "tm backward tm_bt tm_bt_sentences tm_bt_no_pseudo_documents"),
+        ("figure1", "tm lm ilm backward"),
+    ],
+)
+def test_a_table_trains_only_what_it_shows(target, models):
+    assert needed(plan(), target) == set(models.split())
+
+
+def test_a_table_decodes_only_the_test_sets_it_shows():
+    assert needed(plan(), "table1", jobs.DecodeJob) == {"test.txt"}
+    assert needed(plan(), "table3", jobs.DecodeJob) == set()
+    assert needed(plan(systems=["baseline", "lm_static"]), "table1") == {"tm", "lm", "ilm"}
+
+
+def test_every_cell_of_the_paper_is_planned_under_its_name(real_data):
+    if not (results := real_data.parent / "papers" / "paper_results.tsv").exists():
+        pytest.skip("needs the paper's results as a table")
+    ours = plan(comet="any")
+    for row in read_tsv(results):
+        if row["table"] not in ("5", "6", "8") and row["system"] != "baseline_prev_work":
+            found = {
+                (cell.row.parallel, cell.row.mono, cell.row.system, cell.testset, cell.metric)
+                for cell in cells(ours, f"table{row['table']}")
+                if cell.scores
+            }
+            assert tuple(row[key] for key in ("parallel", "mono", "system", "testset", "metric")) in found
+
+
+def test_the_decoding_beam_is_no_part_of_any_model():
+    old, new = plan(), plan(decoding={"beam": 3})
+    changed = {type(job) for path, job in old.graph.jobs.items() if old.graph.lineage(path) != new.graph.lineage(path)}
+    assert jobs.DecodeJob in changed
+    assert not changed & {jobs.TrainJob, jobs.MiniAttentionJob, jobs.BackTranslateJob}
+
+
+@pytest.mark.parametrize("role", ["tm", "lm", "ilm", "backward"])
+def test_another_seed_changes_no_finished_job(role):
+    old, new = plan(seeds={"tm": [1, 5]}), plan(seeds={"tm": [1, 5], role: [1, 5, 7]})
+    views = jobs.TableJob | jobs.ReportJob
+    assert all(
+        new.graph.jobs.get(path, job) == job for path, job in old.graph.jobs.items() if not isinstance(job, views)
+    )
+    assert f"{role}.{role}7" in needed(new, "table1")
+
+
+def test_a_model_follows_the_seeds_of_what_it_learns_from():
+    seeded = plan(seeds={"backward": [1, 2]})
+    assert needed(seeded, "table13") >= {"tm_bt", "tm_bt.backward2"}
+    assert [len(cell.scores) for cell in cells(seeded, "table13") if cell.metric == "pronoun_f1"] == [1, 2, 2, 2]
+
+
+def test_a_row_is_one_record():
+    own = {"mine": {"tm": "tm_doc", "lm": "lm", "ilm": "zero", "scales": {"kind": "on-the-fly"}}}
+    table = {"title": "Mine", "rows": ["baseline", "mine"], "columns": ["professions:gender_acc"]}
+    extended = plan(own_systems=own, own_tables={"mine": table}, report=["mine"])
+    assert needed(extended, "mine") == {"tm", "tm_doc", "lm"}
+    shown = [(cell.metric, cell.baseline) for cell in cells(extended, "mine")[2:]]
+    assert shown == [("gender_acc", "baseline"), ("bleu", "baseline")]
+
+
+def test_a_missing_cell_says_why():
+    testsets = {
+        name: source
+        for name, source in shipped("demo")["task_settings"]["demo"]["testsets"].items()
+        if name != "professions"
+    }
+    italian = plan({"target_language": "it", "parallel_has_documents": False, "testsets": testsets})
+    reasons = {
+        (cell.row.parallel, cell.row.system, cell.metric): cell.missing
+        for table in ("table2", "table1")
+        for cell in cells(italian, table)
+    }
+    assert reasons["sent", "lm_static", "bleu"] == ""
+    assert reasons["sent", "baseline", "comet"] == "metric off"
+    assert reasons["sent", "baseline", "gender_acc"] == "data not supplied"
+    for key in ("baseline", "pronoun_f1"), ("baseline", "formality_f1"), ("lm_rerank_pronouns", "bleu"):
+        assert reasons[("sent", *key)] == "not applicable"
+    assert reasons["doc", "baseline", "bleu"] == "not applicable"
+
+
+def test_an_existing_model_replaces_training_and_sets_the_vocabulary(models):
+    existing = plan({"models": {"tm": str(models["tm"])}})
+    assert needed(existing, "table11") == {"lm", "ilm", "ilm_mini"}
+    assert existing.graph.jobs[Path("results/demo/demo/models/lm")].vocabulary == models["tm"]
+
+
+def test_planning_and_the_text_stages_load_no_torch():
+    stages = ["corpus", "testset", "vocabulary", "binarise", "mix", "score", "table", "report"]
+    modules = ", ".join(["docfuse.launch.workflow", "docfuse.cli.main", *(f"docfuse.stages.{name}" for name in stages)])
+    assert subprocess.call([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"]) == 0

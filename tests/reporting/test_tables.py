@@ -1,0 +1,81 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from docfuse.experiment.jobs import Cell, Heading, ReportJob, TableJob
+from docfuse.metrics.base import mean_percent
+from docfuse.metrics.score import Score
+from docfuse.reporting.figure import write_figure
+from docfuse.stages import report, table
+from support import read_tsv
+
+HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}}"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tables")
+
+    def scores(*rights):
+        for right in rights:
+            values = [1] * right + [0] * (100 - right)
+            Score.of(mean_percent(values, "sig", {}), range(100)).save(folder / f"{right}.json")
+        return [folder / f"{right}.json" for right in rights]
+
+    def row(name, **found):
+        heading = Heading(parallel="sent", mono="-", system=name, label=name)
+        common = {"row": heading, "task": "my_task", "testset": "test", "synthetic": True}
+        return [Cell(metric="bleu", **common, **found), Cell(metric="comet", missing="metric off", **common)]
+
+    against = {"baseline": "baseline", "baseline_scores": scores(50)}
+    rows = [row("baseline", scores=scores(50)), row(HOSTILE, scores=scores(70, 80), **against)]
+    rows += [row("[near]", scores=scores(51), **against), row("worse", scores=scores(30), **against)]
+    table.run(TableJob(output=folder / "table1", title=HOSTILE, rows=rows, notes=[HOSTILE]))
+    return folder
+
+
+def test_tsv_has_means_spreads_tests_and_reasons(written):
+    baseline, off, seeded, *_ = read_tsv(written / "table1.tsv")
+    assert (baseline["value"], baseline["p_value"], baseline["mono"], baseline["data"]) == ("50", "", "-", "synthetic")
+    assert (off["value"], off["note"]) == ("", "metric off")
+    assert (seeded["value"], seeded["seeds"], seeded["spread"], seeded["p_value"]) == ("75", "2", "7.0711", "0.001")
+    assert float(seeded["low"]) < 75 < float(seeded["high"])
+    assert seeded["system"] == "'" + HOSTILE
+
+
+def test_markdown_marks_the_best_and_what_is_significant(written):
+    text = (written / "table1.md").read_text()
+    assert all(part in text for part in ("**75.0**↑ ± 7.1 [", " 51.0 [", " 30.0↓ [", "(synthetic data)", r"\<script\>"))
+    assert {line.replace(r"\|", "").count("|") for line in text.splitlines() if line.startswith("|")} == {6}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(written):
+    write_figure(written / "figure1", {"▁er": 0.9, "▁Hut": 0.1, "in": 0.5, "=": 0.0}, "my_task $")
+    assert r"\textbf{75.0}" in (written / "table1.tex").read_text()
+    source = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{table1}\input{figure1}"
+    (written / "main.tex").write_text(source + r"\end{document}")
+    result = subprocess.run(
+        ["pdflatex", "-halt-on-error", "main.tex"], cwd=written, input="", text=True, capture_output=True
+    )
+    assert result.returncode == 0, result.stdout
+
+
+def test_the_report_escapes_text_and_needs_no_other_file(written, models):
+    job = ReportJob(
+        output=written / "report.html",
+        experiment="e",
+        synthetic_tasks=["my_task"],
+        tables=[written / "table1.json"],
+        figure=None,
+        models={"tm": models["tm"]},
+        config='{"note": "<script>"}',
+    )
+    report.run(job)
+    html = Path(job.output).read_text()
+    assert "<script" not in html and "http" not in html
+    assert all(
+        part in html for part in ("&lt;script&gt;alert(1)", "{{7*7}}", "<strong>75.0</strong>", "Synthetic data")
+    )

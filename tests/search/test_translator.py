@@ -1,0 +1,100 @@
+import pytest
+import torch
+
+from docfuse.api import BeamSettings, Request, Translator, load_system
+from docfuse.models.scorer import Prompt
+from docfuse.search import documents as scheduling
+from docfuse.search.beam import beam_search
+from docfuse.search.forced import make_example, sentence_scores
+from docfuse.search.reranking import candidates, rerank_pronouns
+from support import random_models
+
+SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)
+
+
+@pytest.fixture(scope="module")
+def documents(parallel):
+    english = [[source for source, _ in document] for document in parallel]
+    return [english[0][:1], english[7][:2], [*english[14], *english[21]][:7]]
+
+
+def fused(models, tm="tm"):
+    return load_system(models[tm], models["lm"], models["ilm"], "1,0.8,0.3")
+
+
+def translate(system, documents, batch_size=None):
+    return list(Translator(system, SETTINGS, batch_size).translate(map(Request, documents)))
+
+
+@pytest.mark.parametrize("tm", ["tm", "tm_doc"])
+def test_output_depends_on_context_but_not_on_batches_or_neighbours(models, documents, tm, monkeypatch):
+    system = fused(models, tm)
+    alone = [translate(system, [document])[0] for document in documents]
+    assert translate(system, documents, 1) == translate(system, documents, 8) == alone
+    assert translate(system, documents[::-1], 2)[::-1] == alone
+    assert [lines[0] for lines in translate(system, [[sentence] for sentence in documents[2]])] != alone[2]
+    monkeypatch.setattr(scheduling, "_CHUNK_SENTENCES", 2)
+    assert translate(system, documents) == alone
+
+
+def test_the_lm_reads_the_last_two_sentences_of_the_systems_own_output(models, vocabulary, documents):
+    system, output = fused(models), []
+    for sentence in documents[2]:
+        prompt = Prompt((tuple(vocabulary.encode(sentence)),), tuple(output[-2:]))
+        output += beam_search(system, [prompt], SETTINGS)[0].sentences
+    assert translate(system, documents[2:]) == [list(map(vocabulary.decode, output))]
+
+
+def test_a_document_tm_keeps_the_last_sentence_of_each_window(models, vocabulary, documents):
+    system, source = fused(models, "tm_doc"), [tuple(vocabulary.encode(sentence)) for sentence in documents[2]]
+    (window,) = beam_search(system, [Prompt(tuple(source[2:5]), sentences=3)], SETTINGS)
+    assert translate(system, documents[2:])[0][4] == vocabulary.decode(window.sentences[2])
+
+
+@pytest.mark.parametrize("tm", ["tm", "tm_doc"])
+def test_context_sentences_count_but_are_left_out(models, documents, tm):
+    translator = Translator(fused(models, tm), SETTINGS)
+    whole, last = translator.translate([Request(documents[2]), Request(documents[2], context=5)])
+    assert last == whole[5:]
+
+
+@pytest.mark.parametrize("tm", ["tm", "tm_doc"])
+def test_overlong_input_gives_one_output_each_and_is_counted(vocabulary, tmp_path, tm):
+    translator = Translator(fused(random_models(tmp_path, vocabulary, max_positions=40, ending=-9), tm), SETTINGS)
+    (lines,) = translator.translate([Request(["ist " * 50, "", "ist " * 15, "is " * 15, "ist " * 15])])
+    assert list(map(bool, lines)) == [True, False, True, True, True]
+    assert translator.counts["overlong lines translated in parts"] == 1
+    assert translator.counts["sentences with their context shortened"] >= 3
+
+
+def test_a_batch_that_does_not_fit_the_gpu_is_halved(models, documents, monkeypatch):
+    def small_gpu(system, prompts, settings):
+        if len(prompts) > 2:
+            raise torch.cuda.OutOfMemoryError
+        return beam_search(system, prompts, settings)
+
+    expected = translate(load_system(models["tm"]), documents)
+    monkeypatch.setattr(scheduling, "beam_search", small_gpu)
+    assert translate(load_system(models["tm"]), documents) == expected
+
+
+def test_pronoun_candidates():
+    assert candidates("It is old.", "Sie ist alt.") == ["Sie ist alt.", "Er ist alt.", "Es ist alt."]
+    assert candidates("He is old.", "Er ist alt.") == ["Er ist alt."]
+    assert candidates("Do you want it?", "Wollen Sie es?") == ["Wollen Sie es?", "Wollen Sie er?", "Wollen Sie sie?"]
+    assert len(candidates("it, it", "erst es, dann er")) == 9
+    assert len(candidates("it", "es " * 9)) == 81
+
+
+def test_reranking_goes_left_to_right_on_the_reranked_text(models):
+    class Fixed:
+        def translate(self, requests):
+            return (["Der Hut.", "Es ist alt.", "Es war neu."] for _ in requests)
+
+    lm, source, expected = load_system(None, models["lm"]), ["The hat.", "It is old.", "It was new."], ["Der Hut."]
+    for rest in ("ist alt.", "war neu."):
+        options = [f"{pronoun} {rest}" for pronoun in ("Es", "Er", "Sie")]
+        scores = sentence_scores(lm, [make_example(lm.models, [""], [*expected, option]) for option in options])
+        expected.append(options[scores.index(max(scores))])
+    assert list(rerank_pronouns(Fixed(), lm, [Request(source), Request(source, 2)])) == [expected, expected[2:]]
+    assert expected[1:] != ["Es ist alt.", "Es war neu."]

@@ -1,0 +1,86 @@
+"""What several test files need: paths, small random models, and a way to run Snakemake."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+import yaml
+
+from docfuse.models.folder import save_model
+from docfuse.models.manifest import Architecture, Manifest, Training
+from docfuse.models.transformer import Transformer
+
+ROOT = Path(__file__).resolve().parents[1]
+CONDA_PREFIX = ROOT / ".snakemake" / "conda"
+
+
+def random_model(folder, vocabulary, *, translates, context=0, seed=0, smoothing=0.1, ending=2.0, **changes):
+    """An untrained model with sharp, varied predictions; `ending` makes it end its sentences."""
+    torch.manual_seed(seed)
+    sizes = {"width": 16, "heads": 2, "feed_forward": 24, "decoder_layers": 2, "pre_norm": seed % 2 == 0}
+    architecture = Architecture(
+        **{**sizes, "encoder_layers": int(translates), "tied": "none", "output_bias": True, **changes}
+    )
+    network = Transformer(architecture, len(vocabulary)).requires_grad_(False)
+    for name, parameter in network.named_parameters():
+        if "attention" in name and parameter.dim() == 2:
+            parameter *= 3
+    network.output_weight *= 2
+    network.output_bias[[vocabulary.symbols.eos, vocabulary.symbols.separator]] = ending
+    manifest = Manifest(
+        source_language="en" if translates else None,
+        target_language="de",
+        context=context,
+        architecture=architecture,
+        training=Training(seed=seed, label_smoothing=smoothing),
+        vocabulary=vocabulary.table,
+    )
+    save_model(folder, manifest, vocabulary, network.state_dict())
+    return folder
+
+
+def random_models(folder, vocabulary, **changes):
+    kinds = {"tm": (True, 0), "lm": (False, 2), "ilm": (False, 0), "tm_doc": (True, 2)}
+    return {
+        name: random_model(folder / name, vocabulary, translates=translates, context=context, seed=seed, **changes)
+        for seed, (name, (translates, context)) in enumerate(kinds.items())
+    }
+
+
+def snakemake(directory, *arguments, check=True):
+    """Run the checkout's workflow in `directory`, on the checkout's environments."""
+    command = [sys.executable, "-m", "snakemake", *map(str, arguments), "--snakefile", str(ROOT / "Snakefile")]
+    command += ["--sdm", "conda", "--conda-prefix", str(CONDA_PREFIX), "--cores", "all", "--scheduler", "greedy"]
+    environment = {name: value for name, value in os.environ.items() if name != "DOCFUSE_MIRROR"}
+    result = subprocess.run(
+        command, cwd=directory, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    if check and result.returncode:
+        logs = "".join(f"\n{log}:\n{log.read_text()[-2000:]}" for log in _failed_logs(directory))
+        raise AssertionError(result.stdout[-6000:] + logs)
+    return result
+
+
+def _failed_logs(directory):
+    return [log for log in Path(directory).rglob("logs/**/*.log") if "Traceback" in log.read_text()]
+
+
+def environment_python(name):
+    """The Python of a rule environment that Snakemake has built."""
+    wanted = (ROOT / "envs" / f"{name}.yaml").read_bytes()
+    folders = [file.with_suffix("") for file in CONDA_PREFIX.glob("*.yaml") if file.read_bytes() == wanted]
+    return folders[0] / "bin" / "python"
+
+
+def shipped(name):
+    """A shipped config, with its YAML aliases made into copies."""
+    return json.loads(json.dumps(yaml.safe_load((ROOT / "configs" / f"{name}.yaml").read_text())))
+
+
+def read_tsv(path):
+    with Path(path).open(encoding="utf-8") as stream:
+        return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -1,0 +1,136 @@
+"""What a user sees of a run, and what an edit reruns."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from contextlib import contextmanager
+
+import pytest
+
+from docfuse.corpus.documents import load_documents
+from docfuse.models.manifest import read_manifest
+from support import CONDA_PREFIX, ROOT, read_tsv, snakemake
+
+MODEL_RULES = {"train", "train_mini_attention", "binarise", "back_translate"}
+
+
+def planned(dry_run):
+    """The rule and first output of each job."""
+    return re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    output: ([^,\n]+)", dry_run, re.MULTILINE)
+
+
+@contextmanager
+def edited(path, text):
+    old, status = path.read_bytes(), path.stat()
+    path.write_text(text)
+    yield
+    path.write_bytes(old)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def test_a_run_shows_progress_and_leaves_its_results(experiment):
+    assert re.search(r"models/tm: update \d+/\d+, validation perplexity", experiment.output)
+    html = (experiment.results / "report.html").read_text()
+    assert all(part in html for part in ("Synthetic data", "It&#39;s $(a) {control}", "Figure 1", "nrefs:1"))
+    scores = {(r["system"], r["testset"], r["metric"]): r for r in read_tsv(experiment.results / "scores.tsv")}
+    assert scores["lm_static", "test", "bleu"] == scores["lm_static_ilm_separate", "test", "bleu"] | {
+        "system": "lm_static"
+    }
+    assert float(scores["lm_on_the_fly", "pronouns", "pronoun_f1"]["p_value"]) < 0.01
+    assert float(scores["lm_static", "valid", "preparation_minutes"]["value"]) > 0
+    assert scores["lm_on_the_fly", "valid", "preparation_minutes"]["value"] == "0"
+    assert 1 < float(scores["sentence_lm_on_mono", "test", "perplexity"]["value"]) < 50
+    german = (experiment.results / "demo/planted/parallel.de").read_text()
+    assert int(scores["corpus_parallel", "train", "words"]["value"]) == len(german.split())
+
+
+def test_back_translation_keeps_documents_and_lengthens_training(experiment):
+    task = experiment.results / "demo"
+    mono, synthetic = (list(load_documents(task / folder / "mono.tsv")) for folder in ("corpora", "synthetic"))
+    assert [[(german,) for _, german in document] for document in synthetic[:-1]] == mono[: len(synthetic) - 1]
+    assert not any(document in mono for document in load_documents(task / "corpora" / "held_out.tsv"))
+    base, longer = (
+        read_manifest(task / "models" / name).training.curve[-1].updates for name in ("tm", "tm_bt_sentences")
+    )
+    assert longer == pytest.approx(2 * base, rel=0.05)
+
+
+@pytest.mark.parametrize("system", ["lm_static", "lm_learned", "unsure"])
+def test_the_command_line_translates_with_the_stored_models_and_scales(experiment, docfuse, system):
+    task = experiment.results / "demo"
+    models = [part for role in ("tm", "lm", "ilm") for part in (f"--{role}", task / "models" / role)]
+    (source := experiment.folder / "items.en").write_text(
+        "Here is my lamp.\nIt is very old.\n\nWhere is the hat?\nIt is very old.\n"
+    )
+    _, output, _ = docfuse("translate", *models, "--scales", task / "scales" / system, "--input", source)
+    assert output == "Hier ist meine Lampe.\nSie ist sehr alt.\n\nWo ist der Hut?\nEr ist sehr alt.\n"
+
+
+def test_a_second_run_does_nothing(experiment):
+    assert "Nothing to be done" in experiment.run()
+    assert "Nothing to be done" in experiment.run("-n", mirror=".", resources={"threads": 2})
+
+
+def test_another_beam_retrains_nothing(experiment):
+    rules = {rule for rule, _ in planned(experiment.run("-n", decoding={"beam": 2}))}
+    assert "decode" in rules and not rules & MODEL_RULES
+
+
+def test_another_seed_reruns_nothing_finished(experiment):
+    outputs = [output for rule, output in planned(experiment.run("-n", seeds={"ilm": [1, 2]})) if "write" not in rule]
+    assert "results/demo/demo/models/ilm.ilm2" in outputs
+    assert all(".ilm2" in output for output in outputs)
+
+
+def test_editing_a_users_rule_reruns_only_its_system(experiment):
+    rule = experiment.folder / "rule.py"
+    with edited(rule, rule.read_text() + "# edited\n"):
+        outputs = [output for rule, output in planned(experiment.run("-n")) if "write" not in rule]
+    assert "results/demo/demo/scales/unsure" in outputs
+    assert all("/unsure" in output for output in outputs)
+
+
+def test_outside_translations_get_a_row_and_stale_scores_leave_the_list(experiment):
+    own = {"oracle": {"translations": {"demo": {"test": "results/demo/demo/planted/test.de"}}}}
+    table = {"title": "Outside", "rows": ["oracle"], "columns": ["test:bleu", "valid:bleu"]}
+    before = (experiment.results / "scores.tsv").read_bytes()
+    experiment.run("outside", own_systems=own, own_tables={"outside": table}, report=None, decoding={"beam": 2})
+    listed = {(row["system"], row["metric"]) for row in read_tsv(experiment.results / "scores.tsv")}
+    (experiment.results / "scores.tsv").write_bytes(before)
+    cells = read_tsv(experiment.results / "tables" / "outside.tsv")
+    assert [(cell["value"], cell["note"]) for cell in cells] == [("100", ""), ("", "data not supplied")]
+    assert {("oracle", "bleu"), ("baseline", "contrastive_acc")} <= listed
+    assert ("baseline", "bleu") not in listed
+
+
+def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
+    arguments = ("--configfile", ROOT / "configs" / "demo.yaml", "--config", "decoding={beam_sise: 4}")
+    result = snakemake(tmp_path, *arguments, check=False)
+    assert result.returncode and "did you mean 'beam'" in result.stdout and "Traceback" not in result.stdout
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize("config", ["config.yaml", "configs/chat.yaml"])
+def test_the_shipped_configs_plan_every_table(tmp_path, config):
+    tables = {
+        output
+        for rule, output in planned(snakemake(tmp_path, "-n", "--configfile", ROOT / config).stdout)
+        if rule == "write_table"
+    }
+    assert len(tables) == 10
+
+
+def test_the_wheel_runs_the_workflow_outside_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True
+    )
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    (work := tmp_path / "work").mkdir()
+    command = [sys.executable, "-m", "docfuse", "run", "table10", "--conda-prefix", CONDA_PREFIX]
+    subprocess.run(command, cwd=work, env={**os.environ, "PYTHONPATH": str(tmp_path / "site")}, check=True)
+    assert read_tsv(work / "results/demo/tables/table10.tsv")[0]["value"] == "1500"
+    (link,) = work.glob(".snakemake/docfuse/*/docfuse")
+    assert link.resolve() == tmp_path / "site" / "docfuse"
