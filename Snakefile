@@ -1,4 +1,4 @@
-"""Document-level language models for machine translation (Petrick et al., 2023)."""
+# Document-level language models for machine translation (Petrick et al., 2023).
 
 import sys
 from pathlib import Path

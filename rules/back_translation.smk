@@ -1,4 +1,4 @@
-"""Section 5: synthetic documents, and their mix with the authentic data."""
+# Section 5: synthetic documents, and their mix with the authentic data.
 
 
 rule back_translate:

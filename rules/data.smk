@@ -1,4 +1,4 @@
-"""From sources to clean corpora, test sets and a vocabulary."""
+# From sources to clean corpora, test sets and a vocabulary.
 
 from docfuse.corpus.planted.generator import FILES
 

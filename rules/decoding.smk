@@ -1,4 +1,4 @@
-"""Tuning and running systems."""
+# Tuning and running systems.
 
 
 rule tune:

@@ -1,4 +1,4 @@
-"""Tables, the figure and the report."""
+# Tables, the figure and the report.
 
 from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS
 
@@ -60,6 +60,7 @@ rule write_report:
 for target, files in plan.targets.items():
 
     rule:
-        name: target
+        name:
+            target
         input:
             files,

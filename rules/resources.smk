@@ -1,4 +1,4 @@
-"""What each kind of job asks for."""
+# What each kind of job asks for.
 
 site = plan.config.resources
 

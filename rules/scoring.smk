@@ -1,4 +1,4 @@
-"""One file for each system, test set and metric; a rule for each environment that metrics need."""
+# One file for each system, test set and metric; a rule for each environment that metrics need.
 
 from docfuse.metrics.registry import metrics_of
 

@@ -1,4 +1,4 @@
-"""Every model. Training goes first, since everything waits for it."""
+# Every model. Training goes first, since everything waits for it.
 
 
 rule binarise:

@@ -25,7 +25,8 @@ def fairseq_arguments(run: Run, gpus: int) -> list[str]:
     architecture = recipe.architecture(run.translates)
     options = {
         **(_translation(architecture) if run.translates else _language_model(architecture)),
-        **_optimisation(recipe, devices=max(gpus, 1)),
+        # Each device's share of the batch must hold the longest example.
+        **_optimisation(recipe, devices=max(1, min(gpus, recipe.batch // recipe.max_positions))),
         "seed": run.seed,
         "fp16": gpus > 0,
         "cpu": gpus == 0,

@@ -1,0 +1,31 @@
+"""Runs in COMET's environment: writes a tiny random checkpoint, and prints the library's own scores."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytorch_lightning
+import sentencepiece
+import torch
+import yaml
+from comet.models import RegressionMetric
+from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizerFast
+
+folder, samples = Path(sys.argv[1]), json.load(sys.stdin)
+(encoder := folder / "encoder").mkdir(parents=True)
+text = (side for sample in samples for side in sample.values())
+sentencepiece.SentencePieceTrainer.train(
+    sentence_iterator=text, model_prefix=str(encoder / "sentencepiece.bpe"), vocab_size=120, minloglevel=2
+)
+tokenizer = XLMRobertaTokenizerFast(vocab_file=str(encoder / "sentencepiece.bpe.model"))
+tokenizer.save_pretrained(encoder)
+torch.manual_seed(0)
+sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+XLMRobertaModel(XLMRobertaConfig(len(tokenizer), max_position_embeddings=514, **sizes)).save_pretrained(encoder)
+
+model = RegressionMetric(pretrained_model=str(encoder), hidden_sizes=[8])
+(folder / "checkpoints").mkdir()
+(folder / "hparams.yaml").write_text(yaml.safe_dump(dict(model.hparams)))
+checkpoint = {"state_dict": model.state_dict(), "hyper_parameters": dict(model.hparams)}
+torch.save({**checkpoint, "pytorch-lightning_version": pytorch_lightning.__version__}, folder / "checkpoints/model.ckpt")
+print(json.dumps(model.predict(samples, gpus=0, progress_bar=False).scores))
