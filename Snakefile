@@ -9,7 +9,7 @@ min_version("9.27")
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
 from docfuse.experiment.config import NAME
-from docfuse.launch.workflow import shell_prefix, start
+from docfuse.launch.workflow import refuse, shell_prefix, start
 from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
@@ -28,7 +28,7 @@ STAGE = "python -m docfuse stage <<< {params.job:q} 2> {log:q}"
 
 wildcard_constraints:
     task=NAME,
-    testset=NAME,
+    testset=f"{NAME}|-",  # a scale belongs to no test set
     table=NAME,
     corpus="[^/]+",
     file="[^/]+",

@@ -54,6 +54,7 @@ task_settings:
   subtitles:
     source_language: en
     target_language: de
+    held_out: 20  # films are long
     back_translation: {shards: 64}
     testsets: {pronouns: *pronouns, professions: *professions}
 
@@ -62,6 +63,7 @@ task_settings:
     source_language: en
     target_language: it
     vocabulary: {size: 13600}
+    held_out: 40
     recipes: *low_resource
     back_translation: {shards: 8}
     testsets:

@@ -58,6 +58,8 @@ rule write_report:
 
 
 for target, files in plan.targets.items():
+    if workflow.is_rule(target):
+        refuse(f"config: own_tables: '{target}' is the name of a rule; choose another")
 
     rule:
         name:

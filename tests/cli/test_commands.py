@@ -7,12 +7,15 @@ import sacrebleu
 
 from docfuse.search.settings import LearnedScales, ScalesFile
 
+FIRST, SECOND = "Here is my lamp.\nHello!\n", "It is old.\nWe had to laugh.\n"
+
 
 @pytest.fixture
 def translate(docfuse, models, tmp_path):
     def run(text, *arguments):
         (tmp_path / "in put.txt").write_bytes(text.encode())
         fused = ("--tm", models["tm"], "--lm", models["lm"], "--ilm", models["ilm"], "--beam", 2)
+        fused += ("--scales", "0.3,1,0.2")  # the LM leads, so that context shows
         return docfuse("translate", *fused, "--input", tmp_path / "in put.txt", *arguments)
 
     return run
@@ -23,19 +26,26 @@ def test_blank_lines_stay_in_place_and_end_the_context(translate, models):
     output = subprocess.run(command, input=b"A\n\nB\n   \nC", capture_output=True, check=True).stdout
     assert [bool(line) for line in output.removesuffix(b"\n").split(b"\n")] == [True, False, True, False, True]
 
-    first, second = (translate(text, "--scales", "1,1,0")[1] for text in ("Hi.\n", "It is old.\n"))
-    assert translate("\r\nHi.\r\n\r\n\r\nIt is old.\r\n", "--scales", "1,1,0")[1] == f"\n{first}\n\n{second}"
-    assert translate("Hi.\nIt is old.\n", "--scales", "1,1,0")[1] != first + second
+    first, second = translate(FIRST)[1], translate(SECOND)[1]
+    assert translate(f"\n{FIRST}\n\n{SECOND}".replace("\n", "\r\n"))[1] == f"\n{first}\n\n{second}"
+    assert translate(FIRST + SECOND)[1] != first + second
 
 
 def test_docids_end_the_context_and_a_short_file_loses_nothing(translate, tmp_path):
     ids, output = tmp_path / "ids", tmp_path / "out"
-    ids.write_text("a\nb\n")
-    assert translate("Hi.\nIt is old.\n", "--docids", ids, "--output", output)[0] == 0
-    assert output.read_text() == (expected := translate("Hi.\n")[1] + translate("It is old.\n")[1])
-    status, _, error = translate("One.\nTwo.\nThree.\n", "--docids", ids, "--output", output)
+    ids.write_text("a\na\nb\nb\n")
+    assert translate(FIRST + SECOND, "--docids", ids, "--output", output)[0] == 0
+    assert output.read_text() == (expected := translate(FIRST)[1] + translate(SECOND)[1])
+    status, _, error = translate(FIRST + SECOND + "More.\n", "--docids", ids, "--output", output)
     assert (status, output.read_text()) == (1, expected)
-    assert "ids has 2 lines" in error and "has 3 lines" in error
+    assert "ids has 4 lines" in error and "has 5 lines" in error
+
+
+def test_output_follows_a_link_and_refuses_a_folder(translate, tmp_path):
+    (link := tmp_path / "link").symlink_to(tmp_path / "real")
+    translate(FIRST, "--output", link)
+    assert link.is_symlink() and (tmp_path / "real").read_text() == translate(FIRST)[1]
+    assert translate(FIRST, "--output", tmp_path)[2] == f"docfuse: error: {tmp_path}: Is a directory\n"
 
 
 @pytest.mark.parametrize(
@@ -60,6 +70,9 @@ def test_models_and_scales_must_fit_together(docfuse, translate, models, tmp_pat
     stored = ScalesFile(scales=LearnedScales(restricted=True, per_subword=True), vocabulary="another")
     (tmp_path / "scales.json").write_text(stored.model_dump_json())
     assert "learned for other models" in translate("Hi.\n", "--scales", tmp_path)[2]
+    stored = stored.model_copy(update={"models": {"tm": "model", "lm": "model", "ilm": "zero"}})
+    (tmp_path / "scales.json").write_text(stored.model_dump_json())
+    assert "fitted with --tm MODEL --lm MODEL --ilm zero" in translate("Hi.\n", "--scales", tmp_path)[2]
 
 
 def test_score(docfuse, planted, tmp_path):

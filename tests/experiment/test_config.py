@@ -40,6 +40,10 @@ def changed(key, value):
         ("seeds.tm", [1, 1], "listed twice"),
         ("own_systems.baseline", {}, "is taken"),
         ("own_systems.x", {"lm": "lm"}, "say how the LM is used"),
+        ("own_systems.x", {"tm": "backward"}, "is a translation model from de to en; name .* from en to de"),
+        ("own_systems.x", {"lm": "tm", "scales": {"kind": "grid"}}, "name a language model of de"),
+        (f"{TASK}.models.tn", "nowhere", "unknown model.*'tn'"),
+        (f"{TASK}.testsets", {}, "needs a set named `valid`"),
         ("own_tables.planted.columns", ["test:blue"], "did you mean 'bleu'"),
     ],
 )

@@ -72,9 +72,7 @@ def test_the_decoding_beam_is_no_part_of_any_model():
 def test_another_seed_changes_no_finished_job(role):
     old, new = plan(seeds={"tm": [1, 5]}), plan(seeds={"tm": [1, 5], role: [1, 5, 7]})
     views = jobs.TableJob | jobs.ReportJob
-    assert all(
-        new.graph.jobs.get(path, job) == job for path, job in old.graph.jobs.items() if not isinstance(job, views)
-    )
+    assert all(new.graph.jobs[path] == job for path, job in old.graph.jobs.items() if not isinstance(job, views))
     assert f"{role}.{role}7" in needed(new, "table1")
 
 
@@ -91,6 +89,13 @@ def test_a_row_is_one_record():
     assert needed(extended, "mine") == {"tm", "tm_doc", "lm"}
     shown = [(cell.metric, cell.baseline) for cell in cells(extended, "mine")[2:]]
     assert shown == [("gender_acc", "baseline"), ("bleu", "baseline")]
+
+
+def test_a_users_system_without_a_table_joins_the_main_ones_and_its_model_changes_no_job(models):
+    own = {"mine": {"lm": "theirs", "scales": {"kind": "grid"}}}
+    old, new = plan(), plan({"models": {"theirs": str(models["lm"])}}, own_systems=own)
+    assert [cells(new, f"table{number}")[-1].row.system for number in (1, 2, 3)] == ["mine"] * 3
+    assert all(new.graph.jobs[path] == job for path, job in old.graph.jobs.items() if "/demo/demo/" in str(path))
 
 
 def test_a_missing_cell_says_why():

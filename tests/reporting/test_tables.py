@@ -11,7 +11,7 @@ from docfuse.reporting.figure import write_figure
 from docfuse.stages import report, table
 from support import read_tsv
 
-HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}}"
+HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}} λ Ω ü 🦉"
 
 
 @pytest.fixture(scope="module")

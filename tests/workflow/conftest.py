@@ -7,7 +7,7 @@ from support import ROOT, shipped, snakemake
 
 AWARE = [
     *("lm_static", "lm_on_the_fly", "lm_learned", "lm_pmi", "lm_merging_module", "lm_rerank_pronouns"),
-    *("lm_static_ilm_mini_self_attention", "bt", "doc_baseline", "doc_lm_on_the_fly", "unsure"),
+    *("lm_static_ilm_h0", "lm_static_ilm_mini_self_attention", "bt", "doc_baseline", "doc_lm_on_the_fly", "unsure"),
 ]
 UNAWARE = ["baseline", "bt_sentences"]
 
@@ -31,7 +31,9 @@ class Experiment:
         config["own_systems"] = {"unsure": {"lm": "lm", "ilm": "ilm", "scales": {"kind": "custom", **rule}}}
         columns = ["pronouns:contrastive_acc", "pronouns:pronoun_f1", "pronouns:bleu"]
         config["own_tables"]["control"] = {"title": "It's $(a) {control}", "rows": UNAWARE + AWARE, "columns": columns}
-        config["report"] = ["control", "planted", "table4", "table9", "table10", "figure1"]
+        rows = ["baseline", "lm_static_restricted", "lm_learned_agnostic_valid"]
+        config["own_tables"]["scales"] = {"title": "Scales", "rows": rows, "columns": ["-:lambda"]}
+        config["report"] = ["control", "scales", "planted", "table4", "table9", "table10", "figure1"]
 
     def run(self, *arguments, check=True, **changes):
         (self.folder / "config.yaml").write_text(yaml.safe_dump({**self.config, **changes}))

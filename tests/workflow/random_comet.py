@@ -27,5 +27,7 @@ model = RegressionMetric(pretrained_model=str(encoder), hidden_sizes=[8])
 (folder / "checkpoints").mkdir()
 (folder / "hparams.yaml").write_text(yaml.safe_dump(dict(model.hparams)))
 checkpoint = {"state_dict": model.state_dict(), "hyper_parameters": dict(model.hparams)}
-torch.save({**checkpoint, "pytorch-lightning_version": pytorch_lightning.__version__}, folder / "checkpoints/model.ckpt")
+torch.save(
+    {**checkpoint, "pytorch-lightning_version": pytorch_lightning.__version__}, folder / "checkpoints/model.ckpt"
+)
 print(json.dumps(model.predict(samples, gpus=0, progress_bar=False).scores))

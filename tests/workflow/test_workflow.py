@@ -42,6 +42,8 @@ def test_a_run_shows_progress_and_leaves_its_results(experiment):
     assert float(scores["lm_static", "valid", "preparation_minutes"]["value"]) > 0
     assert scores["lm_on_the_fly", "valid", "preparation_minutes"]["value"] == "0"
     assert 1 < float(scores["sentence_lm_on_mono", "test", "perplexity"]["value"]) < 50
+    assert [scores[name, "-", "lambda"]["value"] for name in ("baseline", "lm_static_restricted")] == ["0", "0.5"]
+    assert 0.3 < float(scores["lm_learned_agnostic_valid", "-", "lambda"]["value"]) < 2
     german = (experiment.results / "demo/planted/parallel.de").read_text()
     assert int(scores["corpus_parallel", "train", "words"]["value"]) == len(german.split())
 

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -37,7 +37,12 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_text(path: Path) -> Iterator[TextIO]:
-    with atomic(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
+    """A link is followed. A pipe or device cannot be replaced, so it is written to; a folder is an error."""
+    special = path.exists() and not path.is_file()
+    with (
+        nullcontext(path) if special else atomic(path.resolve()) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as stream,
+    ):
         yield stream
 
 

@@ -3,7 +3,7 @@
 import argparse
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from docfuse.cli import options
 from docfuse.errors import UserError, unknown
@@ -68,7 +68,9 @@ def run(given: argparse.Namespace) -> None:
 
 def print_scores(scores: "dict[str, Score | None]", as_json: bool) -> None:
     """None stands for a metric that is not applicable."""
-    shown = {name: s.summary() if s else {"score": None, "note": "not applicable"} for name, s in scores.items()}
+    shown: dict[str, dict[str, Any]] = {
+        name: s.summary() if s else {"score": None, "note": "not applicable"} for name, s in scores.items()
+    }
     if as_json:
         print(json.dumps(shown, indent=2, ensure_ascii=False))
         return
@@ -80,5 +82,6 @@ def print_scores(scores: "dict[str, Score | None]", as_json: bool) -> None:
         for kind, groups in entry.get("breakdowns", {}).items():
             for label, group in groups.items():
                 print(f"  {kind} {label}\t{group['score']:.2f}\t{group['items']} items")
-        if entry.get("ties"):
-            print(f"  ties, counted as wrong\t{entry['ties']}")
+        for key, value in entry.items():
+            if key not in ("score", "low", "high") and isinstance(value, int | float):
+                print(f"  {key.replace('_', ' ')}\t{value:g}")

@@ -1,5 +1,6 @@
 """Readers that turn outside corpus formats into a stream of documents."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -9,7 +10,6 @@ from pathlib import Path
 from docfuse.corpus.documents import Document, Segment
 from docfuse.corpus.lines import read_aligned, read_lines, tidy
 from docfuse.errors import UserError
-from docfuse.files import read_json
 
 Files = Mapping[str, Path]
 Row = tuple[str | None, Segment]
@@ -48,13 +48,13 @@ def _tsv(files: Files, encoding: str) -> Iterator[Row]:
 def _bcontrast(files: Files, encoding: str) -> Iterator[Row]:
     """Dialogues as English-German pairs; `source` is English for the agent, German for the customer."""
     try:
-        for dialogue, turns in read_json(files["text"]).items():
+        for dialogue, turns in json.loads("\n".join(read_lines(files["text"], encoding))).items():
             for turn in turns:
                 pair = (turn["source"] + "", turn["target"] + "")  # a null or a number is a TypeError
                 yield dialogue, {"agent": pair, "customer": pair[::-1]}[turn["speaker"]]
-    except (AttributeError, KeyError, TypeError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise UserError(
-            f"{files['text']} is not in the bcontrast format: it must map each dialogue to its turns, "
+            f"{files['text']} is not in the bcontrast format: JSON that maps each dialogue to its turns, "
             "each with `speaker` (agent or customer), `source` and `target`"
         ) from error
 

@@ -39,7 +39,7 @@ class Generated(Record):
 def _kind(value: Any) -> str:
     if isinstance(value, dict):
         return "[generated]" if "generated" in value else "[download]"
-    return {Generated: "[generated]", Download: "[download]"}.get(type(value), "[path]")
+    return f"[{type(value).__name__.lower()}]" if isinstance(value, Generated | Download) else "[path]"
 
 
 File = Annotated[

@@ -78,6 +78,11 @@ class Task(Record):
     models: dict[Name, Path] = {}
     """Existing model folders, in place of the models of those names or beside them."""
 
+    def languages(self, sides: tuple[int, ...]) -> tuple[str | None, str]:
+        """What a model of those corpus columns reads (None for an LM) and writes."""
+        pair = (self.source_language, self.target_language)
+        return pair[sides[0]] if len(sides) == 2 else None, pair[sides[-1]]
+
 
 class Tuning(Record):
     grid: Grid = Grid()
@@ -96,7 +101,7 @@ class Tuning(Record):
 
 
 class Seeds(Record):
-    """Run n of a system takes each role's nth seed, or its first if it has no more."""
+    """A system runs once for each combination of the seeds of its models."""
 
     tm: SeedList = [1]
     lm: SeedList = [1]

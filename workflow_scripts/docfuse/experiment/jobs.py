@@ -5,7 +5,7 @@ A stage's `version` is raised when its results change, which reruns it.
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.mixing import Shape
@@ -179,7 +179,7 @@ class Scoring(Job):
 
 class ForceJob(SystemJob, Scoring):
     stage: str = "force"
-    metric: Literal["contrastive_acc", "perplexity"]
+    metric: str
 
 
 class ScoreJob(Scoring):

@@ -6,7 +6,7 @@ from docfuse.experiment import systems
 from docfuse.experiment.config import Config
 from docfuse.experiment.jobs import Cell
 from docfuse.metrics.registry import METRICS
-from docfuse.search.settings import Grid
+from docfuse.search.settings import TENTHS, Grid
 
 
 def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
@@ -46,6 +46,10 @@ def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator
             yield f"Static scales: {where}, over {_grid(tuning.grid)}."
         elif isinstance(method, systems.OnTheFly) and not method.restricted:
             yield f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
+        elif isinstance(method, systems.OnTheFly) and tuning.on_the_fly != TENTHS:
+            yield f"On-the-fly scale: over {_values(tuning.on_the_fly)}."
+        elif isinstance(method, systems.Custom):
+            yield f"Parameters of {method.name}: {where}, over {method.parameters}."
 
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:
@@ -57,5 +61,7 @@ def _metrics(cells: Sequence[Cell]) -> Iterator[str]:
                 "Times are measured on the machine of this run, without loading the models. Learning includes "
                 "back-translating the held-out documents."
             )
+        elif cell.testset == "train":
+            yield "After cleaning, and without the monolingual documents that are held out for learning scales."
         elif cell.testset == "valid" and METRICS[cell.metric].kind != "fact":
             yield "Checkpoints and some scales are chosen on the validation set, so its scores flatter them."

@@ -23,7 +23,7 @@ class Plan:
         self.config, self.layout, self.graph = config, Layout(config.experiment), Graph()
         self.tasks = {name: ModelPlan(config, name, self.layout, self.graph) for name in config.tasks}
         self.systems = {**SYSTEMS, **config.own_systems}
-        self.tables = {**TABLES, **config.own_tables}
+        self.tables = _tables(config)
         self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
         """The files of each table and figure, by its name."""
         self.targets[FIGURE] = self._figure()
@@ -98,6 +98,7 @@ class Plan:
     def _figure(self) -> list[Path]:
         name, plan = next(iter(self.tasks.items()))
         job = jobs.FigureJob(output=Path(self.layout.figure), task=name, synthetic=plan.task.planted is not None)
+        found: dict[str, Any]
         try:
             found = {"scales": runs_of(plan, FIGURE_SYSTEM)[0].scales(), "vocabulary": plan.vocabulary()}
         except Unavailable as reason:
@@ -125,13 +126,10 @@ class Plan:
         self.graph.add(job)
 
     def _all_cells(self) -> Iterator[jobs.Cell]:
-        aliases = [row for table in self.tables.values() for row in table.rows]
-        unlisted = self.systems.keys() - {row.system for row in aliases}
-        rows = {
-            (heading.parallel, heading.mono, heading.system): row
-            for row in (*aliases, *(Row(system=name) for name in sorted(unlisted)))
-            if (heading := self._heading(row))
-        }
+        rows: dict[tuple[str, str, str], Row] = {}
+        for row in (row for table in self.tables.values() for row in table.rows):
+            heading = self._heading(row)
+            rows.setdefault((heading.parallel, heading.mono, heading.system), row)
         listed = [column for table in self.tables.values() for column in _columns(table)]
         for task, plan in self.tasks.items():
             measured = [name for name, metric in METRICS.items() if metric.kind != "fact"]
@@ -139,6 +137,16 @@ class Plan:
             for row in rows.values():
                 cells = (self._cell(row, task, column, compare=True) for column in dict.fromkeys(listed + others))
                 yield from (cell for cell in cells if cell.scores)
+
+
+def _tables(config: Config) -> dict[str, TableRecord]:
+    """A user's system that none of their own tables shows joins the three main ones."""
+    tables = {**TABLES, **config.own_tables}
+    shown = {row.system for table in config.own_tables.values() for row in table.rows}
+    rows = [Row(system=name) for name in config.own_systems if name not in shown]
+    for name in ("table1", "table2", "table3"):
+        tables[name] = tables[name].model_copy(update={"rows": [*tables[name].rows, *rows]})
+    return tables
 
 
 def _columns(table: TableRecord) -> list[Column]:

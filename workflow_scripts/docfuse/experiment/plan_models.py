@@ -10,7 +10,7 @@ from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import NOT_APPLICABLE, NOT_SUPPLIED, Graph, Unavailable
 from docfuse.experiment.layout import Layout, summary_of
-from docfuse.experiment.models import BACKWARD, FORWARD, MIXES, MODELS, TARGET, ModelRecord
+from docfuse.experiment.models import MIXES, MODELS, ModelRecord
 from docfuse.search.settings import BeamSettings
 
 Run = Mapping[str, int]
@@ -84,9 +84,9 @@ class ModelPlan:
         return self.graph.add(jobs.TestsetJob(output=output, source=self._local(self.task.testsets[name])))
 
     def vocabulary(self) -> Path:
-        """An existing model decides the vocabulary of all that are trained beside it."""
-        if self.task.models:
-            return self.task.models[min(self.task.models)]
+        """An existing model in the place of one of ours decides the vocabulary of the others."""
+        if replaced := sorted(self.task.models.keys() & MODELS):
+            return self.task.models[replaced[0]]
         output, settings = self.path(self.layout.vocabulary), self.task.vocabulary
         return self.graph.add(jobs.VocabularyJob(output=output, corpus=self.corpus("parallel"), settings=settings))
 
@@ -147,8 +147,8 @@ class ModelPlan:
         )
 
     def _training(self, name: str, output: Path, run: Run) -> jobs.Job:
-        record, source, target = MODELS[name], self.task.source_language, self.task.target_language
-        languages = {FORWARD: (source, target), BACKWARD: (target, source), TARGET: (None, target)}[record.sides]
+        record = MODELS[name]
+        languages = self.task.languages(record.sides)
         return jobs.TrainJob(
             output=output,
             data=self._binary(name, record, run),

@@ -1,5 +1,6 @@
 """Planning one task's systems: their scales, translations and scores."""
 
+from itertools import product
 from pathlib import Path
 from typing import cast, get_args
 
@@ -36,8 +37,9 @@ def runs_of(plan: ModelPlan, system: str) -> list["SystemPlan"]:
         models.append("backward")
     roles = {role for model in models for role in plan.roles(model)}
     seeds = dict(plan.config.seeds)
-    count = max((len(seeds[role]) for role in roles), default=1)
-    runs = [{role: values[n if n < len(values) else 0] for role, values in seeds.items()} for n in range(count)]
+    # Every combination: adding a seed then only adds runs, and each TM weighs the same in a system and its baseline.
+    choices = [values if role in roles else values[:1] for role, values in seeds.items()]
+    runs = [dict(zip(seeds, choice, strict=True)) for choice in product(*choices)]
     return [SystemPlan(plan, plan.seeded(system, roles, run), record, run) for run in runs]
 
 
@@ -75,13 +77,11 @@ class SystemPlan:
             if method.restricted:
                 return OnTheFlyScales(points=restricted_points(tuning.on_the_fly, has_ilm))
             return OnTheFlyScales(points=tuning.on_the_fly_unrestricted.points(has_ilm=has_ilm))
-        learned = isinstance(method, systems.Learned | systems.Merging)
-        job = jobs.TuneJob(
-            output=self.plan.path(self.layout.scales, system=self.name),
-            models=self.models(),
-            method=self._learning() if learned else self._grid(),
-        )
-        return self.plan.add_with_summary(job)
+        output = self.plan.path(self.layout.scales, system=self.name)
+        if output in self.plan.graph.jobs:
+            return output
+        fit = self._learning if isinstance(method, systems.Learned | systems.Merging) else self._grid
+        return self.plan.add_with_summary(jobs.TuneJob(output=output, models=self.models(), method=fit()))
 
     def _grid(self) -> jobs.GridPlan:
         method, tuning, decoding = self.record.scales, self.config.tuning, self.config.decoding

@@ -10,7 +10,7 @@ from docfuse.corpus.planted.generator import FILES
 from docfuse.corpus.sources import Generated, Source
 from docfuse.errors import UserError, unknown
 from docfuse.experiment.config import Config, Task
-from docfuse.experiment.models import MODELS
+from docfuse.experiment.models import FORWARD, MODELS, TARGET
 from docfuse.experiment.systems import SYSTEMS, Custom, SystemRecord
 from docfuse.experiment.tables import CORPUS_ROWS, FIGURE, TABLES
 from docfuse.metrics.registry import METRICS
@@ -33,8 +33,9 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
         raise UserError(_explain(problem)) from None
     _check_names(config)
+    named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm) if model}
     for name in config.tasks:
-        _check_task(f"task_settings.{name}", config.task_settings[name])
+        _check_task(f"task_settings.{name}", config.task_settings[name], named)
     for name, system in config.own_systems.items():
         _check_system(f"own_systems.{name}", system, config)
     return config
@@ -83,7 +84,7 @@ def _check_names(config: Config) -> None:
     for key, names, taken in (
         ("tasks", config.tasks, _TAKEN_TASK_NAMES),
         ("own_systems", config.own_systems, {*SYSTEMS, *CORPUS_ROWS}),
-        ("own_tables", config.own_tables, {*TABLES, FIGURE, "report", "all"}),
+        ("own_tables", config.own_tables, {*TABLES, FIGURE}),
     ):
         if clash := sorted(taken.intersection(names)):
             raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
@@ -108,7 +109,7 @@ def _sources(task: Task) -> Iterator[tuple[str, Source]]:
     yield from ((f"testsets.{name}", source) for name, source in task.testsets.items())
 
 
-def _check_task(key: str, task: Task) -> None:
+def _check_task(key: str, task: Task, named: set[str]) -> None:
     if any(source.is_monolingual for source in task.parallel):
         raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
@@ -124,9 +125,32 @@ def _check_task(key: str, task: Task) -> None:
                 if task.planted is None:
                     raise UserError(f"config: {where}: a generated file needs `planted` in its task")
                 _require(where, "generated file", file.generated, FILES)
-    manifests = {folder: read_manifest(folder) for folder in task.models.values()}
-    if len({manifest.vocabulary.fingerprint for manifest in manifests.values()}) > 1:
-        raise UserError(f"config: {key}.models: {', '.join(map(str, manifests))} differ in their vocabularies")
+    if (task.parallel or task.mono) and "valid" not in task.testsets:
+        raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
+    replacing = {folder: read_manifest(folder) for name, folder in task.models.items() if name in MODELS}
+    if len({manifest.vocabulary.fingerprint for manifest in replacing.values()}) > 1:
+        raise UserError(f"config: {key}.models: {', '.join(map(str, replacing))} differ in their vocabularies")
+    for name in task.models:
+        _require(f"{key}.models", "model, which no system of `own_systems` names either:", name, {*MODELS, *named})
+        if name in MODELS:
+            _check_model(f"{key}.models.{name}", name, MODELS[name].sides, task)
+
+
+def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> None:
+    """A model must be of the kind, and between the languages, that its place needs."""
+
+    def described(source: str | None, target: str) -> str:
+        return f"a translation model from {source} to {target}" if source else f"a language model of {target}"
+
+    if name in task.models:
+        manifest = read_manifest(task.models[name])
+        found = (manifest.source_language, manifest.target_language)
+    elif name in MODELS:
+        found = task.languages(MODELS[name].sides)
+    else:
+        return
+    if found != task.languages(sides):
+        raise UserError(f"config: {key}: '{name}' is {described(*found)}; name {described(*task.languages(sides))}")
 
 
 def _check_system(key: str, system: SystemRecord, config: Config) -> None:
@@ -135,6 +159,9 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
     _require(f"{key}.lm", "model", system.lm, models)
     _require(f"{key}.ilm", "model", system.ilm, {*models, *get_args(Estimate)})
     _require(f"{key}.baseline", "system", system.baseline, {*SYSTEMS, *config.own_systems})
+    for role, sides in (("tm", FORWARD), ("lm", TARGET), ("ilm", TARGET)):
+        for task in config.tasks:
+            _check_model(f"{key}.{role}", getattr(system, role), sides, config.task_settings[task])
     if isinstance(system.scales, Custom):
         _require_file(f"{key}.scales.file", system.scales.file)
     for task, files in (system.translations or {}).items():

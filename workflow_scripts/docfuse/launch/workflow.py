@@ -22,6 +22,12 @@ def workflow_folder() -> Path:
     return PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 
 
+def refuse(message: str) -> NoReturn:
+    """End Snakemake while it reads the workflow. It would wrap any exception, SystemExit too, in a traceback."""
+    print(f"docfuse: error: {message}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
 def start(settings: Mapping[str, Any]) -> Plan:
     """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
     try:
@@ -31,8 +37,7 @@ def start(settings: Mapping[str, Any]) -> Plan:
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
             os.environ["DOCFUSE_MIRROR"] = str(mirror)
     except UserError as error:
-        print(f"docfuse: error: {error}", file=sys.stderr, flush=True)
-        os._exit(1)  # Snakemake would wrap any exception, SystemExit too, in a traceback
+        refuse(str(error))
     expose_conda()
     return Plan(config)
 

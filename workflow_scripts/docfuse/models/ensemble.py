@@ -10,7 +10,7 @@ from docfuse.errors import UserError
 from docfuse.models.folder import Model, choose_device, load_model
 from docfuse.models.manifest import Estimate
 from docfuse.models.scorer import Scorer
-from docfuse.models.transformer_scorers import LanguageScorer, TranslationScorer, ZeroEncoderScorer
+from docfuse.models.transformer_scorers import LanguageScorer, NoContextScorer, TranslationScorer, ZeroEncoderScorer
 from docfuse.subwords.vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -27,6 +27,11 @@ class Ensemble:
     def only(self, *roles: str) -> "Ensemble":
         scorers = {role: scorer for role, scorer in self.scorers.items() if role in roles}
         return Ensemble(scorers, self.vocabulary, self.max_positions, self.device)
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """What stands in each role, in the command line's words."""
+        return {role: scorer.kind for role, scorer in self.scorers.items()}
 
     def context(self, role: str) -> int:
         return self.scorers[role].context if role in self.scorers else 0
@@ -46,7 +51,7 @@ def load_ensemble(
         for role, model in models.items()
     }
     if ilm == "no-context":
-        scorers["ilm"] = LanguageScorer(models["lm"], context=0)
+        scorers["ilm"] = NoContextScorer(models["lm"])
     elif ilm == "zero":
         if tm is None:
             raise UserError("--ilm zero is an estimate made from the TM; name one with --tm")

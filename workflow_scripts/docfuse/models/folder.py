@@ -1,5 +1,6 @@
 """The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,12 +27,12 @@ class Model:
 def choose_device(name: str = "auto") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name.startswith("cuda") and not torch.cuda.is_available():
-        raise UserError("torch sees no GPU; use --device cpu, or install a CUDA build of torch")
-    try:
-        return torch.device(name)
-    except RuntimeError as error:
-        raise UserError(f"unknown device '{name}'; use auto, cpu, cuda or cuda:N") from error
+    if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
+        raise UserError(f"unknown device '{name}'; use auto, cpu, cuda or cuda:N")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise UserError(f"torch sees no GPU {name}; use --device cpu, or install a CUDA build of torch")
+    return device
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:

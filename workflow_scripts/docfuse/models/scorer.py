@@ -59,6 +59,10 @@ class Decoding(Protocol):
 
 class Scorer(Protocol):
     @property
+    def kind(self) -> str:
+        """`model` for a folder used as it is, or the name of the estimate."""
+
+    @property
     def context(self) -> int:
         """How many earlier sentences it reads."""
 

@@ -14,7 +14,9 @@ from docfuse.subwords.vocabulary import join
 
 
 class LanguageScorer:
-    """p(e_i | e_0..e_(i-1), context). With `context=0`, the same LM without context (Jean & Cho 2020)."""
+    """p(e_i | e_0..e_(i-1), context)."""
+
+    kind = "model"
 
     def __init__(self, model: Model, context: int | None = None) -> None:
         self.network, self.symbols = model.network, model.vocabulary.symbols
@@ -45,8 +47,19 @@ class LanguageScorer:
         return [self.symbols.start, *(index for sentence in context for index in (*sentence, self.between))]
 
 
+class NoContextScorer(LanguageScorer):
+    """The document LM without its context (Jean & Cho 2020; Sugiyama & Yoshinaga 2021)."""
+
+    kind = "no-context"
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model, context=0)
+
+
 class ZeroEncoderScorer(LanguageScorer):
     """h = 0: a TM whose encoder outputs are all zero. One position stands for any number of equal ones."""
+
+    kind = "zero"
 
     def __init__(self, model: Model) -> None:
         super().__init__(model, context=0)

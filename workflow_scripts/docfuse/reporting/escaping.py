@@ -1,6 +1,7 @@
 """Keeping users' text as text in spreadsheets, Markdown and LaTeX. The report's template escapes HTML."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 _LATEX = {
@@ -31,4 +32,14 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+    return "".join(map(_latex_character, _one_line(text)))
+
+
+def _latex_character(character: str) -> str:
+    """pdflatex stops at a character that its fonts lack, so beyond Latin and Greek it gets the code point."""
+    if character in _LATEX or ord(character) < 0x180 or character in "–—‘’“”…€→":
+        return _LATEX.get(character, character)
+    if character in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ":
+        name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
+        return f"$\\{name.title() if character.isupper() else name}$"
+    return f"U+{ord(character):04X}"

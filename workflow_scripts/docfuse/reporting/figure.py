@@ -41,7 +41,7 @@ def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
     for suffix in ("svg", "pdf"):
         with atomic(Path(f"{stem}.{suffix}")) as draft:
             figure.savefig(draft, format=suffix)
-    rows = [("subword", "scale"), *scales.items()]
+    rows: list[tuple[str, str | float]] = [("subword", "scale"), *scales.items()]
     write_text(Path(f"{stem}.tsv"), "".join(map(tsv_row, rows)))
     write_text(Path(f"{stem}.md"), f"![Figure 1]({stem.name}.svg)\n\nFigure 1: {markdown_text(caption)}\n")
     lines = [

@@ -48,7 +48,7 @@ def latex(table: Table) -> str:
         return " & ".join(fields) + r" \\"
 
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
+        r"% Needs \usepackage{booktabs,graphicx}; some accented letters also \usepackage[T1]{fontenc}",
         r"\begin{table*}\centering",
         rf"\caption{{{latex_text(table.caption)}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",

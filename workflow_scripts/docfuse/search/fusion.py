@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from docfuse.errors import UserError
 from docfuse.models.scorer import Prediction
 from docfuse.search.settings import Point
 
@@ -29,11 +30,16 @@ class Step:
 
     @property
     def lm(self) -> Prediction:
-        return self.predictions["lm"]
+        return self._needed("lm")
 
     @property
     def ilm(self) -> Prediction:
-        return self.predictions["ilm"]
+        return self._needed("ilm")
+
+    def _needed(self, role: str) -> Prediction:
+        if role not in self.predictions:
+            raise UserError(f"the fusion rule reads `{role}`, but the system has none; name one")
+        return self.predictions[role]
 
     def normalise(self, scores: Tensor) -> Tensor:
         """Equation 1's denominator. Reserved symbols stay out: the internal LM's sign would inflate them."""

@@ -86,6 +86,8 @@ class ScalesFile(Record):
     scales: Scales
     vocabulary: str | None = None
     """The fingerprint of the vocabulary that they were fitted in."""
+    models: dict[str, str] = {}
+    """The kind of model in each role that they were fitted with."""
 
 
 def read_scales(path: Path) -> ScalesFile:

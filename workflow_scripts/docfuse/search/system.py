@@ -80,6 +80,9 @@ def _static(models: Ensemble, scales: StaticScales) -> System:
 def _stored(models: Ensemble, path: Path) -> System:
     stored = read_scales(path)
     scales = stored.scales
+    if stored.models and stored.models != models.kinds:
+        fitted = " ".join(f"--{role} {kind.replace('model', 'MODEL')}" for role, kind in stored.models.items())
+        raise UserError(f"{path} was fitted with {fitted}; name the same")
     if isinstance(scales, CustomScales):
         return assemble(models, scales.model_copy(update={"file": path.parent / scales.file}))
     if isinstance(scales, StaticScales | OnTheFlyScales):

@@ -29,6 +29,11 @@ def run(job: CorpusJob) -> None:
     write_json(summary_of(job.output), {**asdict(size), "repairs": counts})
     repairs = "".join(f"; {count} {what}" for what, count in counts.items())
     print(f"{job.output}: {size.sentences} sentences in {size.documents} documents{repairs}")
+    if size.documents == 1 and job.selection[1] is None:
+        print(
+            f"warning: {job.output} is one document; mark boundaries with blank lines or ids, or for parallel "
+            "data without any set `parallel_has_documents: false`"
+        )
 
 
 def _read(job: CorpusJob, source: TrainingSource, counts: Counter[str]) -> Iterator[Document]:

@@ -37,7 +37,7 @@ def run(job: TuneJob) -> None:
             scales, lm_scale = _search(models, method, folder, job.output)
         else:
             scales, lm_scale = _learn(models, method, folder)
-        stored = ScalesFile(scales=scales, vocabulary=models.vocabulary.table.fingerprint)
+        stored = ScalesFile(scales=scales, vocabulary=models.vocabulary.table.fingerprint, models=models.kinds)
         write_json(folder / SCALES_FILE, stored.model_dump(mode="json"))
     write_summary(job.output, start, lm_scale=lm_scale)
 

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
+from docfuse.corpus.documents import sample
 from docfuse.experiment.recipes import Fitting
 from docfuse.models.scorer import Prediction
 from docfuse.search.forced import Example, force, forcing_batches
 from docfuse.search.system import System
 from docfuse.tuning.descent import descend
+
+_MOST_SENTENCES = 15_000  # their states are held twice over: 5 GB for three base models at 25 subwords each
 
 
 def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> list[float]:
@@ -18,7 +21,7 @@ def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> l
     parts: dict[str, list[Tensor]] = {role: [] for role in system.models.scorers}
     subwords = []
     with torch.no_grad():
-        for batch in forcing_batches(system.models, examples):
+        for batch in forcing_batches(system.models, sample(examples, _MOST_SENTENCES, seed=1)):
             predictions, tokens, real = force(system.models, batch)
             subwords.append(tokens[real])
             for role, prediction in predictions.items():
