@@ -43,7 +43,7 @@ def changed(key, value):
         ("own_systems.x", {"tm": "backward"}, "is a translation model from de to en; name .* from en to de"),
         ("own_systems.x", {"lm": "tm", "scales": {"kind": "grid"}}, "name a language model of de"),
         (f"{TASK}.models.tn", "nowhere", "unknown model.*'tn'"),
-        (f"{TASK}.testsets", {}, "needs a set named `valid`"),
+        (f"{TASK}.testsets", {"shuffled": {"format": "tsv", "files": {"text": __file__}}}, "needs a set named `valid`"),
         ("own_tables.planted.columns", ["test:blue"], "did you mean 'bleu'"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -26,6 +27,7 @@ def train(run: Run, name: str) -> None:
         return
     print(f"{name}: {f'resuming after update {done}' if done else 'starting'}", flush=True)
 
+    os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # lets fairseq resume; the checkpoints are our own
     _log_to_standard_error()
     from fairseq import options
     from fairseq.dataclass.utils import convert_namespace_to_omegaconf
