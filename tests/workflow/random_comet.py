@@ -5,19 +5,22 @@ import sys
 from pathlib import Path
 
 import pytorch_lightning
-import sentencepiece
 import torch
 import yaml
 from comet.models import RegressionMetric
+from tokenizers import SentencePieceUnigramTokenizer
+from tokenizers.processors import RobertaProcessing
 from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizerFast
 
 folder, samples = Path(sys.argv[1]), json.load(sys.stdin)
 (encoder := folder / "encoder").mkdir(parents=True)
 text = (side for sample in samples for side in sample.values())
-sentencepiece.SentencePieceTrainer.train(
-    sentence_iterator=text, model_prefix=str(encoder / "sentencepiece.bpe"), vocab_size=120, minloglevel=2
-)
-tokenizer = XLMRobertaTokenizerFast(vocab_file=str(encoder / "sentencepiece.bpe.model"))
+pieces = SentencePieceUnigramTokenizer()
+special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+pieces.train_from_iterator(text, vocab_size=120, special_tokens=special, unk_token="<unk>", show_progress=False)
+pieces.post_processor = RobertaProcessing(("</s>", 2), ("<s>", 0))
+pieces.save(str(encoder / "tokenizer.json"))
+tokenizer = XLMRobertaTokenizerFast(tokenizer_file=str(encoder / "tokenizer.json"))
 tokenizer.save_pretrained(encoder)
 torch.manual_seed(0)
 sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
