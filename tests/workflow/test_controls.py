@@ -57,6 +57,6 @@ def test_subtracting_the_internal_lm_removes_a_planted_bias(experiment, docfuse)
         return {name: group["score"] for name, group in result["contrastive-acc"]["breakdowns"]["pronoun"].items()}
 
     assert accuracy("1,0,0") == {"it:er": 0, "it:es": 100, "it:sie": 0}
-    biased, neutralised = accuracy("1,0.6,0"), accuracy("1,0.6,1")
-    assert biased["it:er"] + biased["it:sie"] < 100
+    biased, neutralised = accuracy("1,1,0"), accuracy("1,1,1")
+    assert biased["it:es"] == 100 and (biased["it:er"] + biased["it:sie"]) / 2 < 70
     assert min(neutralised.values()) >= 90

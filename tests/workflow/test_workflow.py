@@ -34,7 +34,8 @@ def test_a_run_shows_progress_and_leaves_its_results(experiment):
     assert re.search(r"models/tm: update \d+/\d+, validation perplexity", experiment.output)
     html = (experiment.results / "report.html").read_text()
     assert all(part in html for part in ("Synthetic data", "It&#39;s $(a) {control}", "Figure 1", "nrefs:1"))
-    scores = {(r["system"], r["testset"], r["metric"]): r for r in read_tsv(experiment.results / "scores.tsv")}
+    rows = [row for row in read_tsv(experiment.results / "scores.tsv") if row["parallel"] != "doc"]
+    scores = {(row["system"], row["testset"], row["metric"]): row for row in rows}
     assert scores["lm_static", "test", "bleu"] == scores["lm_static_ilm_separate", "test", "bleu"] | {
         "system": "lm_static"
     }
