@@ -67,7 +67,7 @@ tuning:
 
 own_tables:
   planted:
-    title: Generated pronouns that are right (chance is 33.3)
+    title: Generated pronouns that are right, where chance is 33.3
     rows: [baseline, lm_static, lm_on_the_fly]
     columns: ["pronouns:pronoun_acc", "shuffled:pronoun_acc", "test:bleu"]
 

@@ -233,6 +233,8 @@ class FigureJob(Job):
     synthetic: bool
     scales: Path | None = None
     vocabulary: Path | None = None
+    text: Path | None = None
+    """What the scales were learned on."""
     missing: str = ""
 
 

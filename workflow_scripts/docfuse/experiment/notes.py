@@ -49,7 +49,8 @@ def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator
         elif isinstance(method, systems.OnTheFly) and tuning.on_the_fly != TENTHS:
             yield f"On-the-fly scale: over {_values(tuning.on_the_fly)}."
         elif isinstance(method, systems.Custom):
-            yield f"Parameters of {method.name}: {where}, over {method.parameters}."
+            tried = " x ".join(f"{name} {values}" for name, values in method.parameters.items())
+            yield f"Parameters of {method.name}: {where}, over {tried or 'one setting'}."
 
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:

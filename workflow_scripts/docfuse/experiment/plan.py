@@ -100,7 +100,11 @@ class Plan:
         job = jobs.FigureJob(output=Path(self.layout.figure), task=name, synthetic=plan.task.planted is not None)
         found: dict[str, Any]
         try:
-            found = {"scales": runs_of(plan, FIGURE_SYSTEM)[0].scales(), "vocabulary": plan.vocabulary()}
+            found = {
+                "scales": runs_of(plan, FIGURE_SYSTEM)[0].scales(),
+                "vocabulary": plan.vocabulary(),
+                "text": plan.corpus("held_out"),
+            }
         except Unavailable as reason:
             found = {"missing": str(reason)}
         files = [Path(f"{self.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]

@@ -30,14 +30,18 @@ def _draw(scales: Mapping[str, float], subject: str) -> Figure:
     for rank, piece in enumerate(marked):
         height = 0.72 - 0.07 * rank
         axes.axvline(scales[piece], ymax=height, color="0.4", linewidth=0.6)
-        axes.text(scales[piece], height, piece.replace(SPACE, "_"), transform=axes.get_xaxis_transform())
+        place, backing = axes.get_xaxis_transform(), {"color": "white", "pad": 1}
+        axes.text(scales[piece], height, piece.replace(SPACE, "_"), transform=place, bbox=backing, va="bottom")
     axes.legend(frameon=False, loc="upper right")
     return figure
 
 
 def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
     """Write the picture as SVG and PDF, its data as TSV, and Markdown and LaTeX that include it."""
-    figure, caption = _draw(scales, subject), f"Learned LM scales for each subword, {subject}"
+    figure, caption = (
+        _draw(scales, subject),
+        f"Learned LM scales of the target subwords in the text they were learned on, {subject}",
+    )
     for suffix in ("svg", "pdf"):
         with atomic(Path(f"{stem}.{suffix}")) as draft:
             figure.savefig(draft, format=suffix)
