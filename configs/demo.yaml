@@ -70,5 +70,13 @@ own_tables:
     title: Generated pronouns that are right, where chance is 33.3
     rows: [baseline, lm_static, lm_on_the_fly]
     columns: ["pronouns:pronoun_acc", "shuffled:pronoun_acc", "test:bleu"]
+  controls:
+    title: Every system on the planted pronouns, where chance is 33.3
+    rows: [baseline, no_lm, bt_sentences, lm_shallow_fusion, lm_pmi, lm_merging_module, lm_static, lm_static_restricted,
+           lm_static_ilm_h0, lm_static_ilm_mini_self_attention, lm_on_the_fly, lm_on_the_fly_unrestricted, lm_learned,
+           lm_learned_unrestricted, lm_learned_subword_valid, lm_learned_agnostic_synthetic, lm_learned_agnostic_valid,
+           lm_rerank_pronouns, bt, bt_no_pseudo_documents, bt+lm_static, bt+lm_on_the_fly, bt+lm_learned, doc_baseline,
+           doc_lm_static, doc_lm_on_the_fly, doc_lm_learned, doc_lm_rerank_pronouns, doc_bt]
+    columns: ["pronouns:contrastive_acc", "pronouns:pronoun_f1", "pronouns:bleu"]
 
 report: [planted, table1, table2, table3]

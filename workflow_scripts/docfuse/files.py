@@ -7,9 +7,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
+
+from pydantic import ValidationError
 
 from docfuse.errors import UserError
+from docfuse.records import Record
+
+R = TypeVar("R", bound=Record)
 
 
 @contextmanager
@@ -60,6 +65,19 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise UserError(f"{path} is not valid JSON: {error}") from error
+
+
+def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
+    """A record that users keep, which must not be of a later format version than `newest`."""
+    fields = read_json(path)
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > newest:
+        raise UserError(f"{path} has format version {version}, newer than {newest}; update docfuse")
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}; {remedy}") from error
 
 
 def sha256(*paths: Path) -> str:

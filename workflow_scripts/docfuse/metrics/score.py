@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from docfuse.corpus.testsets import Passage
-from docfuse.errors import UserError
-from docfuse.files import write_text
+from docfuse.files import read_record, write_text
 from docfuse.metrics.base import Measurement
 from docfuse.metrics.significance import bootstrap, interval, resampling_units
 from docfuse.records import Record
@@ -46,13 +45,7 @@ class Score(Record):
 
     @classmethod
     def load(cls, path: Path) -> "Score":
-        try:
-            score = cls.model_validate_json(path.read_bytes())
-        except ValueError as error:
-            raise UserError(f"{path} is no score file of this version; delete it and run again") from error
-        if score.format_version > FORMAT_VERSION:
-            raise UserError(f"{path} has format version {score.format_version}; update docfuse")
-        return score
+        return read_record(cls, path, FORMAT_VERSION, "delete it and run again")
 
     def summary(self) -> dict[str, Any]:
         """What the command line shows."""

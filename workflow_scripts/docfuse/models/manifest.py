@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import NonNegativeInt, PositiveInt, ValidationError
+from pydantic import NonNegativeInt, PositiveInt
 
 from docfuse.errors import UserError
-from docfuse.files import read_json
+from docfuse.files import read_record
 from docfuse.records import Record
 from docfuse.subwords.vocabulary import MANIFEST, VocabularyTable
 
@@ -71,13 +71,4 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
         raise UserError(f"{folder} is not a model folder: it has no {MANIFEST}; see results/*/*/models/")
-    fields = read_json(path)
-    version = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UserError(f"{path} has format version {version}, newer than {FORMAT_VERSION}; update docfuse")
-    try:
-        return Manifest.model_validate(fields)
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise UserError(f"{path}: {key}: {first['msg']}; export the model again") from error
+    return read_record(Manifest, path, FORMAT_VERSION, "export the model again")

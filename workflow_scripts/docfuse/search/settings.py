@@ -4,10 +4,9 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from docfuse.errors import UserError
-from docfuse.files import read_json
+from docfuse.files import read_record
 from docfuse.records import Record
 
 TENTHS = [step / 10 for step in range(11)]
@@ -91,11 +90,4 @@ class ScalesFile(Record):
 
 
 def read_scales(path: Path) -> ScalesFile:
-    fields = read_json(path)
-    version = fields.get("format_version") if isinstance(fields, dict) else None
-    if isinstance(version, int) and version > SCALES_FORMAT_VERSION:
-        raise UserError(f"{path} has format version {version}, newer than {SCALES_FORMAT_VERSION}; update docfuse")
-    try:
-        return ScalesFile.model_validate(fields)
-    except ValidationError as error:
-        raise UserError(f"{path} is not a scales file; those lie in results/*/*/scales/") from error
+    return read_record(ScalesFile, path, SCALES_FORMAT_VERSION, "scales files lie in results/*/*/scales/")
