@@ -1,15 +1,16 @@
 PYTHON ?= python3
 CORES ?= all
-BIN := .venv/bin
-READY := .venv/.ready
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
 
-.PHONY: setup demo test lint format schema
+.PHONY: setup demo test rehearsal bench lint format schema
 
 setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("docfuse needs Python 3.11 or later: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m docfuse.launch.conda
 	touch $@
@@ -21,6 +22,12 @@ demo: $(READY)
 
 test: lint
 	$(BIN)/pytest
+
+rehearsal: $(READY)
+	DOCFUSE_TEST_REHEARSAL=1 $(BIN)/pytest tests/paper/test_rehearsal.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.data_steps
 
 lint: $(READY)
 	$(BIN)/ruff check .

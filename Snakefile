@@ -9,7 +9,7 @@ min_version("9.27")
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
 from docfuse.experiment.config import NAME
-from docfuse.launch.workflow import refuse, shell_prefix, start
+from docfuse.launch.session import Session, refuse
 from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
@@ -18,9 +18,10 @@ if not workflow.overwrite_configfiles:
     configfile: Path(workflow.basedir, "config.yaml")
 
 
-plan = start(config)
-layout = plan.layout
-shell.prefix(shell_prefix())
+session = Session(workflow, config)
+plan, layout, requests = session.plan, session.plan.layout, session.requests
+shell.prefix(session.shell_prefix())
+THREADS = plan.config.resources.threads
 
 # Every rule hands its job to the stage of that name in docfuse/stages. Progress shows; the rest is logged.
 STAGE = "python -m docfuse stage <<< {params.job:q} 2> {log:q}"
@@ -31,7 +32,9 @@ wildcard_constraints:
     testset=f"{NAME}|-",  # a scale belongs to no test set
     table=NAME,
     corpus="[^/]+",
+    environment="[a-z]+",
     file="[^/]+",
+    key="[0-9a-f]+",
     mix="[^/]+",
     model="[^/]+",
     shard="[^/]+",
@@ -39,12 +42,12 @@ wildcard_constraints:
 
 
 rule report:
-    """The default target. Each table and figure is a target too, under its name."""
+    """The default target. So is each table and figure under its name, `fetch` and `preflight`."""
     input:
         layout.report,
 
 
-include: "rules/resources.smk"
+include: "rules/preparation.smk"
 include: "rules/data.smk"
 include: "rules/training.smk"
 include: "rules/back_translation.smk"

@@ -4,19 +4,19 @@
 rule back_translate:
     """Translate one shard of monolingual documents with the backward system."""
     input:
-        plan.inputs(layout.shard),
+        session.inputs(layout.synthetic_shard),
     output:
-        layout.with_summary(layout.shard),
+        layout.with_summary(layout.synthetic_shard),
     log:
-        layout.log(layout.shard),
+        layout.log(layout.synthetic_shard),
     priority: 3
     conda:
-        "../envs/decode.yaml"
-    threads: site.threads
+        requests.environment("decode")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=480),
     params:
-        job=plan.job(layout.shard),
+        job=session.job(layout.synthetic_shard),
     shell:
         STAGE
 
@@ -24,7 +24,7 @@ rule back_translate:
 rule join_shards:
     """Put the shards together as synthetic documents."""
     input:
-        plan.inputs(layout.synthetic),
+        session.inputs(layout.synthetic),
     output:
         layout.with_summary(layout.synthetic),
     log:
@@ -33,9 +33,9 @@ rule join_shards:
     conda:
         "../envs/text.yaml"
     resources:
-        **DATA,
+        **requests.data(),
     params:
-        job=plan.job(layout.synthetic),
+        job=session.job(layout.synthetic),
     shell:
         STAGE
 
@@ -43,7 +43,7 @@ rule join_shards:
 rule mix_corpora:
     """Oversample, and build pseudo-documents."""
     input:
-        plan.inputs(layout.mix),
+        session.inputs(layout.mix),
     output:
         layout.mix,
     log:
@@ -52,8 +52,8 @@ rule mix_corpora:
     conda:
         "../envs/text.yaml"
     resources:
-        **DATA,
+        **requests.data(),
     params:
-        job=plan.job(layout.mix),
+        job=session.job(layout.mix),
     shell:
         STAGE

@@ -3,39 +3,21 @@
 from docfuse.corpus.planted.generator import FILES
 
 
-rule download:
-    """Fetch a file from the mirror or its URL, and verify it."""
-    input:
-        plan.inputs(layout.download),
-    output:
-        layout.download,
-    log:
-        layout.log(layout.download),
-    localrule: True
-    conda:
-        "../envs/text.yaml"
-    resources:
-        **DATA,
-    params:
-        job=plan.job(layout.download),
-    shell:
-        STAGE
-
-
 rule generate:
     """Write the synthetic corpus."""
     input:
-        plan.inputs(layout.planted),
+        session.inputs(layout.planted),
     output:
         [f"{layout.planted}/{name}" for name in FILES],
     log:
         layout.log(layout.planted),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.planted),
+        job=session.job(layout.planted),
     shell:
         STAGE
 
@@ -43,7 +25,7 @@ rule generate:
 rule clean_corpus:
     """Read and clean parallel or monolingual training data."""
     input:
-        plan.inputs(layout.corpus),
+        session.inputs(layout.corpus),
     output:
         layout.with_summary(layout.corpus),
     log:
@@ -52,9 +34,9 @@ rule clean_corpus:
     conda:
         "../envs/text.yaml"
     resources:
-        **DATA,
+        **requests.data(),
     params:
-        job=plan.job(layout.corpus),
+        job=session.job(layout.corpus),
     shell:
         STAGE
 
@@ -62,7 +44,7 @@ rule clean_corpus:
 rule read_testset:
     """Read a validation, test or challenge set."""
     input:
-        plan.inputs(layout.testset),
+        session.inputs(layout.testset),
     output:
         layout.testset,
     log:
@@ -71,9 +53,9 @@ rule read_testset:
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.data(),
     params:
-        job=plan.job(layout.testset),
+        job=session.job(layout.testset),
     shell:
         STAGE
 
@@ -81,7 +63,7 @@ rule read_testset:
 rule learn_vocabulary:
     """Learn the joint SentencePiece BPE vocabulary."""
     input:
-        plan.inputs(layout.vocabulary),
+        session.inputs(layout.vocabulary),
     output:
         directory(layout.vocabulary),
     log:
@@ -90,8 +72,8 @@ rule learn_vocabulary:
     conda:
         "../envs/text.yaml"
     resources:
-        **DATA,
+        **requests.data(),
     params:
-        job=plan.job(layout.vocabulary),
+        job=session.job(layout.vocabulary),
     shell:
         STAGE

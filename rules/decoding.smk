@@ -4,7 +4,7 @@
 rule tune:
     """Find a system's fusion scales, by grid search or learning."""
     input:
-        plan.inputs(layout.scales),
+        session.inputs(layout.scales),
     output:
         directory(layout.scales),
         layout.with_summary(layout.scales)[1],
@@ -14,12 +14,32 @@ rule tune:
         system=r"[^/]+(?<!\.json)",
     priority: 1
     conda:
-        "../envs/decode.yaml"
-    threads: site.threads
+        requests.environment("decode")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=480),
     params:
-        job=plan.job(layout.scales),
+        job=session.job(layout.scales),
+    shell:
+        STAGE
+
+
+rule search_grid_shard:
+    """Decode some validation documents at every point of a grid."""
+    input:
+        session.inputs(layout.grid_shard),
+    output:
+        layout.grid_shard,
+    log:
+        layout.log(layout.grid_shard),
+    priority: 1
+    conda:
+        requests.environment("decode")
+    threads: THREADS
+    resources:
+        **requests.inference(minutes=480),
+    params:
+        job=session.job(layout.grid_shard),
     shell:
         STAGE
 
@@ -27,17 +47,55 @@ rule tune:
 rule decode:
     """Translate a test set."""
     input:
-        plan.inputs(layout.translation),
+        session.inputs(layout.translation, stage="decode"),
     output:
         layout.with_summary(layout.translation),
     log:
         layout.log(layout.translation),
     conda:
-        "../envs/decode.yaml"
-    threads: site.threads
+        requests.environment("decode")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=120),
     params:
-        job=plan.job(layout.translation),
+        job=session.job(layout.translation),
+    shell:
+        STAGE
+
+
+rule decode_shard:
+    """Translate some of a test set's documents."""
+    input:
+        session.inputs(layout.translation_shard),
+    output:
+        layout.with_summary(layout.translation_shard),
+    log:
+        layout.log(layout.translation_shard),
+    conda:
+        requests.environment("decode")
+    threads: THREADS
+    resources:
+        **requests.inference(minutes=120),
+    params:
+        job=session.job(layout.translation_shard),
+    shell:
+        STAGE
+
+
+rule join_translation:
+    """Put a test set's translated shards together."""
+    input:
+        session.inputs(layout.translation, stage="join_translation"),
+    output:
+        layout.with_summary(layout.translation),
+    log:
+        layout.log(layout.translation),
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **requests.small(),
+    params:
+        job=session.job(layout.translation),
     shell:
         STAGE

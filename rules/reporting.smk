@@ -6,17 +6,18 @@ from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS
 rule write_table:
     """Write a table in every format."""
     input:
-        plan.inputs(layout.table),
+        session.inputs(layout.table),
     output:
         [f"{layout.table}.{suffix}" for suffix in TABLE_FORMATS],
     log:
         layout.log(layout.table),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.table),
+        job=session.job(layout.table),
     shell:
         STAGE
 
@@ -24,17 +25,18 @@ rule write_table:
 rule draw_figure:
     """Draw the learned scales."""
     input:
-        plan.inputs(layout.figure),
+        session.inputs(layout.figure),
     output:
         [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS],
     log:
         layout.log(layout.figure),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.figure),
+        job=session.job(layout.figure),
     shell:
         STAGE
 
@@ -42,17 +44,18 @@ rule draw_figure:
 rule write_report:
     """Write the self-contained HTML report."""
     input:
-        plan.inputs(layout.report),
+        session.inputs(layout.report),
     output:
         layout.report,
     log:
         layout.log(layout.report),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.report),
+        job=session.job(layout.report),
     shell:
         STAGE
 

@@ -6,19 +6,20 @@ from docfuse.metrics.registry import metrics_of
 rule score:
     """Score a translation against its reference."""
     input:
-        plan.inputs(layout.score),
+        session.inputs(layout.score),
     output:
         layout.score,
     log:
         layout.log(layout.score),
     wildcard_constraints:
         metric="|".join(metrics_of("text")),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.score),
+        job=session.job(layout.score),
     shell:
         STAGE
 
@@ -26,7 +27,7 @@ rule score:
 rule score_comet:
     """Score a translation with COMET."""
     input:
-        plan.inputs(layout.score),
+        session.inputs(layout.score),
     output:
         layout.score,
     log:
@@ -34,12 +35,12 @@ rule score_comet:
     wildcard_constraints:
         metric="|".join(metrics_of("comet")),
     conda:
-        "../envs/comet.yaml"
-    threads: site.threads
+        requests.environment("comet")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=60),
     params:
-        job=plan.job(layout.score),
+        job=session.job(layout.score),
     shell:
         STAGE
 
@@ -47,7 +48,7 @@ rule score_comet:
 rule score_forced:
     """Score references with a system's models: contrastive accuracy, perplexity."""
     input:
-        plan.inputs(layout.score),
+        session.inputs(layout.score),
     output:
         layout.score,
     log:
@@ -55,12 +56,12 @@ rule score_forced:
     wildcard_constraints:
         metric="|".join(metrics_of("forced")),
     conda:
-        "../envs/decode.yaml"
-    threads: site.threads
+        requests.environment("decode")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=60),
     params:
-        job=plan.job(layout.score),
+        job=session.job(layout.score),
     shell:
         STAGE
 
@@ -68,18 +69,19 @@ rule score_forced:
 rule note_fact:
     """Take a time, size or scale from the step that measured it."""
     input:
-        plan.inputs(layout.score),
+        session.inputs(layout.score),
     output:
         layout.score,
     log:
         layout.log(layout.score),
     wildcard_constraints:
         metric="|".join(metrics_of("fact")),
+    localrule: True
     conda:
         "../envs/text.yaml"
     resources:
-        **SMALL,
+        **requests.small(),
     params:
-        job=plan.job(layout.score),
+        job=session.job(layout.score),
     shell:
         STAGE

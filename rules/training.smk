@@ -4,7 +4,7 @@
 rule binarise:
     """Build a model's context windows, as subword ids."""
     input:
-        plan.inputs(layout.binary),
+        session.inputs(layout.binary),
     output:
         directory(layout.binary),
     log:
@@ -13,9 +13,9 @@ rule binarise:
     conda:
         "../envs/text.yaml"
     resources:
-        **DATA,
+        **requests.data(),
     params:
-        job=plan.job(layout.binary),
+        job=session.job(layout.binary),
     shell:
         STAGE
 
@@ -23,7 +23,7 @@ rule binarise:
 rule train:
     """Train or resume with fairseq, and export the best checkpoint."""
     input:
-        plan.inputs(layout.model),
+        session.inputs(layout.model),
     output:
         directory(layout.model),
     log:
@@ -31,13 +31,14 @@ rule train:
     wildcard_constraints:
         model="(?!ilm_mini)[^/]+",
     priority: 2
+    retries: requests.training_retries
     conda:
-        "../envs/fairseq.yaml"
-    threads: site.threads
+        requests.environment("fairseq")
+    threads: THREADS
     resources:
-        **TRAINING,
+        **requests.training(),
     params:
-        job=plan.job(layout.model),
+        job=session.job(layout.model),
     shell:
         STAGE
 
@@ -45,7 +46,7 @@ rule train:
 rule train_mini_attention:
     """Estimate a TM's internal LM by mini self-attention."""
     input:
-        plan.inputs(layout.model),
+        session.inputs(layout.model),
     output:
         directory(layout.model),
     log:
@@ -54,11 +55,11 @@ rule train_mini_attention:
         model="ilm_mini[^/]*",
     priority: 2
     conda:
-        "../envs/decode.yaml"
-    threads: site.threads
+        requests.environment("decode")
+    threads: THREADS
     resources:
-        **INFERENCE,
+        **requests.inference(minutes=480),
     params:
-        job=plan.job(layout.model),
+        job=session.job(layout.model),
     shell:
         STAGE

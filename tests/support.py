@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -51,11 +52,15 @@ def random_models(folder, vocabulary, **changes):
     }
 
 
-def snakemake(directory, *arguments, check=True):
+def user_environment():
+    return {name: value for name, value in os.environ.items() if name not in ("DOCFUSE_MIRROR", "DOCFUSE_SITE")}
+
+
+def snakemake(directory, *arguments, check=True, environment=None):
     """Run the checkout's workflow in `directory`, on the checkout's environments."""
     command = [sys.executable, "-m", "snakemake", *map(str, arguments), "--snakefile", str(ROOT / "Snakefile")]
     command += ["--sdm", "conda", "--conda-prefix", str(CONDA_PREFIX), "--cores", "all", "--scheduler", "greedy"]
-    environment = {name: value for name, value in os.environ.items() if name != "DOCFUSE_MIRROR"}
+    environment = {**user_environment(), **(environment or {})}
     result = subprocess.run(
         command, cwd=directory, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
@@ -74,6 +79,22 @@ def environment_python(name):
     wanted = (ROOT / "envs" / f"{name}.yaml").read_bytes()
     folders = [file.with_suffix("") for file in CONDA_PREFIX.glob("*.yaml") if file.read_bytes() == wanted]
     return folders[0] / "bin" / "python"
+
+
+def random_comet(hub, samples):
+    """Write a tiny COMET model and its encoder as two Hugging Face repositories: its name, and the samples' scores."""
+    target = "results/demo/checks/comet.packages.json"
+    arguments = ("--configfile", ROOT / "configs" / "demo.yaml", "--config", "comet=any", "--conda-create-envs-only")
+    (work := hub / ".work").mkdir()
+    snakemake(work, target, *arguments)
+    command = [environment_python("comet"), ROOT / "tests/workflow/random_comet.py", hub]
+    printed = subprocess.run(command, input=json.dumps(samples), text=True, stdout=subprocess.PIPE, check=True).stdout
+    return "random/comet", json.loads(printed.splitlines()[-1])
+
+
+def planned(dry_run):
+    """The rule and first output of each job."""
+    return re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    output: ([^,\n]+)", dry_run, re.MULTILINE)
 
 
 def shipped(name):

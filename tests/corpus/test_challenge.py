@@ -3,11 +3,11 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from docfuse.corpus.challenge import read_passages
 from docfuse.corpus.formats import read_corpus
+from docfuse.corpus.passages import read_passages
 from docfuse.corpus.planted.generator import FILES, Planted, generate
 from docfuse.corpus.planted.lexicon import NOUNS
-from docfuse.corpus.sources import Source
+from docfuse.corpus.sources import EvaluationSource
 from docfuse.corpus.testsets import shuffle_context
 from docfuse.errors import UserError
 
@@ -15,12 +15,12 @@ from docfuse.errors import UserError
 def contrapro(prefix, **grouping):
     names = {"source": "text.en", "target": "text.de", "source_context": "context.en", "target_context": "context.de"}
     files = {role: f"{prefix}.{name}" for role, name in names.items()}
-    return read_passages(Source(format="contrapro", files={**files, **grouping}), Counter())
+    return read_passages(EvaluationSource(format="contrapro", files={**files, **grouping}), Counter())
 
 
 def geneval(source, target, flipped):
     files = {"source": source, "target": target, "flipped": flipped}
-    return read_passages(Source(format="mt-geneval", files=files), Counter())
+    return read_passages(EvaluationSource(format="mt-geneval", files=files), Counter())
 
 
 @pytest.fixture(scope="module")

@@ -1,23 +1,48 @@
 from collections import Counter
+from itertools import permutations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docfuse.corpus.documents import first_sentences, sample, shard, windows, write_documents
+from docfuse.corpus.documents import first_sentences, sample, windows, write_documents
 from docfuse.corpus.mixing import mix
+from docfuse.corpus.shards import Shard
+from docfuse.corpus.shuffling import shuffled_lines
+from docfuse.corpus.testsets import Passage
 
 
 def corpus(lengths, name="s"):
     return [[(f"{name}{d}.{n}", f"{name}{d}.{n}".upper()) for n in range(size)] for d, size in enumerate(lengths)]
 
 
-@given(st.lists(st.integers(1, 9), min_size=1, max_size=15), st.integers(1, 20))
-def test_shards_hold_whole_documents_in_order_and_are_even(lengths, count):
-    documents = corpus(lengths)
-    shards = [list(shard(documents, sum(lengths), index, count)) for index in range(count)]
-    assert [document for part in shards for document in part] == documents
-    assert all(sum(map(len, part)) < sum(lengths) / count + max(lengths) for part in shards)
+LENGTHS = st.lists(st.integers(1, 9), min_size=1, max_size=15)
+
+
+@given(LENGTHS, st.integers(1, 20))
+def test_a_test_sets_shards_hold_whole_documents_in_order_and_are_even(lengths, count):
+    passages = list(map(Passage.of, corpus(lengths)))
+    shards = [shard.passages(passages) for shard in Shard.all(count)]
+    assert [passage for part in shards for passage in part] == passages
+    assert all(sum(len(p.source) for p in part) < sum(lengths) / count + max(lengths) for part in shards)
+
+
+@given(lengths=LENGTHS, count=st.integers(1, 20), limit=st.none() | st.integers(1, 60))
+def test_so_do_a_corpuss(tmp_path_factory, lengths, count, limit):
+    documents = corpus(lengths, "ß")
+    write_documents(path := tmp_path_factory.getbasetemp() / "corpus.tsv", documents)
+    shards = [list(shard.documents(path, limit)) for shard in Shard.all(count)]
+    assert [document for part in shards for document in part] == list(first_sentences(documents, limit or 999))
+    assert all(sum(map(len, part)) <= 1.3 * sum(lengths) / count + max(lengths) + 2 for part in shards)
+
+
+@pytest.mark.parametrize("bucket_bytes", [4, 1000])
+def test_a_shuffle_is_uniform_in_any_number_of_buckets_and_leaves_no_file(tmp_path, bucket_bytes):
+    (path := tmp_path / "lines").write_bytes(b"a\nb\nc\n")
+    orders = Counter(tuple(shuffled_lines(path, [seed], bucket_bytes)) for seed in range(600))
+    assert set(orders) == set(permutations([b"a\n", b"b\n", b"c\n"]))
+    assert all(70 < count < 130 for count in orders.values())
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_windows_start_short():

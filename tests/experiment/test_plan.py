@@ -71,7 +71,7 @@ def test_the_decoding_beam_is_no_part_of_any_model():
 @pytest.mark.parametrize("role", ["tm", "lm", "ilm", "backward"])
 def test_another_seed_changes_no_finished_job(role):
     old, new = plan(seeds={"tm": [1, 5]}), plan(seeds={"tm": [1, 5], role: [1, 5, 7]})
-    views = jobs.TableJob | jobs.ReportJob
+    views = jobs.TableJob | jobs.ReportJob | jobs.PreflightJob
     assert all(new.graph.jobs[path] == job for path, job in old.graph.jobs.items() if not isinstance(job, views))
     assert f"{role}.{role}7" in needed(new, "table1")
 
@@ -126,5 +126,5 @@ def test_an_existing_model_replaces_training_and_sets_the_vocabulary(models):
 
 def test_planning_and_the_text_stages_load_no_torch():
     stages = ["corpus", "testset", "vocabulary", "binarise", "mix", "score", "table", "report"]
-    modules = ", ".join(["docfuse.launch.workflow", "docfuse.cli.main", *(f"docfuse.stages.{name}" for name in stages)])
+    modules = ", ".join(["docfuse.launch.session", "docfuse.cli.main", *(f"docfuse.stages.{name}" for name in stages)])
     assert subprocess.call([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"]) == 0

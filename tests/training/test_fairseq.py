@@ -16,7 +16,8 @@ from docfuse.models.manifest import Manifest, Training
 from docfuse.search.beam import beam_search
 from docfuse.search.forced import force, passage_examples
 from docfuse.search.settings import BeamSettings
-from docfuse.training.arguments import Run, fairseq_arguments
+from docfuse.subwords.packing import Packer
+from docfuse.training.arguments import Hardware, Run, fairseq_arguments
 from docfuse.training.binary import examples, write_dictionaries, write_split
 from docfuse.training.export import convert_weights
 from support import ROOT
@@ -43,7 +44,8 @@ def oracle(fairseq_python, tmp_path_factory, vocabulary, parallel):
     for name, (translates, context, *_) in CASES.items():
         sides = (0, 1) if translates else (1,)
         (data := folder / name).mkdir()
-        write_split(data, "train", examples(parallel, vocabulary, sides, context, 1024), len(sides))
+        packer = Packer(vocabulary)
+        write_split([data], "train", examples(parallel, packer, sides, context, 1024), len(sides), packer)
         write_dictionaries(data, len(vocabulary))
         cases.append(
             {"data": str(data), "recipe": dict(recipe(name)), "translates": translates, "output": f"{data}.pt"}
@@ -96,17 +98,13 @@ def test_beam_output_is_fairseqs_under_its_stopping_rule(oracle, name, beam):
     assert len(set(map(len, tokens))) > 1
 
 
-def test_windows_use_the_separator_in_a_tm_and_the_end_symbol_in_an_lm(vocabulary):
-    document = [("is", "ist"), ("I", "Ich"), ("the", "die")]
-    (a, x), (b, y), (c, z) = ([vocabulary.encode(side) for side in segment] for segment in document)
-    assert list(examples([document], vocabulary, (0, 1), 1, 99))[2] == [[*b, 4, *c, 2], [*y, 4, *z, 2]]
-    assert list(examples([document], vocabulary, (1,), 2, 99))[2] == [[*x, 2, *y, 2, *z, 2]]
-    assert list(examples([document], vocabulary, (1, 0), 2, 2))[0::2] == [[[*x, 2], [*a, 2]], [[*z, 2], [*c, 2]]]
-
-
-@pytest.mark.parametrize("gpus", [0, 1, 3, 8])
-def test_the_batch_is_the_recipes_on_any_number_of_gpus(gpus):
-    arguments = fairseq_arguments(Run(Path("d"), Path("c"), Recipe(batch=90_000), False, 1), gpus)
+@pytest.mark.parametrize("gpus", [1, 2, 3, 8])
+@pytest.mark.parametrize("most", [12_000, 3000, 1])
+@pytest.mark.parametrize("size", [22_000, 90_000])
+def test_the_batch_is_the_recipes_on_any_gpus(gpus, most, size):
+    run = Run([Path("d")], Path("c"), Recipe(batch=size), False, 1)
+    arguments = fairseq_arguments(run, Hardware(gpus, gpu=True, most_subwords=most))
     values = dict(argument[2:].split("=") for argument in arguments if "=" in argument)
-    batch = int(values["max-tokens"]) * int(values["update-freq"]) * int(values["distributed-world-size"])
-    assert batch == pytest.approx(90_000, abs=24)
+    subwords, accumulated, processes = (int(values[n]) for n in ("max-tokens", "update-freq", "distributed-world-size"))
+    assert subwords * accumulated * processes == pytest.approx(size, rel=0.001)
+    assert processes == gpus and 1024 <= subwords <= max(most, 2048) and "--fp16" in arguments

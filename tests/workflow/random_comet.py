@@ -12,8 +12,8 @@ from tokenizers import SentencePieceUnigramTokenizer
 from tokenizers.processors import RobertaProcessing
 from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizerFast
 
-folder, samples = Path(sys.argv[1]), json.load(sys.stdin)
-(encoder := folder / "encoder").mkdir(parents=True)
+folder, samples = Path(sys.argv[1], "random/comet"), json.load(sys.stdin)
+(encoder := folder.with_name("encoder")).mkdir(parents=True)
 text = (side for sample in samples for side in sample.values())
 pieces = SentencePieceUnigramTokenizer()
 special = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
@@ -27,9 +27,10 @@ sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "i
 XLMRobertaModel(XLMRobertaConfig(len(tokenizer), max_position_embeddings=514, **sizes)).save_pretrained(encoder)
 
 model = RegressionMetric(pretrained_model=str(encoder), hidden_sizes=[8])
-(folder / "checkpoints").mkdir()
-(folder / "hparams.yaml").write_text(yaml.safe_dump(dict(model.hparams)))
-checkpoint = {"state_dict": model.state_dict(), "hyper_parameters": dict(model.hparams)}
+(folder / "checkpoints").mkdir(parents=True)
+settings = {**model.hparams, "pretrained_model": "random/encoder"}
+(folder / "hparams.yaml").write_text(yaml.safe_dump(settings))
+checkpoint = {"state_dict": model.state_dict(), "hyper_parameters": settings}
 torch.save(
     {**checkpoint, "pytorch-lightning_version": pytorch_lightning.__version__}, folder / "checkpoints/model.ckpt"
 )

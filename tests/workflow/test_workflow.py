@@ -11,14 +11,9 @@ import pytest
 
 from docfuse.corpus.documents import load_documents
 from docfuse.models.manifest import read_manifest
-from support import CONDA_PREFIX, ROOT, read_tsv, snakemake
+from support import CONDA_PREFIX, ROOT, planned, read_tsv, snakemake
 
 MODEL_RULES = {"train", "train_mini_attention", "binarise", "back_translate"}
-
-
-def planned(dry_run):
-    """The rule and first output of each job."""
-    return re.findall(r"^(?:local)?rule (\w+):\n(?:    .*\n)*?    output: ([^,\n]+)", dry_run, re.MULTILINE)
 
 
 @contextmanager
@@ -50,10 +45,10 @@ def test_a_run_shows_progress_and_leaves_its_results(experiment):
 
 
 def test_back_translation_keeps_documents_and_lengthens_training(experiment):
-    task = experiment.results / "demo"
-    mono, synthetic = (list(load_documents(task / folder / "mono.tsv")) for folder in ("corpora", "synthetic"))
+    task, corpora = experiment.results / "demo", experiment.results / "scratch/demo/corpora"
+    mono, synthetic = (list(load_documents(folder / "mono.tsv")) for folder in (corpora, task / "synthetic"))
     assert [[(german,) for _, german in document] for document in synthetic[:-1]] == mono[: len(synthetic) - 1]
-    assert not any(document in mono for document in load_documents(task / "corpora" / "held_out.tsv"))
+    assert not any(document in mono for document in load_documents(corpora / "held_out.tsv"))
     base, longer = (
         read_manifest(task / "models" / name).training.curve[-1].updates for name in ("tm", "tm_bt_sentences")
     )
@@ -73,7 +68,6 @@ def test_the_command_line_translates_with_the_stored_models_and_scales(experimen
 
 def test_a_second_run_does_nothing(experiment):
     assert "Nothing to be done" in experiment.run()
-    assert "Nothing to be done" in experiment.run("-n", mirror=".", resources={"threads": 2})
 
 
 def test_another_beam_retrains_nothing(experiment):

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import cast, get_args
 
-from docfuse.corpus.formats import Row
+from docfuse.corpus.formats.reading import Row
 from docfuse.corpus.lines import tidy
 from docfuse.errors import UserError
 from docfuse.models.ensemble import load_ensemble

@@ -1,5 +1,7 @@
-"""Whole files and folders: atomic writing, JSON and checksums."""
+"""Whole files and folders: atomic writing, locks, JSON and checksums."""
 
+import fcntl
+import glob
 import hashlib
 import json
 import os
@@ -7,7 +9,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import IO, Any, TextIO, TypeVar
 
 from pydantic import ValidationError
 
@@ -28,9 +30,40 @@ def atomic(path: Path) -> Iterator[Path]:
             shutil.rmtree(path)
         draft.replace(path)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        _remove(draft)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed jobs left. Only for a holder of the path's lock."""
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
+        if draft.name.removeprefix(f".{path.name}.").removesuffix(".part").isdecimal():
+            _remove(draft)
+
+
+def try_lock(stream: IO[str], wait: bool = False) -> bool:
+    """Lock a file until it is closed or its process ends. A file system without locks grants every request."""
+    try:
+        fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass
+    return True
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Wait until no other process is making `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.with_name(f".{path.name}.lock").open("a") as stream:
+        try_lock(stream, wait=True)
+        yield
 
 
 @contextmanager
@@ -49,6 +82,16 @@ def atomic_text(path: Path) -> Iterator[TextIO]:
         draft.open("w", encoding="utf-8", newline="\n") as stream,
     ):
         yield stream
+
+
+def link_folder(source: Path, destination: Path) -> None:
+    """A second name for a folder's files, which takes no space where the file system has hard links."""
+    with atomic_folder(destination) as draft:
+        for file in source.iterdir():
+            try:
+                (draft / file.name).hardlink_to(file)
+            except OSError:
+                shutil.copyfile(file, draft / file.name)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -80,9 +123,9 @@ def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
         raise UserError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}; {remedy}") from error
 
 
-def sha256(*paths: Path) -> str:
-    """The checksum of the files' bytes, one after another."""
-    digest = hashlib.sha256()
+def checksum(algorithm: str, *paths: Path) -> str:
+    """Of the files' bytes, one after another."""
+    digest = hashlib.new(algorithm, usedforsecurity=False)
     for path in paths:
         with path.open("rb") as stream:
             while block := stream.read(1 << 20):

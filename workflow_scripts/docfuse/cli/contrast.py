@@ -23,9 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import load_system
-    from docfuse.corpus.challenge import read_passages
     from docfuse.corpus.documents import sample
-    from docfuse.corpus.sources import File, Source
+    from docfuse.corpus.passages import read_passages
+    from docfuse.corpus.sources import EvaluationSource, File
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
     from docfuse.search.contrast import contrast, signature
@@ -36,7 +36,7 @@ def run(given: argparse.Namespace) -> None:
     for side, language in zip(("source", "target"), given.languages, strict=True):
         files[side] = Path(f"{given.prefix}.text.{language}")
         files[f"{side}_context"] = Path(f"{given.prefix}.context.{language}")
-    items = read_passages(Source(format="contrapro", files=files, encoding=given.encoding), Counter())
+    items = read_passages(EvaluationSource(format="contrapro", files=files, encoding=given.encoding), Counter())
     items = sample(items, given.sample or len(items), seed=1)
     scores = contrast(load_system(given.tm, given.lm, given.ilm, given.scales, given.device), items, given.mean)
     measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))

@@ -33,7 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.corpus.formats import number_documents, read_identified_lines
+    from docfuse.corpus.formats import number_documents
+    from docfuse.corpus.formats.plain import read_identified_lines
     from docfuse.metrics.base import Segments
     from docfuse.metrics.comet import DEFAULT_MODEL, comet
     from docfuse.metrics.registry import METRICS

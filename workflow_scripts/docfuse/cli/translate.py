@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import load_system, translate_lines
-    from docfuse.corpus.formats import read_identified_lines
+    from docfuse.corpus.formats.plain import read_identified_lines
     from docfuse.files import atomic_text
     from docfuse.search.documents import Translator
     from docfuse.search.settings import BeamSettings

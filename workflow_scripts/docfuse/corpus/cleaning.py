@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import Field, PositiveInt
 
-from docfuse.corpus.documents import Document, Segment
+from docfuse.corpus.documents import Document, Segment, count_words
 from docfuse.records import Record
 
 # Added to both lengths, so that "Thanks." against "Haben Sie recht herzlichen Dank." passes.
@@ -20,12 +20,13 @@ class Cleaning(Record):
     """With Moses' rules, in training data only."""
 
     def fault(self, segment: Segment) -> str | None:
-        lengths = [len(side.split()) for side in segment]
-        if min(lengths) == 0:
+        lengths = list(map(count_words, segment))
+        shortest, longest = min(lengths), max(lengths)
+        if shortest == 0:
             return "an empty side"
-        if max(lengths) > self.max_words:
+        if longest > self.max_words:
             return "too many words"
-        if max(lengths) + _RATIO_SLACK > self.max_ratio * (min(lengths) + _RATIO_SLACK):
+        if longest + _RATIO_SLACK > self.max_ratio * (shortest + _RATIO_SLACK):
             return "unequal lengths"
         return None
 

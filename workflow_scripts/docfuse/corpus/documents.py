@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TextIO, TypeVar
 
@@ -22,14 +23,20 @@ class Size:
     words: int = 0  # of the target side
 
 
+def count_words(sentence: str) -> int:
+    """Of a tidy sentence, whose words stand between single spaces."""
+    return sentence.count(" ") + 1 if sentence else 0
+
+
 def print_documents(documents: Iterable[Document], stream: TextIO) -> Size:
     size = Size()
     for document in documents:
         size.documents += 1
         size.sentences += len(document)
+        number = f"{size.documents}\t"
         for segment in document:
-            size.words += len(segment[-1].split())
-            stream.write("\t".join((str(size.documents), *segment)) + "\n")
+            size.words += count_words(segment[-1])
+            stream.write(number + "\t".join(segment) + "\n")
     return size
 
 
@@ -38,16 +45,20 @@ def write_documents(path: Path, documents: Iterable[Document]) -> Size:
         return print_documents(documents, stream)
 
 
+def parse_documents(lines: Iterable[str]) -> Iterator[Document]:
+    rows = (line.removesuffix("\n").split("\t") for line in lines)
+    for _, group in groupby(rows, key=itemgetter(0)):
+        yield [tuple(row[1:]) for row in group]
+
+
 def load_documents(path: Path) -> Iterator[Document]:
     with path.open(encoding="utf-8", newline="\n") as stream:
-        rows = (line.removesuffix("\n").split("\t") for line in stream)
-        for _, group in groupby(rows, key=lambda row: row[0]):
-            yield [tuple(row[1:]) for row in group]
+        yield from parse_documents(stream)
 
 
 def count_sentences(path: Path) -> int:
     with path.open("rb") as stream:
-        return sum(1 for _ in stream)
+        return sum(block.count(b"\n") for block in iter(lambda: stream.read(1 << 20), b""))
 
 
 def as_sentences(documents: Iterable[Document]) -> Iterator[Document]:
@@ -79,15 +90,3 @@ def sample(items: Iterable[T], size: int, seed: int) -> list[T]:
         elif (slot := rng.randrange(index + 1)) < size:
             kept[slot] = (index, item)
     return [item for _, item in sorted(kept, key=lambda pair: pair[0])]
-
-
-def shard(documents: Iterable[Document], sentences: int, index: int, count: int) -> Iterator[Document]:
-    """Shard `index` of `count`: consecutive whole documents, out of `sentences` sentences in all."""
-    start = 0
-    for document in documents:
-        owner = start * count // sentences
-        if owner > index:
-            return
-        if owner == index:
-            yield document
-        start += len(document)

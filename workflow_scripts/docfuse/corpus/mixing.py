@@ -2,38 +2,32 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, cycle
+from contextlib import closing
+from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
 from docfuse.corpus.documents import Document, as_sentences, count_sentences, first_sentences, load_documents
+from docfuse.corpus.shuffling import shuffled_lines
 
 Shape = Literal["sentences", "documents", "pseudo-documents"]
+_MOST_LENGTHS = 1_000_000
 
 
 def pseudo_documents(corpus: Path, lengths: Iterable[int], seed: tuple[int, int]) -> Iterator[Document]:
-    """The corpus's sentence pairs in random order, cut to the given lengths. Only offsets are in memory."""
-    with corpus.open("rb") as stream:
-        sizes = np.fromiter(map(len, stream), dtype=np.int64)
-        offsets = np.random.default_rng(seed).permutation(np.cumsum(sizes) - sizes)
-        start = 0
+    """The corpus's sentence pairs in random order, cut to the given lengths."""
+    with closing(shuffled_lines(corpus, seed)) as lines:
         for length in lengths:
-            if start >= len(offsets):
+            document = [tuple(line.decode().removesuffix("\n").split("\t")[1:]) for line in islice(lines, length)]
+            if not document:
                 return
-            document = []
-            for offset in offsets[start : start + length]:
-                stream.seek(offset)
-                document.append(tuple(stream.readline().decode().removesuffix("\n").split("\t")[1:]))
             yield document
-            start += length
 
 
 def mix(authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Shape, seed: int) -> Iterator[Document]:
     """Both corpora, the smaller oversampled to as many sentences as the larger."""
     # Pseudo-documents take the real documents' lengths, so that short contexts are as common in both parts.
-    lengths = cycle([len(document) for document in load_documents(synthetic)])
+    lengths = cycle(map(len, islice(load_documents(synthetic), _MOST_LENGTHS)))
     sentences = max(count_sentences(authentic), count_sentences(synthetic))
 
     for corpus, shape in ((authentic, authentic_as), (synthetic, synthetic_as)):

@@ -1,5 +1,6 @@
 """The config's keys, types and defaults. `configs/schema.json` is generated from these records."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,8 +8,9 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
-from docfuse.corpus.sources import EvaluationSource, TrainingSource
+from docfuse.corpus.sources import DataEntry, EvaluationSource, Named, Source, TrainingSource
 from docfuse.experiment.recipes import Fitting, Recipe
+from docfuse.experiment.site import Cluster, Resources, Storage
 from docfuse.experiment.systems import SystemRecord
 from docfuse.experiment.tables import TableRecord
 from docfuse.records import Record
@@ -65,6 +67,9 @@ class Task(Record):
     """If not, the systems trained on parallel documents are not applicable."""
     mono: list[TrainingSource] = []
     """Of a parallel source, the target side."""
+    max_mono_sentences: PositiveInt | None = None
+    exclude: list[Name] = []
+    """Test sets whose text is removed from both training corpora."""
     held_out: NonNegativeInt = 500
     """The first so many monolingual documents train no model: scales are learned on them."""
     testsets: dict[Name, EvaluationSource] = {}
@@ -74,6 +79,8 @@ class Task(Record):
     context: PositiveInt = 2
     """How many earlier sentences the document-level models read."""
     recipes: Recipes = Field(default_factory=lambda: Recipes.model_validate({}))
+    shard_examples: PositiveInt = 10_000_000
+    """Training holds the index of about so many examples at a time."""
     back_translation: BackTranslation = BackTranslation()
     models: dict[Name, Path] = {}
     """Existing model folders, in place of the models of those names or beside them."""
@@ -83,6 +90,16 @@ class Task(Record):
         pair = (self.source_language, self.target_language)
         return pair[sides[0]] if len(sides) == 2 else None, pair[sides[-1]]
 
+    def sources(self) -> Iterator[tuple[str, Source]]:
+        """Each with its key."""
+        yield from ((f"parallel.{index}", source) for index, source in enumerate(self.parallel))
+        yield from ((f"mono.{index}", source) for index, source in enumerate(self.mono))
+        yield from ((f"testsets.{name}", source) for name, source in self.testsets.items())
+
+    def data_entries(self) -> list[str]:
+        files = (file for _, source in self.sources() for file in source.files.values())
+        return list(dict.fromkeys(file.data for file in files if isinstance(file, Named)))
+
 
 class Tuning(Record):
     grid: Grid = Grid()
@@ -91,6 +108,8 @@ class Tuning(Record):
     """Search grids on a seeded sample of so many validation documents."""
     beam: PositiveInt | None = None
     """By default that of `decoding`."""
+    shards: PositiveInt = 1
+    """Jobs for each grid of more than 11 points."""
     on_the_fly: Values = TENTHS
     on_the_fly_unrestricted: Grid = Grid()
     learning: Fitting = Fitting()
@@ -116,22 +135,14 @@ class Seeds(Record):
         return seeds
 
 
-class Resources(Record):
-    """What a job that runs a model asks for. Changing these reruns nothing."""
-
-    threads: PositiveInt = 1
-    gpus: NonNegativeInt = 0
-    """For training; other jobs ask for one at most."""
-    memory_mb: PositiveInt = 16_000
-    minutes: PositiveInt = 1440
-
-
 class Config(Record):
     experiment: Name
     """Results go to `results/<experiment>/`."""
     tasks: list[Name] = Field(min_length=1)
     """The tasks to run; the first also gets the tables of analyses."""
     task_settings: dict[Name, Task]
+    data: dict[Name, DataEntry] = {}
+    """Files that sources name, each with its URL or a local copy."""
     mirror: Path | None = None
     """A folder to search before any download; by default DOCFUSE_MIRROR."""
     decoding: BeamSettings = BeamSettings()
@@ -146,3 +157,5 @@ class Config(Record):
     report: list[str] | None = None
     """The tables and figures of the report, which is the default target; by default all."""
     resources: Resources = Resources()
+    cluster: Cluster = Cluster()
+    storage: Storage = Storage()

@@ -1,9 +1,10 @@
 """The jobs of an experiment, by what they write."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from docfuse.experiment.jobs import Job, Scoring
+from docfuse.experiment.jobs import Job
+from docfuse.experiment.layout import Layout
 from docfuse.files import fingerprint
 
 NOT_APPLICABLE, NOT_SUPPLIED, METRIC_OFF = "not applicable", "data not supplied", "metric off"
@@ -14,22 +15,28 @@ class Unavailable(Exception):
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
         self.jobs: dict[Path, Job] = {}
-        self._lineages: dict[Path, str] = {}
+        self.outputs: dict[Path, Sequence[Path]] = {}
+        """What each job's rule declares, by the job's `output`."""
 
-    def add(self, job: Job, also_writes: Iterable[Path] = ()) -> Path:
-        """Register a job after those that it reads from, and return its output."""
+    def add(self, job: Job, outputs: Sequence[Path] = (), same_as: Job | None = None) -> Path:
+        """Register a job after those that it reads from, and return its output.
+
+        `same_as` is the one job that would give the same result, so that the number of shards reruns nothing.
+        """
         if job.output not in self.jobs:
-            lineage = fingerprint([job.model_dump_json(), [self._lineages.get(path) for path in job.inputs()]])
-            if isinstance(job, Scoring):
-                job = job.model_copy(update={"lineage": lineage})
-            for path in (job.output, *also_writes):
-                self.jobs[path], self._lineages[path] = job, lineage
+            meaning = same_as or job
+            inputs = [self.jobs[path].lineage for path in meaning.inputs() if path in self.jobs]
+            lineage = fingerprint([meaning.model_dump_json(exclude=set(meaning.incidental)), inputs])
+            job = job.model_copy(update={"lineage": lineage, "stamp": self.layout.stamp(job.output)})
+            self.outputs[job.output] = outputs or [job.output]
+            self.jobs.update(dict.fromkeys([job.output, *outputs], job))
         return job.output
 
     def lineage(self, path: Path) -> str:
-        return self._lineages[path]
+        return self.jobs[path].lineage
 
     def ancestors(self, paths: Iterable[Path]) -> Iterator[Job]:
         """Every job that the paths need, once."""

@@ -3,14 +3,17 @@
 A stage's `version` is raised when its results change, which reruns it.
 """
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.mixing import Shape
 from docfuse.corpus.planted.generator import Planted
+from docfuse.corpus.shards import Shard
 from docfuse.corpus.sources import Download, EvaluationSource, TrainingSource
+from docfuse.experiment.layout import summary_of
 from docfuse.experiment.recipes import Fitting, Recipe
 from docfuse.experiment.systems import Custom
 from docfuse.models.manifest import Estimate
@@ -24,6 +27,15 @@ class Job(Record):
     """The module in `docfuse.stages` that runs it."""
     version: int = 1
     output: Path
+    lineage: str = ""
+    """A fingerprint of every setting that leads to it; the graph fills in this and the next."""
+    stamp: str = ""
+    """Where it notes that it has finished."""
+
+    incidental: ClassVar[tuple[str, ...]] = ()
+    """Fields that change no result."""
+    is_check: ClassVar[bool] = False
+    """It runs whenever it is asked for."""
 
     def inputs(self) -> list[Path]:
         return list(dict.fromkeys(_paths([value for name, value in self if name != "output"])))
@@ -34,7 +46,7 @@ def _paths(value: Any) -> Iterator[Path]:
         yield value
     elif isinstance(value, Record | dict):
         yield from _paths(list(dict(value).values()))
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, list) and value and not isinstance(value[0], tuple):  # a grid's points are many
         for item in value:
             yield from _paths(item)
 
@@ -42,6 +54,35 @@ def _paths(value: Any) -> Iterator[Path]:
 class DownloadJob(Job):
     stage: str = "download"
     download: Download
+    entry: str | None = None
+    """Its name in the config's `data`."""
+
+    incidental = ("download", "entry")  # the output's path names the content
+
+
+class FetchCometJob(Job):
+    stage: str = "fetch_comet"
+    model: str
+
+
+class CheckJob(Job):
+    stage: str = "check"
+    gpu: bool
+
+    is_check = True
+
+
+class PreflightJob(Job):
+    stage: str = "preflight"
+    config: str
+    corpora: list[Path]
+    testsets: list[Path]
+    models: list[Path]
+    environments: dict[str, Path]
+    gpus: dict[str, Path]
+    missing: list[str]
+
+    is_check = True
 
 
 class GenerateJob(Job):
@@ -52,9 +93,13 @@ class GenerateJob(Job):
 class CorpusJob(Job):
     stage: str = "corpus"
     sources: list[TrainingSource]
-    languages: list[str]
-    """Of the sides to keep: source and target, or the target alone."""
+    languages: tuple[str, str]
+    sides: int
+    """To keep: source and target, or the target alone."""
     cleaning: Cleaning
+    exclude: list[Path] = []
+    """Test sets whose text is removed."""
+    max_sentences: int | None = None
     selection: tuple[int, int | None] = (0, None)
     """The range of cleaned documents to keep."""
 
@@ -62,6 +107,7 @@ class CorpusJob(Job):
 class TestsetJob(Job):
     stage: str = "testset"
     source: EvaluationSource
+    languages: tuple[str, str] = ("en", "de")
 
 
 class VocabularyJob(Job):
@@ -75,14 +121,16 @@ class BackTranslateJob(Job):
     model: Path
     corpus: Path
     max_sentences: int | None
-    shard: int
-    shards: int
+    shard: Shard = Shard()
     decoding: BeamSettings
 
 
 class JoinJob(Job):
     stage: str = "join"
     shards: list[Path]
+
+    def inputs(self) -> list[Path]:
+        return [path for shard in self.shards for path in (shard, summary_of(shard))]
 
 
 class MixJob(Job):
@@ -104,6 +152,7 @@ class BinariseJob(Job):
     sides: tuple[int, ...]
     context: int
     max_positions: int
+    shard_examples: int
 
 
 class TrainJob(Job):
@@ -112,13 +161,14 @@ class TrainJob(Job):
     vocabulary: Path
     recipe: Recipe
     recipe_is_for: Path | None
-    """A corpus: training is lengthened by how many times larger the data is (section 6.2)."""
+    """A corpus's summary: training is lengthened by how many times larger the data is (section 6.2)."""
     seed: int
     source_language: str | None
     target_language: str
     context: int
     checkpoints: str
-    """Neither input nor output, so that Snakemake never deletes it."""
+    trained: str
+    """Where finished models are also kept. Neither folder is an output, so that Snakemake never deletes them."""
 
 
 class MiniAttentionJob(Job):
@@ -143,6 +193,18 @@ class GridPlan(Record):
     documents: int | None
     decoding: BeamSettings
 
+    @property
+    def points(self) -> int:
+        rule = self.candidates
+        return math.prod(map(len, rule.parameters.values())) if isinstance(rule, Custom) else len(rule)
+
+
+class GridShardJob(Job):
+    stage: str = "grid"
+    models: Models
+    grid: GridPlan
+    shard: Shard
+
 
 class LearningPlan(Record):
     scales: LearnedScales | MergingScales
@@ -157,6 +219,8 @@ class TuneJob(Job):
     stage: str = "tune"
     models: Models
     method: GridPlan | LearningPlan
+    shards: list[Path] = []
+    """The grid, if other jobs have decoded it."""
 
 
 class SystemJob(Job):
@@ -169,28 +233,24 @@ class DecodeJob(SystemJob):
     stage: str = "decode"
     rerank_pronouns: bool
     decoding: BeamSettings
+    shard: Shard = Shard()
 
 
-class Scoring(Job):
-    """A job that writes a score."""
-
-    lineage: str = ""
-
-
-class ForceJob(SystemJob, Scoring):
+class ForceJob(SystemJob):
     stage: str = "force"
     metric: str
 
 
-class ScoreJob(Scoring):
+class ScoreJob(Job):
     stage: str = "score"
     testset: Path
     translation: Path
     metric: str
     comet: str | None = None
+    comet_files: Path | None = None
 
 
-class FactJob(Scoring):
+class FactJob(Job):
     stage: str = "fact"
     summaries: list[Path]
     key: str
@@ -245,4 +305,6 @@ class ReportJob(Job):
     tables: list[Path]
     figure: Path | None
     models: dict[str, Path]
+    sources: list[tuple[str, str, str]] = []
+    """Each file's task, use and origin."""
     config: str

@@ -1,4 +1,7 @@
-"""Where everything lies under `results/<experiment>/`, as patterns that rules and the plan share."""
+"""Where everything lies under `results/`, as patterns that rules and the plan share.
+
+The `storage` settings turn `root`, `scratch` and `downloads` into links, so no job knows where they lead.
+"""
 
 from pathlib import Path
 
@@ -8,18 +11,17 @@ FIGURE_FORMATS = ("svg", "pdf", "tsv", "md", "tex")
 
 class Layout:
     def __init__(self, experiment: str) -> None:
+        self.downloads = "results/_downloads"  # shared by all experiments
+        self.download = self.downloads + "/{key}/{file}"
+        self.comet_model = self.downloads + "/comet/{key}"
+
         self.root = root = f"results/{experiment}"
         task = root + "/{task}"
-        self.download = "results/_downloads/{checksum}/{file}"  # shared by all experiments
         self.planted = task + "/planted"
-        self.corpus = task + "/corpora/{corpus}.tsv"
         self.testset = task + "/testsets/{testset}.jsonl"
         self.vocabulary = task + "/vocabulary"
-        self.shard = task + "/back_translation/{corpus}/{shard}.tsv"
         self.synthetic = task + "/synthetic/{corpus}.tsv"
-        self.mix = task + "/mixes/{mix}.tsv"
-        self.binary = task + "/binary/{model}"
-        self.checkpoints = task + "/checkpoints/{model}"
+        self.trained = task + "/trained/{model}"
         self.model = task + "/models/{model}"
         self.scales = task + "/scales/{system}"
         self.translation = task + "/translations/{system}/{testset}.txt"
@@ -28,9 +30,32 @@ class Layout:
         self.figure = root + "/figures/figure1"
         self.report = root + "/report.html"
         self.scores = root + "/scores.tsv"
+        self.environment = root + "/checks/{environment}.packages.json"
+        self.gpu = root + "/checks/{environment}.gpu.json"
+        self.preflight = root + "/preflight.md"
+
+        self.scratch = root + "/scratch"
+        work = self.scratch + "/{task}"
+        self.corpus = work + "/corpora/{corpus}.tsv"
+        self.mix = work + "/mixes/{mix}.tsv"
+        self.binary = work + "/binary/{model}"
+        self.checkpoints = work + "/checkpoints/{model}"
+        self.synthetic_shard = work + "/back_translation/{corpus}/{shard}.tsv"
+        self.translation_shard = work + "/translation_shards/{system}/{testset}/{shard}.txt"
+        self.grid_shard = work + "/grid_shards/{system}/{shard}.json"
 
     def log(self, pattern: str) -> str:
-        return f"{self.root}/logs/{pattern.removeprefix(self.root + '/').removeprefix('results/')}.log"
+        name = pattern.removeprefix(self.scratch + "/").removeprefix(self.root + "/").removeprefix("results/")
+        return f"{self.root}/logs/{name}.log"
+
+    def stamp(self, output: Path) -> str:
+        """Downloads have none: their path names their content."""
+        inside = str(output).startswith(self.root + "/")
+        return f"{self.root}/stamps{str(output).removeprefix(self.root)}.stamp" if inside else ""
+
+    def is_replaceable(self, path: Path) -> bool:
+        """It may be purged: it can be made again, and what was made from it still stands."""
+        return str(path).startswith((self.scratch + "/", self.downloads + "/"))
 
     @staticmethod
     def with_summary(pattern: str) -> list[str]:

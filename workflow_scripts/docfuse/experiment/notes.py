@@ -1,7 +1,9 @@
-"""What a table must say about how its figures were made."""
+"""What tables and the report must say about how their figures were made."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
+from docfuse.corpus.sources import Download, File, Generated, Named
 from docfuse.experiment import systems
 from docfuse.experiment.config import Config
 from docfuse.experiment.jobs import Cell
@@ -11,7 +13,7 @@ from docfuse.search.settings import TENTHS, Grid
 
 def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
     shown = [cell for cell in cells if cell.scores]
-    notes = [*_samples(config, shown), *_tuning(config, records), *_metrics(shown)]
+    notes = [*_samples(config, shown), *_copies(config, shown), *_tuning(config, records), *_metrics(shown)]
     if config.systems is not None:
         notes.append("Only the systems that the config selects are shown.")
     return list(dict.fromkeys(notes))
@@ -25,6 +27,35 @@ def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
             yield f"{cell.task}, {cell.testset}: a sample of {source.sample} {unit} (seed {source.seed})."
         if source and source.shuffle_context:
             yield f"{cell.task}, {cell.testset}: each item has another item's context."
+        if source and source.format == "opus-moses" and any(name.count("/") == 1 for name in source.documents or ()):
+            yield f"{cell.task}: films are chosen by their rank within a year, which is a guess at the paper's ids."
+
+
+def _copies(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
+    for task in dict.fromkeys(cell.task for cell in cells):
+        entries = {name: config.data[name] for name in config.task_settings[task].data_entries()}
+        if copies := [name for name, entry in entries.items() if entry.path and entry.url]:
+            yield f"{task}: read from local copies, which are not verified: {', '.join(copies)}."
+
+
+def origins(config: Config) -> Iterator[tuple[str, str, str]]:
+    """Each file's task, the key of its source, and where it comes from."""
+    for task in config.tasks:
+        for key, source in config.task_settings[task].sources():
+            yield from dict.fromkeys((task, key, _origin(config, file)) for file in source.files.values())
+
+
+def _origin(config: Config, file: File) -> str:
+    if isinstance(file, Generated):
+        return "generated"
+    entry = config.data[file.data] if isinstance(file, Named) else file
+    if isinstance(entry, Path):
+        return f"local file {entry}"
+    if not isinstance(entry, Download) and entry.path:
+        return f"local copy {entry.path}" + (f", in place of {entry.url}" if entry.url else "")
+    if entry.url is None:
+        return "not supplied"
+    return f"{entry.url} ({'checksum verified' if entry.sha256 or entry.md5 else 'no checksum known'})"
 
 
 def _values(values: Sequence[float]) -> str:

@@ -1,8 +1,9 @@
-"""The whole experiment: every table's cells, and through them every job. The Snakefile reads only this."""
+"""The whole experiment: every table's cells, and through them every job."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import Graph, Unavailable
 from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS, Layout
-from docfuse.experiment.notes import table_notes
+from docfuse.experiment.notes import origins, table_notes
+from docfuse.experiment.plan_checks import plan_checks
 from docfuse.experiment.plan_models import ModelPlan
 from docfuse.experiment.plan_scores import runs_of, scores_of
 from docfuse.experiment.systems import SYSTEMS, SystemRecord
@@ -20,38 +22,26 @@ from docfuse.metrics.registry import METRICS
 
 class Plan:
     def __init__(self, config: Config) -> None:
-        self.config, self.layout, self.graph = config, Layout(config.experiment), Graph()
+        self.config, self.layout = config, Layout(config.experiment)
+        self.graph = Graph(self.layout)
         self.tasks = {name: ModelPlan(config, name, self.layout, self.graph) for name in config.tasks}
         self.systems = {**SYSTEMS, **config.own_systems}
         self.tables = _tables(config)
         self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
-        """The files of each table and figure, by its name."""
+        """The files of each table, figure and check, by its name."""
         self.targets[FIGURE] = self._figure()
         self._report()
-        self.cells = list(self._all_cells())
+        needed = list(self.graph.ancestors(path for paths in self.targets.values() for path in paths))
+        self.targets |= plan_checks(config, self.graph, needed)
+
+    @cached_property
+    def cells(self) -> list[jobs.Cell]:
         """What scores.tsv may list: each row's name with each score that can be asked for."""
+        return list(self._all_cells())
 
-    # For rules: each takes the pattern of a rule's output, and gives a function of its wildcards.
-
-    def inputs(self, pattern: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: [
-            str(file) for path in self._job(pattern, wildcards).inputs() for file in self._files(path)
-        ]
-
-    def job(self, pattern: str) -> Callable[[Any], str]:
-        return lambda wildcards: self._job(pattern, wildcards).model_dump_json()
-
-    def _job(self, pattern: str, wildcards: Mapping[str, str]) -> jobs.Job:
-        path = Path(pattern.format(**dict(wildcards.items())))
-        if path not in self.graph.jobs:
-            raise LookupError(f"this config has no way to make {path}")
-        return self.graph.jobs[path]
-
-    def _files(self, path: Path) -> list[Path]:
-        """An existing model folder counts by its files, whose changes a folder's own time does not show."""
-        if path not in self.graph.jobs and path.is_dir():
-            return sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
-        return [path]
+    def job_for(self, path: Path) -> jobs.Job | None:
+        """Jobs that no table shows are planned only when one is asked for."""
+        return self.graph.jobs.get(path) if path in self.graph.jobs or self.cells else None
 
     def _heading(self, row: Row) -> jobs.Heading:
         record = self.systems.get(row.system, SystemRecord())
@@ -117,7 +107,8 @@ class Plan:
         names = default if self.config.report is None else self.config.report
         needed = self.graph.ancestors(path for name in names for path in self.targets[name])
         models = sorted(job.output for job in needed if isinstance(job, jobs.TrainJob | jobs.MiniAttentionJob))
-        settings = self.config.model_dump(mode="json", exclude={"mirror", "resources"}, exclude_defaults=True)
+        site = {"mirror", "resources", "cluster", "storage"}
+        settings = self.config.model_dump(mode="json", exclude=site, exclude_defaults=True)
         job = jobs.ReportJob(
             output=Path(self.layout.report),
             experiment=self.config.experiment,
@@ -125,6 +116,7 @@ class Plan:
             tables=[Path(self.layout.table.format(table=name) + ".json") for name in names if name != FIGURE],
             figure=Path(f"{self.layout.figure}.svg") if FIGURE in names else None,
             models={f"{folder.parent.parent.name}/{folder.name}": folder for folder in models},
+            sources=list(origins(self.config)),
             config=json.dumps(settings, ensure_ascii=False),
         )
         self.graph.add(job)

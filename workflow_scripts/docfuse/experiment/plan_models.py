@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from docfuse.corpus.planted.generator import FILES
-from docfuse.corpus.sources import Download, File, Generated, Source
+from docfuse.corpus.shards import Shard
+from docfuse.corpus.sources import Download, File, Generated, Named, Source
 from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import NOT_APPLICABLE, NOT_SUPPLIED, Graph, Unavailable
@@ -22,13 +23,21 @@ class ModelPlan:
     def __init__(self, config: Config, name: str, layout: Layout, graph: Graph) -> None:
         self.config, self.name, self.layout, self.graph = config, name, layout, graph
         self.task = config.task_settings[name]
+        self.languages = (self.task.source_language, self.task.target_language)
         self._models: dict[str, Path] = {}
 
     def path(self, pattern: str, **names: str) -> Path:
         return Path(pattern.format(task=self.name, **names))
 
-    def add_with_summary(self, job: jobs.Job) -> Path:
-        return self.graph.add(job, [summary_of(job.output)])
+    def add_with_summary(self, job: jobs.Job, same_as: jobs.Job | None = None) -> Path:
+        return self.graph.add(job, [job.output, summary_of(job.output)], same_as)
+
+    def shards(
+        self, whole: jobs.BackTranslateJob | jobs.DecodeJob, count: int, pattern: str, **names: str
+    ) -> list[Path]:
+        """The job cut between documents."""
+        parts = ({"output": self.path(pattern, shard=str(part), **names), "shard": part} for part in Shard.all(count))
+        return [self.add_with_summary(whole.model_copy(update=part)) for part in parts]
 
     def seeded(self, name: str, roles: Iterable[str], run: Run) -> str:
         """First seeds leave a name as it is, so adding a seed renames nothing."""
@@ -43,10 +52,18 @@ class ModelPlan:
         backward = self.roles("backward") if record.uses_back_translation else set()
         return {record.role} | backward | self.roles(record.parent)
 
+    def _download(self, download: Download, entry: str | None = None) -> Path:
+        output = self.path(self.layout.download, key=download.key, file=download.file_name)
+        return self.graph.add(jobs.DownloadJob(output=output, download=download, entry=entry))
+
     def _file(self, file: File) -> Path:
+        if isinstance(file, Named):
+            entry = self.config.data[file.data]
+            if not (entry.path or entry.url):
+                raise Unavailable(NOT_SUPPLIED)
+            return entry.path or self._download(Download(**entry.model_dump(exclude={"path"})), file.data)
         if isinstance(file, Download):
-            output = self.path(self.layout.download, checksum=file.sha256[:16], file=file.name)
-            return self.graph.add(jobs.DownloadJob(output=output, download=file))
+            return self._download(file)
         if isinstance(file, Generated) and self.task.planted:
             folder = self.path(self.layout.planted)
             self.graph.add(jobs.GenerateJob(output=folder, sizes=self.task.planted), [folder / n for n in FILES])
@@ -63,11 +80,16 @@ class ModelPlan:
         sources = task.parallel if name == "parallel" else task.mono
         if not sources or (name == "held_out" and not task.held_out):
             raise Unavailable(NOT_SUPPLIED)
+        if (output := self.path(self.layout.corpus, corpus=name)) in self.graph.jobs:
+            return output
         job = jobs.CorpusJob(
-            output=self.path(self.layout.corpus, corpus=name),
+            output=output,
             sources=[self._local(source) for source in sources],
-            languages=[task.source_language, task.target_language][name != "parallel" :],
+            languages=self.languages,
+            sides=2 if name == "parallel" else 1,
             cleaning=task.cleaning,
+            exclude=[self.testset(testset) for testset in task.exclude],
+            max_sentences=task.max_mono_sentences if name == "mono" else None,
             selection={"parallel": (0, None), "mono": (task.held_out, None), "held_out": (0, task.held_out)}[name],
         )
         return self.add_with_summary(job)
@@ -80,8 +102,10 @@ class ModelPlan:
     def testset(self, name: str) -> Path:
         if name not in self.task.testsets:
             raise Unavailable(NOT_SUPPLIED)
-        output = self.path(self.layout.testset, testset=name)
-        return self.graph.add(jobs.TestsetJob(output=output, source=self._local(self.task.testsets[name])))
+        if (output := self.path(self.layout.testset, testset=name)) in self.graph.jobs:
+            return output
+        source = self._local(self.task.testsets[name]).model_copy(update={"shards": 1})  # no matter to reading it
+        return self.graph.add(jobs.TestsetJob(output=output, source=source, languages=self.languages))
 
     def vocabulary(self) -> Path:
         """An existing model in the place of one of ours decides the vocabulary of the others."""
@@ -95,20 +119,17 @@ class ModelPlan:
         settings = self.task.back_translation
         name = self.seeded(corpus, self.roles("backward"), run)
         count, limit = (settings.shards, settings.max_sentences) if corpus == "mono" else (1, None)
-        shards = [
-            jobs.BackTranslateJob(
-                output=self.path(self.layout.shard, corpus=name, shard=f"{index + 1}of{count}"),
-                model=self.model("backward", run),
-                corpus=self.corpus(corpus),
-                max_sentences=limit,
-                shard=index,
-                shards=count,
-                decoding=BeamSettings(beam=settings.beam),
-            )
-            for index in range(count)
-        ]
-        output = self.path(self.layout.synthetic, corpus=name)
-        return self.add_with_summary(jobs.JoinJob(output=output, shards=list(map(self.add_with_summary, shards))))
+        if (output := self.path(self.layout.synthetic, corpus=name)) in self.graph.jobs:
+            return output
+        whole = jobs.BackTranslateJob(
+            output=output,
+            model=self.model("backward", run),
+            corpus=self.corpus(corpus),
+            max_sentences=limit,
+            decoding=BeamSettings(beam=settings.beam),
+        )
+        shards = self.shards(whole, count, self.layout.synthetic_shard, corpus=name)
+        return self.add_with_summary(jobs.JoinJob(output=output, shards=shards), same_as=whole)
 
     def _training_text(self, name: str, run: Run, with_context: bool = False) -> Path:
         if name not in MIXES:
@@ -154,12 +175,13 @@ class ModelPlan:
             data=self._binary(name, record, run),
             vocabulary=self.vocabulary(),
             recipe=getattr(self.task.recipes, record.recipe),
-            recipe_is_for=self.corpus("parallel") if record.uses_back_translation else None,
+            recipe_is_for=summary_of(self.corpus("parallel")) if record.uses_back_translation else None,
             seed=run[record.role],
             source_language=languages[0],
             target_language=languages[1],
             context=self.task.context if record.documents else 0,
             checkpoints=str(self.path(self.layout.checkpoints, model=output.name)),
+            trained=str(self.path(self.layout.trained, model=output.name)),
         )
 
     def _binary(self, name: str, record: ModelRecord, run: Run) -> Path:
@@ -174,5 +196,6 @@ class ModelPlan:
             sides=record.sides,
             context=self.task.context if record.documents else 0,
             max_positions=getattr(self.task.recipes, record.recipe).max_positions,
+            shard_examples=self.task.shard_examples,
         )
         return self.graph.add(job)

@@ -4,15 +4,18 @@ from itertools import product
 from pathlib import Path
 from typing import cast, get_args
 
+from docfuse.corpus.shards import Shard
 from docfuse.experiment import jobs, systems
 from docfuse.experiment.graph import METRIC_OFF, NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
 from docfuse.experiment.layout import summary_of
 from docfuse.experiment.plan_models import ModelPlan, Run
 from docfuse.experiment.systems import SYSTEMS, SystemRecord
 from docfuse.experiment.tables import CORPUS_ROWS
+from docfuse.files import fingerprint
 from docfuse.metrics.registry import METRICS
 from docfuse.models.manifest import Estimate
 from docfuse.search.settings import (
+    TENTHS,
     LearnedScales,
     MergingScales,
     OnTheFlyScales,
@@ -81,7 +84,21 @@ class SystemPlan:
         if output in self.plan.graph.jobs:
             return output
         fit = self._learning if isinstance(method, systems.Learned | systems.Merging) else self._grid
-        return self.plan.add_with_summary(jobs.TuneJob(output=output, models=self.models(), method=fit()))
+        whole = jobs.TuneJob(output=output, models=self.models(), method=fit())
+        return self.plan.add_with_summary(whole.model_copy(update={"shards": self._grid_shards(whole)}), same_as=whole)
+
+    def _grid_shards(self, whole: jobs.TuneJob) -> list[Path]:
+        grid, count = whole.method, self.config.tuning.shards
+        if not isinstance(grid, jobs.GridPlan) or count == 1 or grid.points <= len(TENTHS):
+            return []
+        paths = {
+            shard: self.plan.path(self.layout.grid_shard, system=self.name, shard=str(shard))
+            for shard in Shard.all(count)
+        }
+        return [
+            self.plan.graph.add(jobs.GridShardJob(output=path, models=whole.models, grid=grid, shard=shard))
+            for shard, path in paths.items()
+        ]
 
     def _grid(self) -> jobs.GridPlan:
         method, tuning, decoding = self.record.scales, self.config.tuning, self.config.decoding
@@ -122,15 +139,26 @@ class SystemPlan:
             return self.record.translations[self.plan.name][testset]
         if self.record.tm is None:
             raise Unavailable(NOT_APPLICABLE)
-        job = jobs.DecodeJob(
-            output=self.plan.path(self.layout.translation, system=self.name, testset=testset),
+        if (
+            output := self.plan.path(self.layout.translation, system=self.name, testset=testset)
+        ) in self.plan.graph.jobs:
+            return output
+        whole = jobs.DecodeJob(
+            output=output,
             testset=self.plan.testset(testset),
             models=self.models(),
             scales=self.scales(),
             rerank_pronouns=self.record.rerank_pronouns,
             decoding=self.config.decoding,
         )
-        return self.plan.add_with_summary(job)
+        if (count := self.plan.task.testsets[testset].shards) == 1:
+            return self.plan.add_with_summary(whole)
+        shards = self.plan.shards(whole, count, self.layout.translation_shard, system=self.name, testset=testset)
+        return self.plan.add_with_summary(jobs.JoinJob(stage="join_translation", output=output, shards=shards), whole)
+
+    def _comet_files(self, model: str) -> Path:
+        output = Path(self.layout.comet_model.format(key=fingerprint(model)))
+        return self.plan.graph.add(jobs.FetchCometJob(output=output, model=model))
 
     def score(self, testset: str, name: str) -> Path:
         self._check_meaning(testset, name)
@@ -147,12 +175,14 @@ class SystemPlan:
             passages = self.plan.testset(testset)
             job = jobs.ForceJob(output=output, models=models, scales=self.scales(), testset=passages, metric=name)
         else:
+            comet = self.config.comet if kind == "comet" else None
             job = jobs.ScoreJob(
                 output=output,
                 testset=self.plan.testset(testset),
                 translation=self.translation(testset),
                 metric=name,
-                comet=self.config.comet if kind == "comet" else None,
+                comet=comet,
+                comet_files=self._comet_files(comet) if comet else None,
             )
         return self.plan.graph.add(job)
 

@@ -1,13 +1,13 @@
 """Checking a config before any job starts: each refusal names the key and the remedy."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from docfuse.corpus.planted.generator import FILES
-from docfuse.corpus.sources import Generated, Source
+from docfuse.corpus.sources import Generated
 from docfuse.errors import UserError, unknown
 from docfuse.experiment.config import Config, Task
 from docfuse.experiment.models import FORWARD, MODELS, TARGET
@@ -16,7 +16,7 @@ from docfuse.experiment.tables import CORPUS_ROWS, FIGURE, TABLES
 from docfuse.metrics.registry import METRICS
 from docfuse.models.manifest import Estimate, read_manifest
 
-_TAKEN_TASK_NAMES = {"tables", "figures", "logs"}
+_TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
 _STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
 
 
@@ -33,6 +33,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
         raise UserError(_explain(problem)) from None
     _check_names(config)
+    _check_data(config)
     named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm) if model}
     for name in config.tasks:
         _check_task(f"task_settings.{name}", config.task_settings[name], named)
@@ -48,7 +49,8 @@ def _explain(problem: Mapping[str, Any]) -> str:
         known = _keys_at(schema, schema["$defs"], path[:-1])
         return f"config: {'.'.join(path)}: {unknown('key', path[-1], known)}"
     found = problem["input"]
-    shown = "" if isinstance(found, dict | list) else f" (found {found!r})"
+    has_login = isinstance(found, str) and "@" in found
+    shown = "" if has_login or isinstance(found, dict | list) else f" (found {found!r})"
     return f"config: {'.'.join(path)}: {problem['msg'].removeprefix('Value error, ')}{shown}"
 
 
@@ -84,7 +86,7 @@ def _check_names(config: Config) -> None:
     for key, names, taken in (
         ("tasks", config.tasks, _TAKEN_TASK_NAMES),
         ("own_systems", config.own_systems, {*SYSTEMS, *CORPUS_ROWS}),
-        ("own_tables", config.own_tables, {*TABLES, FIGURE}),
+        ("own_tables", config.own_tables, {*TABLES, FIGURE, "fetch", "preflight"}),
     ):
         if clash := sorted(taken.intersection(names)):
             raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
@@ -103,10 +105,14 @@ def _check_names(config: Config) -> None:
             _require(f"own_tables.{name}.columns", "metric", column.metric, METRICS)
 
 
-def _sources(task: Task) -> Iterator[tuple[str, Source]]:
-    yield from ((f"parallel.{index}", source) for index, source in enumerate(task.parallel))
-    yield from ((f"mono.{index}", source) for index, source in enumerate(task.mono))
-    yield from ((f"testsets.{name}", source) for name, source in task.testsets.items())
+def _check_data(config: Config) -> None:
+    used = {entry for task in config.task_settings.values() for entry in task.data_entries()}
+    for name in used:
+        _require("task_settings", "entry of `data`:", name, config.data)
+    for name, entry in config.data.items():
+        _require("data", "entry, which no source names:", name, used)
+        if entry.path and not entry.path.exists():
+            _require_file(f"data.{name}.path", entry.path)
 
 
 def _check_task(key: str, task: Task, named: set[str]) -> None:
@@ -114,17 +120,19 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
         raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
         raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
-    for place, source in _sources(task):
+    for place, source in task.sources():
         if source.format == "bcontrast" and (task.source_language, task.target_language) != ("en", "de"):
             raise UserError(f"config: {key}.{place}: the bcontrast format is for tasks from en to de")
         for role, file in source.files.items():
             where = f"{key}.{place}.files.{role}"
-            if isinstance(file, Path):
+            if isinstance(file, Path) and not file.is_dir():
                 _require_file(where, file)
             elif isinstance(file, Generated):
                 if task.planted is None:
                     raise UserError(f"config: {where}: a generated file needs `planted` in its task")
                 _require(where, "generated file", file.generated, FILES)
+    for name in task.exclude:
+        _require(f"{key}.exclude", "test set", name, task.testsets)
     if (task.parallel or task.mono) and "valid" not in task.testsets:
         raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
     replacing = {folder: read_manifest(folder) for name, folder in task.models.items() if name in MODELS}

@@ -23,7 +23,7 @@ def install_conda() -> None:
 
     async def solve_and_install() -> None:
         records = await solve(["conda-forge"], PACKAGES, virtual_packages=VirtualPackage.detect())
-        await install(records, PREFIX, show_progress=False)
+        await install(records, PREFIX, cache_dir=PREFIX.with_name("conda-cache"), show_progress=False)
 
     print(f"Installing conda into {PREFIX}", file=sys.stderr)
     try:

@@ -1,30 +1,57 @@
 """COMET (Rei et al. 2020). It needs `envs/comet.yaml`, and imports torch by itself."""
 
+import os
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from docfuse.errors import UserError
 from docfuse.metrics.base import Measurement, Segments, mean_percent
 
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
+_CHECKPOINT = "checkpoints/model.ckpt"
 
 
-def comet(segments: Segments, model: str = DEFAULT_MODEL) -> Measurement:
+def use_hub_cache(folder: Path, offline: bool) -> None:
+    """Keep whatever comes from Hugging Face in `folder`. Its libraries read this once, when they are imported."""
+    for name in ("HF_HUB_CACHE", "TRANSFORMERS_CACHE", "PYTORCH_TRANSFORMERS_CACHE"):
+        os.environ[name] = str(folder.absolute())
+    if offline:
+        os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+def load_comet(model: str) -> Any:
     """`model` is a Hugging Face name, or a checkpoint file in COMET's folder layout."""
-    lines = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
-    samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in lines]
     try:
-        library, torch = import_module("comet"), import_module("torch")
+        library, hub = import_module("comet"), import_module("huggingface_hub")
     except ImportError as error:
         raise UserError("COMET is not installed here; run this in the environment of envs/comet.yaml") from error
     try:
-        checkpoint = model if Path(model).is_file() else library.download_model(model)
-    except KeyError as error:
-        raise UserError(f"cannot get the COMET model {model}; name a local checkpoint instead") from error
-    network = library.load_from_checkpoint(checkpoint)
-    gpus = int(torch.cuda.is_available())
-    scores = network.predict(samples, gpus=gpus, num_workers=0, progress_bar=False).scores
+        is_file = Path(model).is_file()
+        return library.load_from_checkpoint(model if is_file else f"{hub.snapshot_download(model)}/{_CHECKPOINT}")
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"cannot get the COMET model {model} or its encoder's tokenizer ({type(error).__name__}); run `fetch` "
+            "where Hugging Face can be reached, or name a local checkpoint as `comet`"
+        ) from error
+
+
+def _predict(network: Any, samples: list[dict[str, str]]) -> list[float]:
+    torch = import_module("torch")
+    options = {"gpus": int(torch.cuda.is_available()), "num_workers": 0, "progress_bar": False}
+    for batch_size in (32, 8):
+        with suppress(torch.cuda.OutOfMemoryError):
+            return network.predict(samples, batch_size=batch_size, **options).scores
+    return network.predict(samples, batch_size=1, **options).scores
+
+
+def comet(segments: Segments, model: str = DEFAULT_MODEL) -> Measurement:
+    lines = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
+    samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in lines]
+    network = load_comet(model)
+    scores = _predict(network, samples)
     encoder = network.encoder
     truncated = sum(
         any(len(encoder.tokenizer(text, verbose=False)["input_ids"]) > encoder.max_positions - 2 for text in texts)

@@ -4,7 +4,7 @@ import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
-from docfuse.metrics.base import Measurement, Segments
+from docfuse.metrics.base import Array, Measurement, Segments
 
 
 def _measure(metric: Metric, segments: Segments) -> Measurement:
@@ -19,6 +19,11 @@ def _measure(metric: Metric, segments: Segments) -> Measurement:
 
 def bleu(segments: Segments) -> Measurement:
     return _measure(BLEU(), segments)
+
+
+def bleu_of(totals: Array) -> float:
+    """From statistics that were summed elsewhere."""
+    return BLEU()._compute_score_from_stats(totals.astype(int).tolist()).score
 
 
 def chrf(segments: Segments) -> Measurement:

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 
 from docfuse.errors import UserError
-from docfuse.models.folder import Model, choose_device, load_model
+from docfuse.models.device import choose_device
+from docfuse.models.folder import Model, load_model
 from docfuse.models.manifest import Estimate
 from docfuse.models.scorer import Scorer
 from docfuse.models.transformer_scorers import LanguageScorer, NoContextScorer, TranslationScorer, ZeroEncoderScorer

@@ -1,6 +1,5 @@
 """The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,17 +21,6 @@ class Model:
     manifest: Manifest
     vocabulary: Vocabulary
     network: Transformer
-
-
-def choose_device(name: str = "auto") -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
-        raise UserError(f"unknown device '{name}'; use auto, cpu, cuda or cuda:N")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise UserError(f"torch sees no GPU {name}; use --device cpu, or install a CUDA build of torch")
-    return device
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:

@@ -37,6 +37,16 @@ class Architecture(Record):
     mini_self_attention: bool = False
     """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
 
+    def parameters(self, vocabulary_size: int) -> int:
+        width, translates = self.width, self.encoder_layers > 0
+        norm = 2 * width
+        attention = 4 * width * (width + 1) + norm
+        layer = attention + 2 * width * self.feed_forward + self.feed_forward + width + norm
+        decoder = self.decoder_layers * (layer + attention * (translates or self.mini_self_attention))
+        matrices = 1 + (translates and self.tied != "all") + (self.tied == "none")
+        rest = self.pre_norm * (1 + translates) * norm + self.output_bias * vocabulary_size
+        return self.encoder_layers * layer + decoder + matrices * vocabulary_size * width + rest
+
 
 class Validation(Record):
     updates: int

@@ -18,22 +18,24 @@ def tsv(table: Table) -> str:
     return long_form((entry.cell, entry.result) for row in table.rows for entry in row)
 
 
-def markdown(table: Table) -> str:
+def markdown_table(header: list[str], body: list[list[str]]) -> list[str]:
     """Columns are padded, so that it also reads well in a terminal."""
+    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
+    return [
+        "| " + " | ".join(field.ljust(width) for field, width in zip(row, widths, strict=True)) + " |"
+        for row in (header, ["-" * width for width in widths], *body)
+    ]
 
+
+def markdown(table: Table) -> str:
     def text(entry: Entry) -> str:
         value = f"**{entry.text}**" if entry.best else entry.text
         return " ".join(filter(None, [value + entry.mark, entry.spread and f"± {entry.spread}", entry.interval]))
 
     header = [*_HEADINGS, *(markdown_text(" ".join(column)) for column in table.columns)]
     body = [[*map(markdown_text, _heading(row)), *map(text, row)] for row in table.rows]
-    widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
-    lines = [
-        "| " + " | ".join(field.ljust(width) for field, width in zip(row, widths, strict=True)) + " |"
-        for row in (header, ["-" * width for width in widths], *body)
-    ]
     notes = [f"- {markdown_text(note)}" for note in table.notes]
-    return "\n".join([f"**{markdown_text(table.caption)}**", "", *lines, "", *notes, ""])
+    return "\n".join([f"**{markdown_text(table.caption)}**", "", *markdown_table(header, body), "", *notes, ""])
 
 
 def latex(table: Table) -> str:

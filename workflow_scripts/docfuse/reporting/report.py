@@ -22,6 +22,7 @@ def render_report(job: ReportJob) -> str:
         tables=[table for table in tables if table.rows],
         figure=base64.b64encode(job.figure.read_bytes()).decode() if job.figure else None,
         models={name: read_manifest(folder) for name, folder in job.models.items()},
+        sources=job.sources,
         signatures=sorted(signatures),
         config=json.dumps(json.loads(job.config), indent=2, ensure_ascii=False),
     )

@@ -4,8 +4,20 @@ import json
 from importlib import import_module
 from typing import get_type_hints
 
+from docfuse.errors import UserError
+from docfuse.experiment.stamps import remove_stamp, write_stamp
+from docfuse.files import exclusive, remove_drafts
+
 
 def run_job(text: str) -> None:
     """Run a job given as JSON. Only its own stage is imported, since each environment holds only its needs."""
     run = import_module(f"{__name__}.{json.loads(text)['stage']}").run
-    run(get_type_hints(run)["job"].model_validate_json(text))
+    job = get_type_hints(run)["job"].model_validate_json(text)
+    if gone := [path for path in job.inputs() if not path.exists()]:
+        raise UserError(f"{gone[0]} is gone, perhaps purged from scratch; run the workflow again to rebuild it")
+    # A job may outlive the Snakemake that started it, and the next Snakemake must not run beside it.
+    with exclusive(job.output):
+        remove_drafts(job.output)
+        remove_stamp(job)
+        run(job)
+        write_stamp(job)

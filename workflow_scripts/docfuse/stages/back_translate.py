@@ -3,7 +3,7 @@
 import time
 from itertools import tee
 
-from docfuse.corpus.documents import count_sentences, first_sentences, load_documents, shard, write_documents
+from docfuse.corpus.documents import write_documents
 from docfuse.experiment.jobs import BackTranslateJob
 from docfuse.models.ensemble import load_ensemble
 from docfuse.search.documents import Request, Translator
@@ -12,9 +12,7 @@ from docfuse.stages.summary import write_summary
 
 
 def run(job: BackTranslateJob) -> None:
-    available = count_sentences(job.corpus)
-    sentences = min(available, job.max_sentences or available)
-    documents = shard(first_sentences(load_documents(job.corpus), sentences), sentences, job.shard, job.shards)
+    documents = job.shard.documents(job.corpus, job.max_sentences)
     requests, targets = tee(Request([text for (text,) in document]) for document in documents)
     translator = Translator(assemble(load_ensemble(job.model), None), job.decoding)
     start = time.perf_counter()

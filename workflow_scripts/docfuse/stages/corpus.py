@@ -6,9 +6,11 @@ from dataclasses import asdict
 from itertools import islice
 
 from docfuse.corpus.cleaning import clean
-from docfuse.corpus.documents import Document, write_documents
-from docfuse.corpus.formats import read_corpus
+from docfuse.corpus.documents import Document, first_sentences, write_documents
+from docfuse.corpus.exclusion import Exclusion
+from docfuse.corpus.formats import CUTS, read_named
 from docfuse.corpus.sources import TrainingSource
+from docfuse.corpus.testsets import load_passages
 from docfuse.errors import UserError
 from docfuse.experiment.jobs import CorpusJob
 from docfuse.experiment.layout import summary_of
@@ -17,8 +19,10 @@ from docfuse.files import write_json
 
 def run(job: CorpusJob) -> None:
     counts: Counter[str] = Counter()
-    documents = (document for source in job.sources for document in _read(job, source, counts))
-    size = write_documents(job.output, islice(clean(documents, job.cleaning, counts), *job.selection))
+    exclusion = Exclusion(passage for path in job.exclude for passage in load_passages(path)) if job.exclude else None
+    documents = (document for source in job.sources for document in _read(job, source, exclusion, counts))
+    kept = islice(clean(documents, job.cleaning, counts), *job.selection)
+    size = write_documents(job.output, first_sentences(kept, job.max_sentences) if job.max_sentences else kept)
     if not size.sentences:
         job.output.unlink()
         files = ", ".join(str(path) for source in job.sources for path in source.paths.values())
@@ -29,18 +33,22 @@ def run(job: CorpusJob) -> None:
     write_json(summary_of(job.output), {**asdict(size), "repairs": counts})
     repairs = "".join(f"; {count} {what}" for what, count in counts.items())
     print(f"{job.output}: {size.sentences} sentences in {size.documents} documents{repairs}")
-    if size.documents == 1 and job.selection[1] is None:
+    if (size.documents == 1 or CUTS in counts) and job.selection[1] is None:
         print(
-            f"warning: {job.output} is one document; mark boundaries with blank lines or ids, or for parallel "
-            "data without any set `parallel_has_documents: false`"
+            f"warning: {job.output} seems to lack document boundaries; mark them with blank lines or ids, or "
+            "for parallel data without any set `parallel_has_documents: false`"
         )
 
 
-def _read(job: CorpusJob, source: TrainingSource, counts: Counter[str]) -> Iterator[Document]:
-    selected = islice(read_corpus(source.format, source.paths, source.encoding, counts), *source.selection)
-    documents = ([segment[-len(job.languages) :] for segment in document] for document in selected)
+def _read(
+    job: CorpusJob, source: TrainingSource, exclusion: Exclusion | None, counts: Counter[str]
+) -> Iterator[Document]:
+    named = islice(read_named(source.format, source.reading(counts, job.languages)), *source.selection)
+    documents = exclusion.apply(named, counts) if exclusion else (document for _, document in named)
+    if job.sides == 1 and not source.is_monolingual:
+        documents = ([segment[-1:] for segment in document] for document in documents)
     if not (source.detokenise or job.cleaning.normalise_punctuation):
         return documents
     from docfuse.corpus.moses import apply_moses  # slow to import
 
-    return apply_moses(documents, job.languages, source.detokenise, job.cleaning.normalise_punctuation)
+    return apply_moses(documents, job.languages[-job.sides :], source.detokenise, job.cleaning.normalise_punctuation)

@@ -16,7 +16,7 @@ from docfuse.stages.summary import write_summary
 def run(job: DecodeJob) -> None:
     models = load_ensemble(**dict(job.models))
     translator = Translator(assemble(models, job.scales), job.decoding)
-    requests = [Request.of(passage) for passage in load_passages(job.testset)]
+    requests = [Request.of(passage) for passage in job.shard.passages(load_passages(job.testset))]
     start = time.perf_counter()
     if job.rerank_pronouns:
         documents = rerank_pronouns(translator, assemble(models.only("lm"), None), requests)

@@ -5,7 +5,8 @@ import torch
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.corpus.testsets import load_passages
 from docfuse.experiment.jobs import MiniAttentionJob
-from docfuse.models.folder import choose_device, load_model, save_model
+from docfuse.models.device import choose_device
+from docfuse.models.folder import load_model, save_model
 from docfuse.models.manifest import Training
 from docfuse.tuning.mini_attention import train_estimate
 

@@ -9,12 +9,14 @@ from docfuse.corpus.testsets import load_passages
 from docfuse.errors import UserError
 from docfuse.experiment.jobs import ScoreJob
 from docfuse.metrics.base import Segments
-from docfuse.metrics.comet import comet
+from docfuse.metrics.comet import comet, use_hub_cache
 from docfuse.metrics.registry import METRICS
 from docfuse.metrics.score import Score, documents_of
 
 
 def run(job: ScoreJob) -> None:
+    if job.comet_files:
+        use_hub_cache(job.comet_files, offline=True)
     passages = load_passages(job.testset)
     hypothesis = _read_translation(job.translation, [len(passage.source) for passage in passages])
     reference = [sentence for passage in passages for sentence in passage.reference]

@@ -3,15 +3,15 @@
 import sys
 from collections import Counter
 
-from docfuse.corpus.challenge import read_passages
 from docfuse.corpus.documents import sample
+from docfuse.corpus.passages import read_passages
 from docfuse.corpus.testsets import shuffle_context, write_passages
 from docfuse.experiment.jobs import TestsetJob
 
 
 def run(job: TestsetJob) -> None:
     source, repairs = job.source, Counter[str]()
-    passages = read_passages(source, repairs)
+    passages = read_passages(source, repairs, job.languages)
     if source.sample:
         passages = sample(passages, source.sample, source.seed)
     if source.shuffle_context:

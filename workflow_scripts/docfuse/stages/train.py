@@ -1,33 +1,50 @@
-"""Train a model with fairseq, or resume it, and export its best checkpoint."""
+"""Train a model with fairseq, or resume it, export its best checkpoint, and delete the checkpoints."""
 
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 
-from docfuse.corpus.documents import count_sentences
 from docfuse.experiment.jobs import TrainJob
-from docfuse.files import fingerprint, read_json
+from docfuse.files import fingerprint, link_folder, read_json
 from docfuse.models.folder import save_model
-from docfuse.models.manifest import Manifest, Training
-from docfuse.subwords.vocabulary import Vocabulary
+from docfuse.models.manifest import WEIGHTS, Manifest, Training
+from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.training.arguments import Run
-from docfuse.training.binary import SUMMARY
+from docfuse.training.binary import SUMMARY, shard_folders
 from docfuse.training.export import convert_weights
-from docfuse.training.trainer import BEST, load_checkpoint, read_curve, train, updates_of
+from docfuse.training.trainer import BEST, available_hardware, load_checkpoint, read_curve, train, updates_of
 
 
 def run(job: TrainJob) -> None:
     data, recipe = read_json(job.data / SUMMARY), job.recipe
     if job.recipe_is_for:
-        growth = data["train"] / count_sentences(job.recipe_is_for)
+        growth = data["train"] / read_json(job.recipe_is_for)["sentences"]
         recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
-    # Other data or settings get another folder, so a stale checkpoint is never resumed.
-    key = fingerprint([job.version, data["sha256"], recipe.model_dump(), job.seed])
-    checkpoints = Path(job.checkpoints) / key
-    translates = job.source_language is not None
-    train(Run(job.data, checkpoints, recipe, translates, job.seed), name=str(job.output))
+    # Other data or settings get other folders, so a stale checkpoint is never resumed.
+    described = [
+        job.source_language,
+        job.target_language,
+        job.context,
+        Vocabulary.load(job.vocabulary).table.fingerprint,
+    ]
+    key = fingerprint([job.version, data["sha256"], recipe.model_dump(), job.seed, described])
+    checkpoints, finished = Path(job.checkpoints) / key, Path(job.trained) / key
+    if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
+        print(f"{job.output}: already trained")
+    else:
+        plan = Run(
+            shard_folders(job.data, data["shards"]), checkpoints, recipe, job.source_language is not None, job.seed
+        )
+        train(plan, str(job.output), available_hardware())
+        _export(job, plan, finished)
+    link_folder(finished, job.output)
+    shutil.rmtree(checkpoints, ignore_errors=True)
 
+
+def _export(job: TrainJob, plan: Run, folder: Path) -> None:
+    checkpoints, recipe = plan.checkpoints, plan.recipe
     best, curve = load_checkpoint(checkpoints / BEST), read_curve(checkpoints)
-    vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(translates)
+    vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(plan.translates)
     manifest = Manifest(
         source_language=job.source_language,
         target_language=job.target_language,
@@ -42,4 +59,4 @@ def run(job: TrainJob) -> None:
         ),
         vocabulary=vocabulary.table,
     )
-    save_model(job.output, manifest, vocabulary, convert_weights(best["model"], architecture))
+    save_model(folder, manifest, vocabulary, convert_weights(best["model"], architecture))

@@ -2,17 +2,18 @@
 
 import shutil
 import time
-from itertools import product
 from pathlib import Path
 
+import numpy as np
 import torch
 from safetensors.torch import save
 
 from docfuse.corpus.documents import load_documents, sample
+from docfuse.corpus.shards import Shard
 from docfuse.corpus.testsets import Passage, load_passages
 from docfuse.experiment.jobs import GridPlan, LearningPlan, TuneJob
-from docfuse.experiment.systems import Custom
-from docfuse.files import atomic_folder, write_json
+from docfuse.files import atomic_folder, read_json, write_json
+from docfuse.metrics.base import Array
 from docfuse.models.ensemble import Ensemble, load_ensemble
 from docfuse.search.forced import passage_examples
 from docfuse.search.settings import (
@@ -25,16 +26,20 @@ from docfuse.search.settings import (
 )
 from docfuse.search.system import System, untrained_rule
 from docfuse.stages.summary import write_summary
-from docfuse.tuning.grid import grid_search
+from docfuse.tuning.grid import choose, search_shard
 from docfuse.tuning.learning import fit_rule
 
 
 def run(job: TuneJob) -> None:
     models, method = load_ensemble(**dict(job.models)), job.method
-    start = time.perf_counter()
+    shards = [read_json(path) for path in job.shards]
+    start = time.perf_counter() - 60 * sum(shard["minutes"] for shard in shards)  # their time counts too
     with atomic_folder(job.output) as folder:
         if isinstance(method, GridPlan):
-            scales, lm_scale = _search(models, method, folder, job.output)
+            parts = [shard["statistics"] for shard in shards] or [
+                search_shard(models, method, Shard(), str(job.output))
+            ]
+            scales, lm_scale = _choose(models, method, np.sum(parts, axis=0), folder)
         else:
             scales, lm_scale = _learn(models, method, folder)
         stored = ScalesFile(scales=scales, vocabulary=models.vocabulary.table.fingerprint, models=models.kinds)
@@ -42,22 +47,8 @@ def run(job: TuneJob) -> None:
     write_summary(job.output, start, lm_scale=lm_scale)
 
 
-def _candidates(plan: GridPlan) -> list[Scales]:
-    if not isinstance(rule := plan.candidates, Custom):
-        return [StaticScales(values=point) for point in rule]
-    settings = (dict(zip(rule.parameters, values, strict=True)) for values in product(*rule.parameters.values()))
-    return [CustomScales(file=rule.file, name=rule.name, parameters=parameters) for parameters in settings]
-
-
-def _search(models: Ensemble, plan: GridPlan, folder: Path, name: Path) -> tuple[Scales, float | None]:
-    passages, candidates = load_passages(plan.valid), _candidates(plan)
-    passages = sample(passages, plan.documents or len(passages), seed=1)
-
-    def progress(tried: int) -> None:
-        if tried % 50 == 0 or tried == len(candidates):
-            print(f"{name}: {tried}/{len(candidates)} points", flush=True)
-
-    best, trials = grid_search(models, candidates, passages, plan.decoding, progress)
+def _choose(models: Ensemble, plan: GridPlan, statistics: Array, folder: Path) -> tuple[Scales, float | None]:
+    best, trials = choose(models, plan, statistics)
     write_json(folder / "trials.json", [{**vars(t), "scales": t.scales.model_dump(mode="json")} for t in trials])
     if isinstance(best.scales, StaticScales):
         return best.scales, best.scales.values[1]

@@ -2,13 +2,13 @@
 
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import PositiveInt
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
 from docfuse.records import Record
@@ -23,21 +23,33 @@ from docfuse.subwords.vocabulary import (
     VocabularyTable,
 )
 
+_MOST_WORDS = 500_000  # distinct ones, the most frequent; SentencePiece needs about 2 kB for each
+
 
 class VocabularySettings(Record):
     size: PositiveInt = 32000
     """Counts the 7 special symbols and 256 bytes."""
     casing: Casing = "none"
     sample: PositiveInt = 5_000_000
-    """The most sentences to learn from."""
+    """About so many sentences are drawn to learn from."""
 
 
 def learn_vocabulary(sentences: Iterable[str], settings: VocabularySettings) -> Vocabulary:
-    text = sample(sentences, settings.sample, seed=1)
+    """BPE needs only each word's count, so the text itself is never held."""
+    words: Counter[str] = Counter()
+    for sentence in sentences:
+        words.update(sentence.split(" "))
+        if len(words) > 10 * _MOST_WORDS:
+            words = Counter(dict(words.most_common(2 * _MOST_WORDS)))
+    del words[""]
+    spell = casing.lower if settings.casing == "inline" else str
+    counted = [f"{spell(word)}\t{count}" for word, count in words.most_common(_MOST_WORDS)]
+    words.clear()
     symbols, model = Symbols(), io.BytesIO()
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=map(casing.lower, text) if settings.casing == "inline" else iter(text),
+            sentence_iterator=iter(counted),
+            input_format="tsv",
             model_writer=model,
             model_type="bpe",
             vocab_size=settings.size,

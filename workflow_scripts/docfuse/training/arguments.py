@@ -1,6 +1,7 @@
 """A recipe as fairseq's command line."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,29 +9,44 @@ from docfuse.experiment.recipes import Recipe
 from docfuse.models.manifest import Architecture
 
 _NEVER = 10**9
-_DEVICE_BATCH = 12_000  # subwords that transformer-base fits on a 16 GB GPU in half precision
+_GPU: dict[str, object] = {"fp16": True, "num-workers": 1}
+_CPU: dict[str, object] = {"cpu": True, "num-workers": 0, "distributed-backend": "gloo", "ddp-backend": "legacy_ddp"}
 
 
 @dataclass(frozen=True)
 class Run:
-    data: Path
+    shards: Sequence[Path]
     checkpoints: Path
     recipe: Recipe
     translates: bool
     seed: int
 
 
-def fairseq_arguments(run: Run, gpus: int) -> list[str]:
+@dataclass(frozen=True)
+class Hardware:
+    """How the recipe's batch is divided. Its size stays the same."""
+
+    processes: int = 1
+    gpu: bool = False
+    most_subwords: int = 12_000
+    """At once in one process: transformer-base fits this on a 16 GB GPU in half precision."""
+
+    def split(self, recipe: Recipe) -> tuple[int, int, int]:
+        """The processes, the batches that each adds up for an update, and the subwords in one of them."""
+        most_parts = recipe.batch // recipe.max_positions  # each part must hold the longest example
+        processes = min(self.processes, most_parts)
+        accumulated = min(math.ceil(recipe.batch / (processes * self.most_subwords)), most_parts // processes)
+        return processes, accumulated, math.ceil(recipe.batch / (processes * accumulated))
+
+
+def fairseq_arguments(run: Run, hardware: Hardware) -> list[str]:
     recipe = run.recipe
     architecture = recipe.architecture(run.translates)
     options = {
         **(_translation(architecture) if run.translates else _language_model(architecture)),
-        # Each device's share of the batch must hold the longest example.
-        **_optimisation(recipe, devices=max(1, min(gpus, recipe.batch // recipe.max_positions))),
+        **_optimisation(recipe, hardware),
         "seed": run.seed,
-        "fp16": gpus > 0,
-        "cpu": gpus == 0,
-        "num-workers": 0,
+        **(_GPU if hardware.gpu else _CPU),
         "skip-invalid-size-inputs-valid-test": True,
         "log-format": "json",
         "log-interval": 100,
@@ -46,7 +62,7 @@ def fairseq_arguments(run: Run, gpus: int) -> list[str]:
     flags = (
         f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items() if value is not False
     )
-    return [str(run.data), *flags]
+    return [":".join(map(str, run.shards)), *flags]
 
 
 def _stack(name: str, architecture: Architecture, layers: int) -> dict[str, object]:
@@ -87,8 +103,8 @@ def _language_model(architecture: Architecture) -> dict[str, object]:
     }
 
 
-def _optimisation(recipe: Recipe, devices: int) -> dict[str, object]:
-    accumulated = math.ceil(recipe.batch / (devices * _DEVICE_BATCH))
+def _optimisation(recipe: Recipe, hardware: Hardware) -> dict[str, object]:
+    processes, accumulated, subwords = hardware.split(recipe)
     schedule: dict[str, object] = (
         {"lr-scheduler": "polynomial_decay", "total-num-update": recipe.updates}
         if recipe.linear_decay
@@ -101,8 +117,8 @@ def _optimisation(recipe: Recipe, devices: int) -> dict[str, object]:
         "lr": recipe.learning_rate,
         "warmup-updates": max(recipe.warmup, 1),
         "max-update": recipe.updates,
-        "distributed-world-size": devices,
-        "max-tokens": math.ceil(recipe.batch / (devices * accumulated)),
+        "distributed-world-size": processes,
+        "max-tokens": subwords,
         "update-freq": accumulated,
         "required-batch-size-multiple": 1,
         "dropout": recipe.dropout,

@@ -3,57 +3,77 @@
 import struct
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from docfuse.corpus.documents import Document, windows
+from docfuse.corpus.documents import Document
+from docfuse.corpus.shuffling import deal
 from docfuse.files import write_text
-from docfuse.subwords.vocabulary import Vocabulary, join
+from docfuse.subwords.packing import Packer
 
-Example = Sequence[Sequence[int]]
-"""The ids of source and target, or of a language model's text alone."""
+Example = Sequence[bytes]
+"""The packed ids of source and target, or of a language model's text alone."""
 
-SUMMARY = "summary.json"  # the numbers of examples, and a checksum of the folder
-_INT32 = 4  # fairseq's code for the type
+SUMMARY = "summary.json"  # the numbers of examples and shards, and a checksum of them all
+_TYPE_CODES = {"H": 8, "i": 4}  # fairseq's, for uint16 and int32
+_BLOCK = 100_000  # examples held at a time
 
 
 def examples(
-    documents: Iterable[Document], vocabulary: Vocabulary, sides: Sequence[int], context: int, limit: int
+    documents: Iterable[Document], packer: Packer, sides: Sequence[int], context: int, limit: int
 ) -> Iterator[Example]:
     """One example a sentence, with its context (section 6.2). Context that exceeds `limit` ids goes, oldest first."""
-    symbols = vocabulary.symbols
+    symbols, pack, room = packer.vocabulary.symbols, packer.sentence, limit * packer.id_bytes
+    end = packer.ids([symbols.eos])
     # An LM ends every sentence with one symbol, so that its probability can be fused with the TM's.
-    between = symbols.separator if len(sides) == 2 else symbols.eos
+    between = packer.ids([symbols.separator]) if len(sides) == 2 else end
     for document in documents:
-        encoded = [[vocabulary.encode(segment[side]) for side in sides] for segment in document]
-        for window in windows(encoded, context):
-            for start in range(len(window)):
-                example = [join(side, between, symbols.eos) for side in zip(*window[start:], strict=True)]
-                if max(map(len, example)) <= limit:
+        columns = [[pack(segment[side]) for segment in document] for side in sides]
+        for last in range(len(document)):
+            for first in range(max(0, last - context), last + 1):
+                example = [between.join(column[first : last + 1]) + end for column in columns]
+                if first == last or max(map(len, example)) <= room:
                     break
             yield example
 
 
-def write_split(folder: Path, split: str, rows: Iterable[Example], sides: int) -> int:
-    """Write `train` or `valid`, and return the number of examples."""
+def shard_folders(folder: Path, count: int) -> list[Path]:
+    return [folder / str(number) for number in range(1, count + 1)]
+
+
+def write_split(shards: Sequence[Path], split: str, rows: Iterable[Example], sides: int, packer: Packer) -> int:
+    """Write `train` or `valid`, and return the number of examples.
+
+    fairseq reads one shard at a time and shuffles only within it, so each example goes to a random one.
+    """
     names = [split] if sides == 1 else [f"{split}.src-tgt.src", f"{split}.src-tgt.tgt"]
-    lengths = [array("i") for _ in names]
-    with ExitStack() as stack:
-        streams = [stack.enter_context((folder / f"{name}.bin").open("wb")) for name in names]
-        for row in rows:
-            for ids, stream, sizes in zip(row, streams, lengths, strict=True):
-                stream.write(struct.pack(f"<{len(ids)}i", *ids))
-                sizes.append(len(ids))
-    for name, sizes in zip(names, lengths, strict=True):
-        counts = np.asarray(sizes, dtype="<i4")
-        pointers = (np.cumsum(counts, dtype="<i8") - counts) * counts.itemsize
-        with (folder / f"{name}.idx").open("wb") as index:
-            index.write(b"MMIDIDX\x00\x00" + struct.pack("<QBQ", 1, _INT32, len(counts)))
-            index.write(counts.data)
-            index.write(pointers.data)
-    return len(lengths[0])
+    rng, remaining, total = np.random.default_rng(1), iter(rows), 0
+    while block := list(islice(remaining, _BLOCK)):
+        total += len(block)
+        for shard, chosen in zip(shards, deal(len(block), len(shards), rng), strict=True):
+            for side, name in enumerate(names):
+                _append(shard / name, [block[row][side] for row in chosen])
+    for shard in shards:
+        for name in names:
+            _write_index(shard / name, packer)
+    return total
+
+
+def _append(stem: Path, sequences: list[bytes]) -> None:
+    with Path(f"{stem}.bin").open("ab") as data, Path(f"{stem}.sizes").open("ab") as sizes:
+        data.write(b"".join(sequences))
+        array("i", map(len, sequences)).tofile(sizes)
+
+
+def _write_index(stem: Path, packer: Packer) -> None:
+    sizes = np.fromfile(f"{stem}.sizes", dtype=np.intc)  # in bytes
+    with Path(f"{stem}.idx").open("wb") as index:
+        index.write(b"MMIDIDX\x00\x00" + struct.pack("<QBQ", 1, _TYPE_CODES[packer.typecode], len(sizes)))
+        index.write((sizes // packer.id_bytes).astype("<i4").data)
+        index.write((np.cumsum(sizes, dtype="<i8") - sizes).data)
+    Path(f"{stem}.sizes").unlink()
 
 
 def write_dictionaries(folder: Path, size: int) -> None:

@@ -1,18 +1,26 @@
 """Grid search on validation BLEU (section 3.1). Ties go to the references' likelihood."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
-from docfuse.corpus.testsets import Passage
-from docfuse.metrics.base import Segments
-from docfuse.metrics.overlap import bleu
+import numpy as np
+
+from docfuse.corpus.documents import sample
+from docfuse.corpus.shards import Shard
+from docfuse.corpus.testsets import Passage, load_passages
+from docfuse.experiment.jobs import GridPlan
+from docfuse.experiment.systems import Custom
+from docfuse.metrics.base import Array, Segments
+from docfuse.metrics.overlap import bleu, bleu_of
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.documents import Request, Translator
 from docfuse.search.forced import passage_examples, sentence_scores
 from docfuse.search.fusion import Static
-from docfuse.search.settings import BeamSettings, Scales, StaticScales
+from docfuse.search.settings import BeamSettings, CustomScales, Scales, StaticScales
 from docfuse.search.system import System, assemble
+
+_BLEU_STATISTICS = 10  # two lengths, and for each n-gram order the matches and the total
 
 
 @dataclass
@@ -23,24 +31,39 @@ class Trial:
     """Measured only for the points that tie for the best BLEU."""
 
 
-def grid_search(
-    models: Ensemble,
-    candidates: Sequence[Scales],
-    passages: Sequence[Passage],
-    settings: BeamSettings,
-    progress: Callable[[int], object] = lambda tried: None,
-) -> tuple[Trial, list[Trial]]:
-    """The best trial, and all of them."""
-    references = [[sentence for passage in passages for sentence in passage.reference]]
-    trials = []
-    for scales, lines in zip(candidates, _translations(models, candidates, passages, settings), strict=True):
-        trials.append(Trial(scales, bleu(Segments(lines, references)).value))
-        progress(len(trials))
+def candidates_of(plan: GridPlan) -> list[Scales]:
+    if not isinstance(rule := plan.candidates, Custom):
+        return [StaticScales(values=point) for point in rule]
+    settings = (dict(zip(rule.parameters, values, strict=True)) for values in product(*rule.parameters.values()))
+    return [CustomScales(file=rule.file, name=rule.name, parameters=parameters) for parameters in settings]
 
+
+def passages_of(plan: GridPlan) -> list[Passage]:
+    passages = load_passages(plan.valid)
+    return sample(passages, plan.documents or len(passages), seed=1)
+
+
+def search_shard(models: Ensemble, plan: GridPlan, shard: Shard, name: str) -> Array:
+    """BLEU's statistics [points, ...] on some of the documents; they add up over shards."""
+    candidates, passages = candidates_of(plan), shard.passages(passages_of(plan))
+    statistics = np.zeros((len(candidates), _BLEU_STATISTICS))
+    if not passages:
+        return statistics
+    references = [[sentence for passage in passages for sentence in passage.reference]]
+    for index, lines in enumerate(_translations(models, candidates, passages, plan.decoding)):
+        statistics[index] = bleu(Segments(lines, references)).statistics.sum(axis=0)
+        if (index + 1) % 50 == 0 or index + 1 == len(candidates):
+            print(f"{name}: {index + 1}/{len(candidates)} points", flush=True)
+    return statistics
+
+
+def choose(models: Ensemble, plan: GridPlan, statistics: Array) -> tuple[Trial, list[Trial]]:
+    """The best trial, and all of them."""
+    trials = [Trial(scales, bleu_of(row)) for scales, row in zip(candidates_of(plan), statistics, strict=True)]
     highest = max(trial.bleu for trial in trials)
     leaders = [trial for trial in trials if trial.bleu >= highest - 1e-9]
     if len(leaders) > 1:
-        examples = list(passage_examples(models, passages))
+        examples = list(passage_examples(models, passages_of(plan)))
         for trial in leaders:
             trial.log_likelihood = sum(sentence_scores(assemble(models, trial.scales), examples))
     return max(leaders, key=lambda trial: trial.log_likelihood or 0), trials

@@ -1,0 +1,15 @@
+# ../fairseq.yaml with a CUDA build of torch.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.10
+  - fairseq=0.12.3
+  - numpy=1.26.4
+  - pydantic=2
+  - pytorch>=2.3,<=2.10.0
+  - pytorch-gpu
+  - sacrebleu=2.6.0
+  - safetensors
+  - sentencepiece=0.2.1
+  - setuptools<81

@@ -1,0 +1,58 @@
+"""Reading a test set in any format: a challenge set, or parallel documents."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from docfuse.corpus import contrapro
+from docfuse.corpus.formats import read_named
+from docfuse.corpus.formats.opus import film_of
+from docfuse.corpus.formats.reading import Reading
+from docfuse.corpus.lines import read_tidy_rows
+from docfuse.corpus.sources import EvaluationSource
+from docfuse.corpus.testsets import Passage
+from docfuse.errors import UserError
+
+
+def read_passages(
+    source: EvaluationSource, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")
+) -> list[Passage]:
+    reading = source.reading(repairs, languages)
+    if source.format == "mt-geneval":
+        passages = _mt_geneval(reading)
+    elif source.format != "contrapro":
+        passages = _documents(source, reading)
+    elif "docids" in source.files:
+        passages = contrapro.from_subtitles(reading, source.context)
+    else:
+        passages = contrapro.from_export(reading)
+    if not (selected := list(islice(passages, *source.selection))):
+        raise UserError(f"{', '.join(map(str, reading.files.values()))}: no text; check the files, `skip` and `take`")
+    return selected
+
+
+def _documents(source: EvaluationSource, reading: Reading) -> Iterator[Passage]:
+    missing, years = set(source.documents or ()), Counter[str]()
+    for identifier, document in read_named(source.format, reading):
+        names, film = {identifier}, film_of(identifier) if source.format == "opus-moses" else None
+        if film:
+            year = film.split("/")[0]
+            years[year] += 1
+            names.add(f"{year}/{years[year]}")
+        if source.documents is None or names.intersection(source.documents):
+            missing -= names
+            yield replace(Passage.of(document), origin=identifier if film else None)
+    if missing:
+        file = next(iter(reading.files.values()))
+        raise UserError(f"{file} has no document {', '.join(sorted(missing))}; correct the test set's `documents`")
+
+
+def _mt_geneval(reading: Reading) -> Iterator[Passage]:
+    files = reading.files
+    rows = read_tidy_rows([*reading.sides, files["flipped"]], reading.encoding, reading.repairs)
+    for number, (line, reference, flipped) in enumerate(rows, 1):
+        if line.count("<sep>") != 1:
+            raise UserError(f"{files['source']}, line {number}: expected `context <sep> sentence`")
+        context, sentence = (half.strip() for half in line.split("<sep>"))
+        yield Passage([sentence], [reference], [context] if context else [], wrong=[flipped])

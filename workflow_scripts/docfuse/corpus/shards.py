@@ -1,0 +1,50 @@
+"""Cutting work into shards, always between documents."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import IO
+
+from pydantic import NonNegativeInt, PositiveInt
+
+from docfuse.corpus.documents import Document, parse_documents
+from docfuse.corpus.testsets import Passage
+from docfuse.records import Record
+
+
+class Shard(Record):
+    index: NonNegativeInt = 0
+    count: PositiveInt = 1
+
+    @classmethod
+    def all(cls, count: int) -> list["Shard"]:
+        return [cls(index=index, count=count) for index in range(count)]
+
+    def __str__(self) -> str:
+        return f"{self.index + 1}of{self.count}"
+
+    def passages(self, passages: Sequence[Passage]) -> list[Passage]:
+        """Consecutive passages that hold about an equal share of the sentences."""
+        *starts, total = accumulate((len(passage.source) for passage in passages), initial=0)
+        return [p for p, start in zip(passages, starts, strict=True) if start * self.count // total == self.index]
+
+    def documents(self, corpus: Path, max_sentences: int | None = None) -> Iterator[Document]:
+        """The same for a corpus's first sentences, by bytes, so that no job reads the shards before its own."""
+        with corpus.open("rb") as stream:
+            size = sum(map(len, islice(stream, max_sentences))) if max_sentences else corpus.stat().st_size
+            start, end = (min(size, _boundary(stream, size * n // self.count)) for n in (self.index, self.index + 1))
+            stream.seek(start)
+            yield from parse_documents(iter(lambda: stream.readline().decode() if stream.tell() < end else "", ""))
+
+
+def _boundary(stream: IO[bytes], offset: int) -> int:
+    """Where the document ends that holds the first whole line after `offset`; 0 stays 0."""
+    if offset == 0:
+        return 0
+    stream.seek(offset)
+    stream.readline()
+    number = stream.readline().split(b"\t", 1)[0] + b"\t"
+    position = stream.tell()
+    while stream.readline().startswith(number):
+        position = stream.tell()
+    return position

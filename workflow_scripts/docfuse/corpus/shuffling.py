@@ -1,0 +1,42 @@
+"""Shuffling a file's lines without holding them in memory."""
+
+import math
+import tempfile
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+BUCKET_BYTES = 256 << 20
+
+
+def shuffled_lines(path: Path, seed: Sequence[int], bucket_bytes: int = BUCKET_BYTES) -> Generator[bytes, None, None]:
+    """Lines are dealt at random into buckets beside the file, and each bucket is shuffled: a uniform shuffle."""
+    rng = np.random.default_rng(seed)
+
+    def permuted(file: Path) -> Iterator[bytes]:
+        with file.open("rb") as stream:
+            lines = stream.readlines()
+        yield from (lines[index] for index in rng.permutation(len(lines)))
+
+    count = math.ceil(path.stat().st_size / bucket_bytes)
+    if count <= 1:
+        yield from permuted(path)
+        return
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".shuffle") as folder:
+        buckets = [Path(folder, str(index)) for index in range(count)]
+        with path.open("rb") as stream:
+            while block := stream.readlines(bucket_bytes // 4):
+                for bucket, rows in zip(buckets, deal(len(block), count, rng), strict=True):
+                    with bucket.open("ab") as out:  # one at a time: there may be more than a process can hold open
+                        out.writelines([block[row] for row in rows])
+        for bucket in buckets:
+            yield from permuted(bucket)
+            bucket.unlink()
+
+
+def deal(items: int, hands: int, rng: np.random.Generator) -> list[list[int]]:
+    """For each hand, the indices that chance gives it, in rising order."""
+    owners = rng.integers(hands, size=items)
+    ends = np.bincount(owners, minlength=hands).cumsum()[:-1]
+    return [part.tolist() for part in np.split(owners.argsort(kind="stable"), ends)]

@@ -1,0 +1,34 @@
+"""Planning `fetch` and `preflight`, from the jobs that the tables need."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from docfuse.experiment import jobs
+from docfuse.experiment.config import Config
+from docfuse.experiment.graph import Graph
+
+
+def plan_checks(config: Config, graph: Graph, needed: Sequence[jobs.Job]) -> dict[str, list[Path]]:
+    """The files of those two targets."""
+
+    def outputs(*kinds: type[jobs.Job]) -> list[Path]:
+        return sorted(job.output for job in needed if isinstance(job, kinds))
+
+    def check(pattern: str, name: str, gpu: bool) -> Path:
+        return graph.add(jobs.CheckJob(output=Path(pattern.format(environment=name)), gpu=gpu))
+
+    with_torch = ["fairseq", "decode", *(["comet"] if outputs(jobs.FetchCometJob) else [])]
+    environments = {name: check(graph.layout.environment, name, gpu=False) for name in ["text", *with_torch]}
+    used = {entry for name in config.tasks for entry in config.task_settings[name].data_entries()}
+    preflight = jobs.PreflightJob(
+        output=Path(graph.layout.preflight),
+        config=config.model_dump_json(exclude={"cluster", "storage"}),
+        corpora=outputs(jobs.CorpusJob),
+        testsets=outputs(jobs.TestsetJob),
+        models=outputs(jobs.FetchCometJob),
+        environments=environments,
+        gpus={name: check(graph.layout.gpu, name, gpu=True) for name in with_torch},
+        missing=sorted(name for name in used if not (config.data[name].url or config.data[name].path)),
+    )
+    fetched = [*outputs(jobs.DownloadJob, jobs.FetchCometJob), *environments.values()]
+    return {"fetch": fetched, "preflight": [graph.add(preflight)]}

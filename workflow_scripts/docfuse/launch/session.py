@@ -1,0 +1,118 @@
+"""Everything that the Snakefile sets up, and what its rules ask of the plan."""
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from snakemake.io import ancient
+
+from docfuse.errors import UserError
+from docfuse.experiment.freshness import Freshness, files_of
+from docfuse.experiment.jobs import Job
+from docfuse.experiment.plan import Plan
+from docfuse.experiment.validation import load_config
+from docfuse.files import fingerprint, write_text
+from docfuse.launch.conda import expose_conda
+from docfuse.launch.scheduling import Requests
+from docfuse.launch.site import place, with_site
+from docfuse.launch.takeover import await_earlier_jobs, claim
+from docfuse.launch.workflow import PACKAGE, workflow_folder
+
+STATE = Path(".snakemake", "docfuse")
+# Always newer than any result, so Snakemake reruns a job that has it as an input.
+OUTDATED = STATE / "settings-changed"
+_INSPECTING = (
+    *("--dag", "--rulegraph", "--filegraph", "--d3dag", "--summary", "--detailed-summary", "-S", "-D", "--lint"),
+    *("--list", "-l", "--report", "--unlock", "--print-compilation", "--conda-create-envs-only"),
+)
+
+
+def refuse(message: str) -> NoReturn:
+    """End Snakemake while it reads the workflow. It would wrap any exception, SystemExit too, in a traceback."""
+    print(f"docfuse: error: {message}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+class Session:
+    def __init__(self, workflow: Any, settings: Mapping[str, Any]) -> None:
+        """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
+        try:
+            config = load_config(with_site(settings))
+            self.plan = Plan(config)
+            self.requests = Requests(config.resources, config.cluster, workflow_folder() / "envs")
+            self._prepare(workflow)
+        except UserError as error:
+            refuse(str(error))
+        self.freshness = Freshness(self.plan.graph)
+
+    def _prepare(self, workflow: Any) -> None:
+        config = self.plan.config
+        expose_conda()
+        if self.requests.uses_cuda:  # conda would choose torch's build by the login node, which has no GPU
+            os.environ["CONDA_OVERRIDE_CUDA"] = str(config.cluster.cuda)
+        if config.storage.environments and not workflow.deployment_settings.conda_prefix:
+            workflow.deployment_settings.conda_prefix = config.storage.environments
+        if not workflow.is_main_process:  # the Snakemake inside a job inherits the rest
+            return
+        if mirror := config.mirror or os.environ.get("DOCFUSE_MIRROR"):
+            if not Path(mirror).is_dir():
+                raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
+            os.environ["DOCFUSE_MIRROR"] = str(mirror)
+        if not workflow.output_settings.dryrun and not any(word.startswith(_INSPECTING) for word in sys.argv[1:]):
+            self._lock = claim(STATE, config.experiment)
+            if self.requests.on_slurm:
+                await_earlier_jobs(config.tasks)
+        place(config.storage, self.plan.layout)
+        write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
+
+    def shell_prefix(self) -> str:
+        """Makes `python -m docfuse` in any environment run this very package.
+
+        It is linked from a folder of its own, because its real folder may hold another Python's packages.
+        """
+        folder = (STATE / fingerprint(str(PACKAGE))).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / "docfuse").is_symlink():
+            (folder / "docfuse").symlink_to(PACKAGE)
+        variables = {
+            "PYTHONPATH": str(folder),
+            "PYTHONNOUSERSITE": "1",
+            "DOCFUSE_GPUS": str(self.plan.config.resources.gpus),
+            "DOCFUSE_NEEDS_GPU": "1" if self.requests.uses_cuda else "",
+            # By default glibc returns each large tensor's pages to the kernel, and faults them in again a step later.
+            "MALLOC_TOP_PAD_": "268435456",
+            "MALLOC_MMAP_THRESHOLD_": "33554432",
+        }
+        exports = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+        return f"set -euo pipefail; export {exports}; ".replace("{", "{{").replace("}", "}}")
+
+    # For rules: each takes the pattern of a rule's output, and gives a function of its wildcards.
+
+    def job(self, pattern: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._job(pattern, wildcards).model_dump_json()
+
+    def inputs(self, pattern: str, stage: str | None = None) -> Callable[[Any], list[Any]]:
+        """Where two rules share a pattern, each names its `stage`, and Snakemake takes the one that does not fail."""
+        return lambda wildcards: list(self._inputs(self._job(pattern, wildcards, stage)))
+
+    def _job(self, pattern: str, wildcards: Mapping[str, str], stage: str | None = None) -> Job:
+        path = Path(pattern.format(**dict(wildcards.items())))
+        job = self.plan.job_for(path)
+        if job is None or stage not in (None, job.stage):
+            raise LookupError(f"this config has no way to make {path}")
+        return job
+
+    def _inputs(self, job: Job) -> Iterator[Any]:
+        if self.freshness.is_outdated(job):
+            yield str(OUTDATED)
+        for path in job.inputs():
+            if (maker := self.plan.graph.jobs.get(path)) is None:
+                yield from map(str, files_of(path))
+            elif not (self.plan.layout.is_replaceable(path) and self.freshness.is_settled(job)):
+                yield str(path)
+            elif self.freshness.is_settled(maker):  # else it was purged, and a settled job has no need of it
+                yield ancient(str(path))
