@@ -31,7 +31,7 @@ rule train:
     wildcard_constraints:
         model="(?!ilm_mini)[^/]+",
     priority: 2
-    retries: requests.training_retries
+    retries: requests.training_retries if workflow.is_main_process else 0
     conda:
         requests.environment("fairseq")
     threads: THREADS

@@ -7,8 +7,7 @@ dependencies:
   - numpy=1.26.4
   - pip
   - pydantic=2
-  - pytorch>=2.3,<=2.10.0
-  - pytorch-gpu
+  - pytorch >=2.3,<=2.10.0 cuda*
   - setuptools<81
   - pip:
       - unbabel-comet==2.2.7

@@ -6,8 +6,9 @@ dependencies:
   - python=3.11
   - numpy=2
   - pydantic=2
-  - pytorch>=2.3,<=2.10.0
-  - pytorch-gpu
+  - pytorch >=2.3,<=2.10.0 cuda*
   - sacrebleu=2.6.0
   - safetensors
-  - sentencepiece=0.2.1
+  - pip
+  - pip:
+      - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch

@@ -7,9 +7,10 @@ dependencies:
   - fairseq=0.12.3
   - numpy=1.26.4
   - pydantic=2
-  - pytorch>=2.3,<=2.10.0
-  - pytorch-gpu
+  - pytorch >=2.3,<=2.10.0 cuda*
   - sacrebleu=2.6.0
   - safetensors
-  - sentencepiece=0.2.1
   - setuptools<81
+  - pip
+  - pip:
+      - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch

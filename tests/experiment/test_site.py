@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -80,11 +81,13 @@ def test_retries_ask_for_more_up_to_the_sites_limits():
 def test_slurm_gets_the_same_environment_with_a_cuda_build(name):
     def packages(**cluster):
         file = Requests(Resources(), Cluster(**cluster), ROOT / "envs").environment(name)
-        return sorted(map(str, yaml.safe_load(Path(file).read_text())["dependencies"]))
+        listed = yaml.safe_load(Path(file).read_text())["dependencies"]
+        specs = (spec for entry in listed for spec in (entry["pip"] if isinstance(entry, dict) else [entry]))
+        return {spec.replace("==", "=") for spec in specs} - {"pip"}
 
     local = packages()
     os.environ["DOCFUSE_SCHEDULER"] = "slurm"
-    assert packages() == sorted([*local, "pytorch-gpu"])
+    assert packages() == {re.sub("^pytorch(.*)", r"pytorch \1 cuda*", package) for package in local} != local
     assert packages(cuda=None) == local
 
 

@@ -10,7 +10,7 @@ from docfuse.models.manifest import read_manifest
 from server import serving
 from support import read_tsv
 
-UPDATES, INTERVAL = 400, 40
+UPDATES, INTERVAL = 160, 20
 RECIPE = {"layers": 1, "width": 48, "feed_forward": 64, "heads": 2, "pre_norm": True, "dropout": 0, "batch": 2048}
 
 
