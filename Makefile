@@ -21,7 +21,7 @@ demo: $(READY)
 	@echo; echo "The report is at results/demo/report.html"
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 rehearsal: $(READY)
 	DOCFUSE_TEST_REHEARSAL=1 $(BIN)/pytest tests/paper/test_rehearsal.py

@@ -62,3 +62,4 @@ onsuccess:
 
 onerror:
     gather_scores(plan)
+    session.show_failures()

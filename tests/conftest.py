@@ -10,11 +10,18 @@ from docfuse.cli.main import main
 from docfuse.corpus.formats import read_corpus
 from docfuse.corpus.planted.generator import Planted, generate
 from docfuse.subwords.learning import VocabularySettings, learn_vocabulary
-from support import ROOT, environment_python, random_models, snakemake
+from support import environment_python, random_models
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 torch.set_num_threads(1)  # the models are tiny
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one process."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("experiment" if "experiment" in item.fixturenames else item.path.stem))
 
 
 @pytest.fixture(scope="session")
@@ -55,9 +62,7 @@ def models(tmp_path_factory, vocabulary):
 
 
 @pytest.fixture(scope="session")
-def fairseq_python(tmp_path_factory):
-    demo = ROOT / "configs" / "demo.yaml"
-    snakemake(tmp_path_factory.mktemp("environments"), "--conda-create-envs-only", "--configfile", demo)
+def fairseq_python():
     return environment_python("fairseq")
 
 

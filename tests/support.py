@@ -6,11 +6,14 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import torch
 import yaml
 
+from docfuse.files import exclusive
 from docfuse.models.folder import save_model
 from docfuse.models.manifest import Architecture, Manifest, Training
 from docfuse.models.transformer import Transformer
@@ -56,8 +59,22 @@ def user_environment():
     return {name: value for name, value in os.environ.items() if name not in ("DOCFUSE_MIRROR", "DOCFUSE_SITE")}
 
 
-def snakemake(directory, *arguments, check=True, environment=None):
+@cache
+def build_environments(*settings):
+    """One test process at a time, or two would build the same folder."""
+    arguments = ("fetch", "--conda-create-envs-only", "--configfile", ROOT / "configs/demo.yaml", *settings)
+    with exclusive(CONDA_PREFIX / "tests"), tempfile.TemporaryDirectory() as folder:
+        _snakemake(folder, *arguments)
+
+
+def snakemake(directory, *arguments, **options):
     """Run the checkout's workflow in `directory`, on the checkout's environments."""
+    if "-n" not in arguments:
+        build_environments()
+    return _snakemake(directory, *arguments, **options)
+
+
+def _snakemake(directory, *arguments, check=True, environment=None):
     command = [sys.executable, "-m", "snakemake", *map(str, arguments), "--snakefile", str(ROOT / "Snakefile")]
     command += ["--sdm", "conda", "--conda-prefix", str(CONDA_PREFIX), "--cores", "all", "--scheduler", "greedy"]
     environment = {**user_environment(), **(environment or {})}
@@ -75,7 +92,8 @@ def _failed_logs(directory):
 
 
 def environment_python(name):
-    """The Python of a rule environment that Snakemake has built."""
+    """The Python of a rule environment, which Snakemake builds if need be."""
+    build_environments(*(("--config", "comet=any") if name == "comet" else ()))
     wanted = (ROOT / "envs" / f"{name}.yaml").read_bytes()
     folders = [file.with_suffix("") for file in CONDA_PREFIX.glob("*.yaml") if file.read_bytes() == wanted]
     return folders[0] / "bin" / "python"
@@ -83,10 +101,6 @@ def environment_python(name):
 
 def random_comet(hub, samples):
     """Write a tiny COMET model and its encoder as two Hugging Face repositories: its name, and the samples' scores."""
-    target = "results/demo/checks/comet.packages.json"
-    arguments = ("--configfile", ROOT / "configs" / "demo.yaml", "--config", "comet=any", "--conda-create-envs-only")
-    (work := hub / ".work").mkdir()
-    snakemake(work, target, *arguments)
     command = [environment_python("comet"), ROOT / "tests/workflow/random_comet.py", hub]
     printed = subprocess.run(command, input=json.dumps(samples), text=True, stdout=subprocess.PIPE, check=True).stdout
     return "random/comet", json.loads(printed.splitlines()[-1])

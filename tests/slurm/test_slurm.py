@@ -122,8 +122,9 @@ def test_a_failed_job_stops_no_other_and_the_preflight_probes_inside_a_job(check
     checkout.write(
         "slurm/site.yaml", checkout.site | {"cluster": {"gpu_flag": "gres", "gpu_model": "a100", "cuda": None}}
     )
-    # One job at a time, and the broken one has the highest priority.
     status, output = checkout.run("preflight", "--configfile", "broken.yaml", "--retries", "0", "--jobs", "1")
     assert status and "they must match line for line" in output
     probes = [(job["JobState"], job["TresPerNode"]) for job in checkout.cluster.jobs("check_gpu")]
     assert probes == [("COMPLETED", "gres:gpu:a100:1")] * 2
+    (failed,) = [job for job in checkout.cluster.jobs("read_testset") if job["JobState"] == "FAILED"]
+    assert int(failed["JobId"]) < int(checkout.cluster.jobs("check_gpu")[-1]["JobId"])

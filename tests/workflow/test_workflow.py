@@ -119,7 +119,7 @@ def test_the_shipped_configs_plan_every_table(tmp_path, config):
     assert len(tables) == 10
 
 
-def test_the_wheel_runs_the_workflow_outside_the_checkout(tmp_path):
+def test_the_wheel_runs_the_workflow_outside_the_checkout(tmp_path, fairseq_python):
     subprocess.run(
         [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True
     )

@@ -29,6 +29,7 @@ class Layout:
         self.table = root + "/tables/{table}"
         self.figure = root + "/figures/figure1"
         self.report = root + "/report.html"
+        self.logs = root + "/logs"
         self.scores = root + "/scores.tsv"
         self.environment = root + "/checks/{environment}.packages.json"
         self.gpu = root + "/checks/{environment}.gpu.json"
@@ -46,7 +47,7 @@ class Layout:
 
     def log(self, pattern: str) -> str:
         name = pattern.removeprefix(self.scratch + "/").removeprefix(self.root + "/").removeprefix("results/")
-        return f"{self.root}/logs/{name}.log"
+        return f"{self.logs}/{name}.log"
 
     def stamp(self, output: Path) -> str:
         """Downloads have none: their path names their content."""

@@ -68,6 +68,7 @@ class Session:
                 await_earlier_jobs(config.tasks)
         place(config.storage, self.plan.layout)
         write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
+        self._started = OUTDATED.stat().st_mtime
 
     def shell_prefix(self) -> str:
         """Makes `python -m docfuse` in any environment run this very package.
@@ -89,6 +90,14 @@ class Session:
         }
         exports = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
         return f"set -euo pipefail; export {exports}; ".replace("{", "{{").replace("}", "}}")
+
+    def show_failures(self) -> None:
+        """A cluster job's message is only in its log, and any other has long scrolled away."""
+        for log in sorted(Path(self.plan.layout.logs).rglob("*.log")):
+            if log.stat().st_mtime >= self._started:
+                last = log.read_text(errors="replace").rstrip().rpartition("\n")[2]
+                if last.startswith("docfuse: error:"):
+                    print(f"{last} (from {log})", file=sys.stderr)
 
     # For rules: each takes the pattern of a rule's output, and gives a function of its wildcards.
 
