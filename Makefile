@@ -27,6 +27,7 @@ rehearsal: $(READY)
 	DOCFUSE_TEST_REHEARSAL=1 $(BIN)/pytest tests/paper/test_rehearsal.py
 
 bench: $(READY)
+	$(BIN)/python -m benchmarks.planning
 	$(BIN)/python -m benchmarks.data_steps
 
 lint: $(READY)

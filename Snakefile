@@ -21,7 +21,6 @@ if not workflow.overwrite_configfiles:
 session = Session(workflow, config)
 plan, layout, requests = session.plan, session.plan.layout, session.requests
 shell.prefix(session.shell_prefix())
-THREADS = plan.config.resources.threads
 
 # Every rule hands its job to the stage of that name in docfuse/stages. Progress shows; the rest is logged.
 STAGE = "python -m docfuse stage <<< {params.job:q} 2> {log:q}"

@@ -4,8 +4,7 @@
 experiment: paper
 tasks: [news, subtitles, ted, ecommerce]
 comet: Unbabel/wmt22-comet-da
-resources: {threads: 4}
-tuning: {shards: 16}
+tuning: {shards: 32}
 
 # Give any entry a `path` to read your own copy in place: the archive, its unpacked folder, or the file itself.
 data:

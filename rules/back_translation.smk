@@ -12,7 +12,7 @@ rule back_translate:
     priority: 3
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=480),
     params:

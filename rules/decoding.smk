@@ -15,7 +15,7 @@ rule tune:
     priority: 1
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=480),
     params:
@@ -25,7 +25,7 @@ rule tune:
 
 
 rule search_grid_shard:
-    """Decode some validation documents at every point of a grid."""
+    """Decode one shard of a grid search."""
     input:
         session.inputs(layout.grid_shard),
     output:
@@ -35,7 +35,7 @@ rule search_grid_shard:
     priority: 1
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=480),
     params:
@@ -54,7 +54,7 @@ rule decode:
         layout.log(layout.translation),
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=120),
     params:
@@ -73,7 +73,7 @@ rule decode_shard:
         layout.log(layout.translation_shard),
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=120),
     params:

@@ -36,7 +36,7 @@ rule score_comet:
         metric="|".join(metrics_of("comet")),
     conda:
         requests.environment("comet")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=60),
     params:
@@ -57,7 +57,7 @@ rule score_forced:
         metric="|".join(metrics_of("forced")),
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=60),
     params:

@@ -30,11 +30,11 @@ rule train:
         layout.log(layout.model),
     wildcard_constraints:
         model="(?!ilm_mini)[^/]+",
-    priority: 2
+    priority: 4
     retries: requests.training_retries if workflow.is_main_process else 0
     conda:
         requests.environment("fairseq")
-    threads: THREADS
+    threads: requests.training_threads
     resources:
         **requests.training(),
     params:
@@ -56,7 +56,7 @@ rule train_mini_attention:
     priority: 2
     conda:
         requests.environment("decode")
-    threads: THREADS
+    threads: requests.threads
     resources:
         **requests.inference(minutes=480),
     params:

@@ -9,7 +9,7 @@ cluster:
   cuda: "12.4"    # what nvidia-smi shows on a GPU node
 
 resources:
-  gpus: 1         # for each training; the batch stays the same
+  gpus: 1         # for each training; the paper used 8, and the batch stays the same
   minutes: 1440   # the longest job that your partitions allow
 
 # Anything left null stays inside this folder. Example: /project/$USER/docfuse

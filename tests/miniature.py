@@ -125,7 +125,6 @@ def _sizes():
     tuning = {"grid": grid, "on_the_fly_unrestricted": grid, "shards": 2, "merging_documents": 10}
     return {
         "task_settings": tasks,
-        "resources": {"threads": 1},
         "decoding": {"beam": 2, "max_length_ratio": 0, "max_length_extra": 4},
         "tuning": tuning | dict.fromkeys(["learning", "merging_module", "mini_self_attention"], fitting),
     }

@@ -39,7 +39,7 @@ def test_so_do_a_corpuss(tmp_path_factory, lengths, count, limit):
 @pytest.mark.parametrize("bucket_bytes", [4, 1000])
 def test_a_shuffle_is_uniform_in_any_number_of_buckets_and_leaves_no_file(tmp_path, bucket_bytes):
     (path := tmp_path / "lines").write_bytes(b"a\nb\nc\n")
-    orders = Counter(tuple(shuffled_lines(path, [seed], bucket_bytes)) for seed in range(600))
+    orders = Counter(tuple(shuffled_lines(path, [seed], tmp_path, bucket_bytes)) for seed in range(600))
     assert set(orders) == set(permutations([b"a\n", b"b\n", b"c\n"]))
     assert all(70 < count < 130 for count in orders.values())
     assert list(tmp_path.iterdir()) == [path]
@@ -74,7 +74,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 def mixed(folder, authentic, synthetic, authentic_as, synthetic_as):
     write_documents(folder / "a", authentic)
     write_documents(folder / "s", synthetic)
-    documents = list(mix(folder / "a", authentic_as, folder / "s", synthetic_as, seed=1))
+    documents = list(mix(folder / "a", authentic_as, folder / "s", synthetic_as, 1, folder))
     return [[document for document in documents if document[0][0][0] == name] for name in "as"]
 
 

@@ -1,10 +1,13 @@
 """The paper's own config: its plan, and its sources from download to cleaned data."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 import miniature
 from docfuse.corpus.documents import load_documents
-from docfuse.corpus.testsets import load_passages
+from docfuse.corpus.testsets import Passage, load_passages, write_passages
 from docfuse.experiment import jobs
 from docfuse.experiment.estimate import Estimator
 from docfuse.experiment.plan import Plan
@@ -57,6 +60,26 @@ def test_without_the_private_data_the_rest_is_planned_and_its_cells_say_so():
         assert private - {"not applicable"} == {"data not supplied"}
         assert {cell.missing for cell in cells(public, table) if cell.task == "news"} == {""}
     assert not any("en-de.txt.gz" in str(path) for path in public.targets["fetch"])
+
+
+def test_sampling_an_excluded_test_set_changes_no_model():
+    settings = json.loads(json.dumps(miniature.PAPER))
+    settings["task_settings"]["subtitles"]["testsets"]["pronouns"]["sample"] = 2000
+    old, new = plan().graph, Plan(load_config(settings)).graph
+    changed = {type(job) for path, job in old.jobs.items() if job.lineage != new.lineage(path)}
+    assert jobs.DecodeJob in changed and not changed & {jobs.CorpusJob, jobs.TrainJob}
+
+
+def test_the_estimate_gives_back_the_papers_times_for_its_own_runs(whole, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    news, cost = Path("results/paper/news"), Estimator(whole.graph).cost
+    write_passages(news / "testsets/valid.jsonl", [Passage(["a"] * 3, ["b"] * 3)] * 723)
+    assert cost(whole.graph.jobs[news / "models/tm"]).gpu_hours == pytest.approx(8 * 7, rel=0.01)
+    assert cost(whole.graph.jobs[Path("results/paper/subtitles/models/tm")]).gpu_hours == pytest.approx(
+        8 * 21, rel=0.01
+    )
+    shards = whole.graph.jobs[news / "scales/lm_static"].shards
+    assert sum(cost(whole.graph.jobs[path]).gpu_hours for path in shards) == pytest.approx(7187 / 60, rel=0.01)
 
 
 def test_a_labs_copy_is_read_in_place_and_noted(tmp_path):

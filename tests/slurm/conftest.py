@@ -28,7 +28,7 @@ class Checkout:
         storage = {name: str(self.store / name) for name in ("results", "scratch", "downloads", "cache")}
         self.site = {
             "cluster": {"cpu_partition": "plain", "gpu_partition": "fast", "cuda": None},
-            "resources": {"gpus": 2, "memory_mb": 3000, "minutes": 600},
+            "resources": {"gpus": 2, "threads": 1, "memory_mb": 3000, "minutes": 600},
             "storage": storage | {"environments": str(CONDA_PREFIX)},
         }
         self.write("slurm/site.yaml", self.site)

@@ -16,7 +16,7 @@ RECIPE = {"layers": 1, "width": 48, "feed_forward": 64, "heads": 2, "pre_norm": 
 
 def config(url):
     def source(name):
-        return {"files": {"source": {"url": f"{url}/{name}.en"}, "target": {"url": f"{url}/{name}.de"}}}
+        return {"files": {"source": {"url": f"{url}/{name}.en"}, "target": {"url": f"{url}/{name}.de", "login": "LAB"}}}
 
     recipe = RECIPE | {"updates": UPDATES, "checkpoint_every": INTERVAL, "warmup": 20, "learning_rate": 0.01}
     task = {"source_language": "en", "target_language": "de", "vocabulary": {"size": 700}, "recipes": {"tm": recipe}}
@@ -73,7 +73,7 @@ def test_jobs_ask_for_what_the_site_file_says(checkout, story):
 
     assert asked("clean_corpus") == [("plain", None, "4000M", "10:00:00")]
     assert asked("decode") == [("fast", "gres:gpu:1", "3000M", "02:00:00")]
-    assert asked("train") == [("fast", "gres:gpu:2", memory, "10:00:00") for memory in ("3000M", "6000M")]
+    assert asked("train") == [("fast", "gres:gpu:2", memory, "10:00:00") for memory in ("6000M", "12000M")]
 
 
 def test_a_cancelled_training_resumes_and_finishes(checkout, story):
@@ -122,7 +122,10 @@ def test_a_failed_job_stops_no_other_and_the_preflight_probes_inside_a_job(check
     checkout.write(
         "slurm/site.yaml", checkout.site | {"cluster": {"gpu_flag": "gres", "gpu_model": "a100", "cuda": None}}
     )
-    status, output = checkout.run("preflight", "--configfile", "broken.yaml", "--retries", "0", "--jobs", "1")
+    checkout.environment |= {"LAB_USER": "me", "LAB_PASSWORD": "open-sesame"}
+    status, output = checkout.run("preflight", "--configfile", "broken.yaml", "--retries", "0", "-j1", "--verbose")
+    logs = [log.read_text() for log in checkout.folder.glob(".snakemake/slurm_logs/rule_read_testset/*/*.log")]
+    assert "DOCFUSE_SCHEDULER" in "".join(logs) and "open-sesame" not in "".join([output, *logs])
     assert status and "they must match line for line" in output
     probes = [(job["JobState"], job["TresPerNode"]) for job in checkout.cluster.jobs("check_gpu")]
     assert probes == [("COMPLETED", "gres:gpu:a100:1")] * 2

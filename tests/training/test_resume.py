@@ -123,3 +123,10 @@ def test_out_of_memory_training_goes_on_from_its_checkpoint_in_smaller_parts(tra
         *("starting", "update 2/6", "out of memory; going on with 2048 subwords at once", "resuming after update 2"),
         *("out of memory; going on with 1024 subwords at once", "resuming after update 2", "update 4/6", "update 6/6"),
     ]
+
+
+def test_a_purged_best_checkpoint_does_not_stop_the_training(training):
+    training.kill_at("update 90/120", "purged")
+    next(training.folder.glob("purged.checkpoints/*/checkpoint_best.pt")).unlink()
+    assert "best checkpoint is gone" in training.finish("purged")
+    assert read_manifest(training.folder / "purged").training.best.updates >= 60

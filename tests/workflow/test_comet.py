@@ -31,6 +31,10 @@ def test_comet_scores_are_the_librarys_and_need_no_network_after_fetch(tmp_path,
     with serving(hub) as server:
         environment = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "first home")}
         snakemake(tmp_path, "fetch", *arguments[1:], environment=environment)
+        next(
+            tmp_path.glob("results/_downloads/comet/*/*/snapshots/*/hparams.yaml")
+        ).resolve().unlink()  # as a purge may
+        snakemake(tmp_path, "fetch", *arguments[1:], environment=environment)
         server.requests.clear()
         (home := tmp_path / "empty home").mkdir()
         snakemake(tmp_path, *arguments, environment=environment | {"HOME": str(home), "HF_HOME": str(home)})

@@ -46,6 +46,18 @@ def remove_drafts(path: Path) -> None:
             _remove(draft)
 
 
+@contextmanager
+def workspace(path: Path) -> Iterator[Path]:
+    """An empty folder for making `path`, in place of any that a killed job left. Only for a holder of its lock."""
+    folder = path.with_name(f".{path.name}.work")
+    _remove(folder)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        _remove(folder)
+
+
 def try_lock(stream: IO[str], wait: bool = False) -> bool:
     """Lock a file until it is closed or its process ends. A file system without locks grants every request."""
     try:

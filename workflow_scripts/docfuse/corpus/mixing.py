@@ -14,9 +14,11 @@ Shape = Literal["sentences", "documents", "pseudo-documents"]
 _MOST_LENGTHS = 1_000_000
 
 
-def pseudo_documents(corpus: Path, lengths: Iterable[int], seed: tuple[int, int]) -> Iterator[Document]:
+def pseudo_documents(
+    corpus: Path, lengths: Iterable[int], seed: tuple[int, int], workspace: Path
+) -> Iterator[Document]:
     """The corpus's sentence pairs in random order, cut to the given lengths."""
-    with closing(shuffled_lines(corpus, seed)) as lines:
+    with closing(shuffled_lines(corpus, seed, workspace)) as lines:
         for length in lengths:
             document = [tuple(line.decode().removesuffix("\n").split("\t")[1:]) for line in islice(lines, length)]
             if not document:
@@ -24,7 +26,9 @@ def pseudo_documents(corpus: Path, lengths: Iterable[int], seed: tuple[int, int]
             yield document
 
 
-def mix(authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Shape, seed: int) -> Iterator[Document]:
+def mix(
+    authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Shape, seed: int, workspace: Path
+) -> Iterator[Document]:
     """Both corpora, the smaller oversampled to as many sentences as the larger."""
     # Pseudo-documents take the real documents' lengths, so that short contexts are as common in both parts.
     lengths = cycle(map(len, islice(load_documents(synthetic), _MOST_LENGTHS)))
@@ -32,13 +36,15 @@ def mix(authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Sha
 
     for corpus, shape in ((authentic, authentic_as), (synthetic, synthetic_as)):
         copies = range(math.ceil(sentences / count_sentences(corpus)))
-        copy = _reader(corpus, shape, lengths, seed)
+        copy = _reader(corpus, shape, lengths, seed, workspace)
         yield from first_sentences(chain.from_iterable(map(copy, copies)), sentences)
 
 
-def _reader(corpus: Path, shape: Shape, lengths: Iterator[int], seed: int) -> Callable[[int], Iterator[Document]]:
+def _reader(
+    corpus: Path, shape: Shape, lengths: Iterator[int], seed: int, workspace: Path
+) -> Callable[[int], Iterator[Document]]:
     if shape == "pseudo-documents":
-        return lambda copy: pseudo_documents(corpus, lengths, (seed, copy))  # a new order for each copy
+        return lambda copy: pseudo_documents(corpus, lengths, (seed, copy), workspace)  # a new order for each copy
     if shape == "sentences":
         return lambda _: as_sentences(load_documents(corpus))
     return lambda _: load_documents(corpus)

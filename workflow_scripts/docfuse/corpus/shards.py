@@ -1,6 +1,6 @@
 """Cutting work into shards, always between documents."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import IO
@@ -23,10 +23,13 @@ class Shard(Record):
     def __str__(self) -> str:
         return f"{self.index + 1}of{self.count}"
 
+    def share(self, sizes: Iterable[int]) -> list[int]:
+        """The indices of consecutive documents that hold about an equal share of all their sentences."""
+        *starts, total = accumulate(sizes, initial=0)
+        return [index for index, start in enumerate(starts) if start * self.count // total == self.index]
+
     def passages(self, passages: Sequence[Passage]) -> list[Passage]:
-        """Consecutive passages that hold about an equal share of the sentences."""
-        *starts, total = accumulate((len(passage.source) for passage in passages), initial=0)
-        return [p for p, start in zip(passages, starts, strict=True) if start * self.count // total == self.index]
+        return [passages[index] for index in self.share(len(passage.source) for passage in passages)]
 
     def documents(self, corpus: Path, max_sentences: int | None = None) -> Iterator[Document]:
         """The same for a corpus's first sentences, by bytes, so that no job reads the shards before its own."""

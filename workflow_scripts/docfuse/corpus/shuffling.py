@@ -10,8 +10,10 @@ import numpy as np
 BUCKET_BYTES = 256 << 20
 
 
-def shuffled_lines(path: Path, seed: Sequence[int], bucket_bytes: int = BUCKET_BYTES) -> Generator[bytes, None, None]:
-    """Lines are dealt at random into buckets beside the file, and each bucket is shuffled: a uniform shuffle."""
+def shuffled_lines(
+    path: Path, seed: Sequence[int], workspace: Path, bucket_bytes: int = BUCKET_BYTES
+) -> Generator[bytes, None, None]:
+    """Lines are dealt at random into buckets on disk, and each bucket is shuffled: a uniform shuffle."""
     rng = np.random.default_rng(seed)
 
     def permuted(file: Path) -> Iterator[bytes]:
@@ -23,7 +25,7 @@ def shuffled_lines(path: Path, seed: Sequence[int], bucket_bytes: int = BUCKET_B
     if count <= 1:
         yield from permuted(path)
         return
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".shuffle") as folder:
+    with tempfile.TemporaryDirectory(dir=workspace) as folder:
         buckets = [Path(folder, str(index)) for index in range(count)]
         with path.open("rb") as stream:
             while block := stream.readlines(bucket_bytes // 4):

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
-from docfuse.corpus.sources import DataEntry, EvaluationSource, Named, Source, TrainingSource
+from docfuse.corpus.sources import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
 from docfuse.experiment.recipes import Fitting, Recipe
 from docfuse.experiment.site import Cluster, Resources, Storage
 from docfuse.experiment.systems import SystemRecord
@@ -159,3 +159,9 @@ class Config(Record):
     resources: Resources = Resources()
     cluster: Cluster = Cluster()
     storage: Storage = Storage()
+
+    def login_variables(self) -> list[str]:
+        sources = (source for task in self.task_settings.values() for _, source in task.sources())
+        files = [*self.data.values(), *(file for source in sources for file in source.files.values())]
+        logins = {file.login for file in files if isinstance(file, DataEntry | Download) and file.login}
+        return [f"{login}_{part}" for login in logins for part in ("USER", "PASSWORD")]

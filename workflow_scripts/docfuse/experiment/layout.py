@@ -50,9 +50,10 @@ class Layout:
         return f"{self.logs}/{name}.log"
 
     def stamp(self, output: Path) -> str:
-        """Downloads have none: their path names their content."""
-        inside = str(output).startswith(self.root + "/")
-        return f"{self.root}/stamps{str(output).removeprefix(self.root)}.stamp" if inside else ""
+        """A downloaded file has none: its path names its content."""
+        if str(output).startswith(self.root + "/"):
+            return f"{self.root}/stamps{str(output).removeprefix(self.root)}.stamp"
+        return f"{output}.stamp" if output.parent == Path(self.comet_model).parent else ""
 
     def is_replaceable(self, path: Path) -> bool:
         """It may be purged: it can be made again, and what was made from it still stands."""

@@ -22,9 +22,9 @@ def plan_checks(config: Config, graph: Graph, needed: Sequence[jobs.Job]) -> dic
     used = {entry for name in config.tasks for entry in config.task_settings[name].data_entries()}
     preflight = jobs.PreflightJob(
         output=Path(graph.layout.preflight),
-        config=config.model_dump_json(exclude={"cluster", "storage"}),
+        config=config.model_dump_json(exclude={"storage"}),
         corpora=outputs(jobs.CorpusJob),
-        testsets=outputs(jobs.TestsetJob),
+        testsets=[path for path in outputs(jobs.TestsetJob) if not path.stem.endswith("+whole")],
         models=outputs(jobs.FetchCometJob),
         environments=environments,
         gpus={name: check(graph.layout.gpu, name, gpu=True) for name in with_torch},

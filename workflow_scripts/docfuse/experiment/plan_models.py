@@ -88,7 +88,7 @@ class ModelPlan:
             languages=self.languages,
             sides=2 if name == "parallel" else 1,
             cleaning=task.cleaning,
-            exclude=[self.testset(testset) for testset in task.exclude],
+            exclude=[self._whole_testset(testset) for testset in task.exclude],
             max_sentences=task.max_mono_sentences if name == "mono" else None,
             selection={"parallel": (0, None), "mono": (task.held_out, None), "held_out": (0, task.held_out)}[name],
         )
@@ -105,6 +105,13 @@ class ModelPlan:
         if (output := self.path(self.layout.testset, testset=name)) in self.graph.jobs:
             return output
         source = self._local(self.task.testsets[name]).model_copy(update={"shards": 1})  # no matter to reading it
+        return self.graph.add(jobs.TestsetJob(output=output, source=source, languages=self.languages))
+
+    def _whole_testset(self, name: str) -> Path:
+        """Without sampling, so that a sample neither lets the rest into training nor retrains anything."""
+        plain = {"sample": None, "seed": 1, "shuffle_context": False, "shards": 1}
+        source = self._local(self.task.testsets[name]).model_copy(update=plain)
+        output = self.path(self.layout.testset, testset=f"{name}+whole")
         return self.graph.add(jobs.TestsetJob(output=output, source=source, languages=self.languages))
 
     def vocabulary(self) -> Path:

@@ -12,7 +12,8 @@ from docfuse.records import Record
 class Resources(Record):
     """What a job that runs a model asks for."""
 
-    threads: PositiveInt = 1
+    threads: PositiveInt | None = None
+    """By default 4 on SLURM, and 1 elsewhere. Training takes these, and the memory, for each GPU."""
     gpus: NonNegativeInt = 1
     """For training; other jobs ask for one at most. Where torch sees no GPU, training starts so many processes."""
     memory_mb: PositiveInt = 16_000
@@ -35,7 +36,7 @@ class Cluster(Record):
     """The CUDA version of the GPU nodes' driver; null for CPU builds of torch."""
     max_memory_mb: PositiveInt = 64_000
     """A retry asks for more memory, up to this."""
-    training_attempts: PositiveInt = 20
+    training_attempts: PositiveInt = 50
     """How many jobs, and so time limits, one training may take."""
 
 

@@ -26,6 +26,14 @@ class Requests:
         return self.on_slurm and self.cluster.cuda is not None and self.resources.gpus > 0
 
     @property
+    def threads(self) -> int:
+        return self.resources.threads or (4 if self.on_slurm else 1)
+
+    @property
+    def training_threads(self) -> int:
+        return self.threads * max(self.resources.gpus, 1)
+
+    @property
     def training_retries(self) -> int:
         return self.cluster.training_attempts - 1 if self.on_slurm else 0
 
@@ -44,7 +52,8 @@ class Requests:
         return self._request(self.resources.memory_mb, minutes, min(self.resources.gpus, 1))
 
     def training(self) -> dict[str, Any]:
-        return self._request(self.resources.memory_mb, self.resources.minutes, self.resources.gpus)
+        each, gpus = self.resources.memory_mb, self.resources.gpus
+        return self._request(max(each, min(each * gpus, self.cluster.max_memory_mb)), self.resources.minutes, gpus)
 
     def _request(self, memory_mb: int, minutes: int, gpus: int = 0) -> dict[str, Any]:
         cluster = self.cluster

@@ -52,12 +52,17 @@ class Session:
     def _prepare(self, workflow: Any) -> None:
         config = self.plan.config
         expose_conda()
-        if self.requests.uses_cuda:  # conda would choose torch's build by the login node, which has no GPU
-            os.environ["CONDA_OVERRIDE_CUDA"] = str(config.cluster.cuda)
-        if config.storage.environments and not workflow.deployment_settings.conda_prefix:
-            workflow.deployment_settings.conda_prefix = config.storage.environments
         if not workflow.is_main_process:  # the Snakemake inside a job inherits the rest
+            for name in config.login_variables():  # only downloads need them, and --verbose logs a job's environment
+                os.environ.pop(name, None)
             return
+        deployment = workflow.deployment_settings
+        deployment.conda_prefix = deployment.conda_prefix or config.storage.environments
+        if self.requests.uses_cuda:
+            # conda would choose torch's build by the login node, which has no GPU. Snakemake does not know that
+            # this changes an environment, so each version gets a folder.
+            os.environ["CONDA_OVERRIDE_CUDA"] = version = str(config.cluster.cuda)
+            deployment.conda_prefix = Path(deployment.conda_prefix or ".snakemake/conda", f"cuda-{version}").absolute()
         if mirror := config.mirror or os.environ.get("DOCFUSE_MIRROR"):
             if not Path(mirror).is_dir():
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")

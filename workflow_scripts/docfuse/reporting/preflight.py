@@ -30,6 +30,7 @@ def preflight_text(job: jobs.PreflightJob, plan: Plan) -> str:
         _table(["model", "parameters", "GPU hours left"], _models(plan, estimator, freshness)),
         "## Jobs left for the report",
         _table(["step", "jobs", "GPU hours"], _steps(left, estimator)),
+        *_overruns(plan, left, estimator),
         "## Disk",
         _table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, left, estimator)),
         "## Basis",
@@ -79,7 +80,7 @@ def _models(plan: Plan, estimator: Estimator, freshness: Freshness) -> Iterator[
     for job in sorted((job for job in needed if isinstance(job, jobs.TrainJob)), key=lambda job: job.output):
         hours = 0 if freshness.is_settled(job) else estimator.cost(job).gpu_hours
         name = f"{job.output.parent.parent.name}/{job.output.name}"
-        yield name, f"{estimator.parameters(job.output) / 1e6:.1f}M", f"{hours:,.1f}"
+        yield name, f"{estimator.parameters(job.output):,}", f"{hours:,.1f}"
 
 
 def _steps(left: list[jobs.Job], estimator: Estimator) -> Iterator[Sequence[object]]:
@@ -89,6 +90,20 @@ def _steps(left: list[jobs.Job], estimator: Estimator) -> Iterator[Sequence[obje
     for stage in sorted(counts, key=lambda stage: (-hours[stage], stage)):
         yield stage, counts[stage], f"{hours[stage]:,.1f}" if hours[stage] else ""
     yield "total", len(left), f"{sum(hours.values()):,.1f}"
+
+
+def _overruns(plan: Plan, left: list[jobs.Job], estimator: Estimator) -> Iterator[str]:
+    resources, slow = plan.config.resources, Counter[bool]()
+    for job in left:
+        trains = isinstance(job, jobs.TrainJob)
+        allowed = (
+            resources.minutes / 60 * (max(resources.gpus, 1) * plan.config.cluster.training_attempts if trains else 1)
+        )
+        slow[trains] += estimator.cost(job).gpu_hours > allowed
+    if slow[True]:
+        yield f"Warning: {slow[True]} trainings may outlast their attempts on a cluster; raise `resources.gpus`."
+    if slow[False]:
+        yield f"Warning: {slow[False]} other jobs may outlast `resources.minutes`; give them more `shards`."
 
 
 def _disk(plan: Plan, left: list[jobs.Job], estimator: Estimator) -> Iterator[Sequence[object]]:

@@ -57,7 +57,7 @@ class Translator:
 
     def translate(self, requests: Iterable[Request]) -> Iterator[list[str]]:
         """Yield each document's translation, in order: one line for each sentence."""
-        for chunk in chunks(requests):
+        for chunk in chunks(requests, self.batch_size if self._reads_own_output else 1):
             drafts = [self._draft(request) for request in chunk]
             for wave in self._waves(drafts):
                 self._translate_wave(wave)
@@ -120,13 +120,14 @@ class Translator:
         return self._search(batch[:half]) + self._search(batch[half:])
 
 
-def chunks(requests: Iterable[Request]) -> Iterator[list[Request]]:
+def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Request]]:
+    """Of long documents, such as films, a chunk takes enough to fill a batch with one sentence from each."""
     chunk: list[Request] = []
     sentences = 0
     for request in requests:
         chunk.append(request)
         sentences += max(1, len(request.source))
-        if sentences >= _CHUNK_SENTENCES:
+        if sentences >= _CHUNK_SENTENCES * (1 if len(chunk) >= documents else 25):
             yield chunk
             chunk, sentences = [], 0
     if chunk:

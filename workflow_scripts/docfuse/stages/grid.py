@@ -1,4 +1,4 @@
-"""Decode one shard of the validation documents at every point of a grid."""
+"""Decode one shard of a grid search."""
 
 import time
 

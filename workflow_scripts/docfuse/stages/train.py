@@ -11,8 +11,9 @@ from docfuse.models.manifest import WEIGHTS, Manifest, Training
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.training.arguments import Run
 from docfuse.training.binary import SUMMARY, shard_folders
+from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
 from docfuse.training.export import convert_weights
-from docfuse.training.trainer import BEST, available_hardware, load_checkpoint, read_curve, train, updates_of
+from docfuse.training.trainer import available_hardware, read_curve, train
 
 
 def run(job: TrainJob) -> None:

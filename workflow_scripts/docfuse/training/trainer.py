@@ -5,7 +5,6 @@ import json
 import logging
 import math
 import os
-import shutil
 import sys
 import tempfile
 from dataclasses import replace
@@ -15,12 +14,13 @@ from typing import Any
 import torch
 
 from docfuse.errors import UserError
-from docfuse.files import atomic, read_json, remove_drafts, write_json
+from docfuse.files import read_json, write_json
 from docfuse.models.device import choose_device
 from docfuse.models.manifest import Validation
 from docfuse.training.arguments import Hardware, Run, fairseq_arguments
+from docfuse.training.checkpoints import copy_atomically, prepare_to_resume
 
-BEST, LAST, CURVE = "checkpoint_best.pt", "checkpoint_last.pt", "curve.json"
+CURVE = "curve.json"
 _LIMIT = "most_subwords.json"  # spares later jobs of this training the same failure
 
 
@@ -36,8 +36,6 @@ def train(run: Run, name: str, hardware: Hardware) -> None:
     """Start, resume, or do nothing if the run has finished. Out of memory, the batch is taken in smaller parts."""
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # lets fairseq resume; the checkpoints are our own
     _log_to_standard_error()
-    for file in (BEST, LAST):
-        remove_drafts(run.checkpoints / file)
     limit = run.checkpoints / _LIMIT
     if limit.exists():
         hardware = replace(hardware, most_subwords=read_json(limit))
@@ -54,13 +52,11 @@ def train(run: Run, name: str, hardware: Hardware) -> None:
 
 def _attempt(run: Run, name: str, hardware: Hardware) -> bool:
     """False if memory ran out."""
-    done, split = _state(run.checkpoints / LAST)
+    done = prepare_to_resume(run.checkpoints, hardware.split(run.recipe), name)
     if done >= run.recipe.updates:
         return True
     print(f"{name}: {f'resuming after update {done}' if done else 'starting'}", flush=True)
     arguments = fairseq_arguments(run, hardware)
-    if done and split != hardware.split(run.recipe):  # its place in the epoch counts batches of another size
-        arguments.append("--reset-dataloader")
     logging.info("fairseq-train %s", " ".join(arguments))
     try:
         _launch(arguments, run, name)
@@ -69,20 +65,6 @@ def _attempt(run: Run, name: str, hardware: Hardware) -> bool:
             raise
         return False
     return True
-
-
-def _state(path: Path) -> tuple[int, tuple[int, int, int] | None]:
-    """A checkpoint's updates, and how its batches were divided."""
-    if not path.exists():
-        return 0, None
-    checkpoint = load_checkpoint(path)
-    config = checkpoint["cfg"]
-    processes = config["distributed_training"]["distributed_world_size"]
-    return updates_of(checkpoint), (
-        processes,
-        config["optimization"]["update_freq"][0],
-        config["dataset"]["max_tokens"],
-    )
 
 
 def _launch(arguments: list[str], run: Run, name: str) -> None:
@@ -123,7 +105,7 @@ def _work(config: Any, run: Run, name: str) -> None:
     from fairseq_cli.train import main
 
     # fairseq writes one checkpoint atomically, then copies it over `best` and `last` in place.
-    PathManager.copy = _copy_atomically
+    PathManager.copy = copy_atomically
     Trainer._log_oom = _raise  # it would skip the batch, and so quietly never learn from long ones
     metrics.reset()
     logger = logging.getLogger("fairseq.logging.progress_bar")
@@ -134,12 +116,6 @@ def _work(config: Any, run: Run, name: str) -> None:
 
 def _raise(trainer: object, error: RuntimeError) -> None:
     raise error
-
-
-def _copy_atomically(source: str, destination: str, overwrite: bool = False) -> bool:
-    with atomic(Path(destination)) as draft:
-        shutil.copyfile(source, draft)
-    return True
 
 
 class _Progress(logging.Handler):
@@ -167,12 +143,3 @@ class _Progress(logging.Handler):
 def read_curve(checkpoints: Path) -> list[Validation]:
     path = checkpoints / CURVE
     return [Validation(**point) for point in read_json(path)] if path.exists() else []
-
-
-def load_checkpoint(path: Path) -> dict[str, Any]:
-    """Only for the workflow's own checkpoints: this runs their pickles."""
-    return torch.load(path, map_location="cpu", weights_only=False)
-
-
-def updates_of(checkpoint: dict[str, Any]) -> int:
-    return checkpoint["optimizer_history"][-1]["num_updates"]

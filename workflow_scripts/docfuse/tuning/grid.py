@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import groupby, islice, product
+from operator import itemgetter
 
 import numpy as np
 
@@ -44,16 +45,22 @@ def passages_of(plan: GridPlan) -> list[Passage]:
 
 
 def search_shard(models: Ensemble, plan: GridPlan, shard: Shard, name: str) -> Array:
-    """BLEU's statistics [points, ...] on some of the documents; they add up over shards."""
-    candidates, passages = candidates_of(plan), shard.passages(passages_of(plan))
+    """BLEU's statistics [points, ...], which add up over shards.
+
+    A shard is a run of all documents at the first point, then at the second, and so on: a few long ones share out too.
+    """
+    candidates = candidates_of(plan)
+    everything = list(product(range(len(candidates)), passages_of(plan)))
+    work = [everything[index] for index in shard.share(len(passage.source) for _, passage in everything)]
     statistics = np.zeros((len(candidates), _BLEU_STATISTICS))
-    if not passages:
-        return statistics
-    references = [[sentence for passage in passages for sentence in passage.reference]]
-    for index, lines in enumerate(_translations(models, candidates, passages, plan.decoding)):
-        statistics[index] = bleu(Segments(lines, references)).statistics.sum(axis=0)
-        if (index + 1) % 50 == 0 or index + 1 == len(candidates):
-            print(f"{name}: {index + 1}/{len(candidates)} points", flush=True)
+    translations = _translations(models, candidates, work, plan.decoding)
+    points = [(point, [passage for _, passage in group]) for point, group in groupby(work, key=itemgetter(0))]
+    for done, (point, passages) in enumerate(points, 1):
+        lines = [line for document in islice(translations, len(passages)) for line in document]
+        references = [[sentence for passage in passages for sentence in passage.reference]]
+        statistics[point] = bleu(Segments(lines, references)).statistics.sum(axis=0)
+        if done % 50 == 0 or done == len(points):
+            print(f"{name}: {done}/{len(points)} points", flush=True)
     return statistics
 
 
@@ -70,16 +77,14 @@ def choose(models: Ensemble, plan: GridPlan, statistics: Array) -> tuple[Trial, 
 
 
 def _translations(
-    models: Ensemble, candidates: Sequence[Scales], passages: Sequence[Passage], settings: BeamSettings
+    models: Ensemble, candidates: Sequence[Scales], work: Sequence[tuple[int, Passage]], settings: BeamSettings
 ) -> Iterator[list[str]]:
-    """Each candidate's translation. Static points share batches, which few documents alone would not fill."""
+    """Each passage at its point. Static points share batches, which few documents alone would not fill."""
     points = [scales.values for scales in candidates if isinstance(scales, StaticScales)]
     if len(points) == len(candidates):
-        runs = [(System(models, Static(*points)), len(points))]
-    else:
-        runs = [(assemble(models, scales), 1) for scales in candidates]
-    for system, variants in runs:
-        requests = (Request.of(passage, variant) for variant in range(variants) for passage in passages)
-        documents = Translator(system, settings).translate(requests)
-        for _ in range(variants):
-            yield [line for document in islice(documents, len(passages)) for line in document]
+        requests = (Request.of(passage, point) for point, passage in work)
+        yield from Translator(System(models, Static(*points)), settings).translate(requests)
+        return
+    for point, group in groupby(work, key=itemgetter(0)):
+        translator = Translator(assemble(models, candidates[point]), settings)
+        yield from translator.translate(Request.of(passage) for _, passage in group)
