@@ -2,6 +2,7 @@
 
 import json
 from importlib import import_module
+from pathlib import Path
 from typing import get_type_hints
 
 from docfuse.errors import UserError
@@ -16,7 +17,7 @@ def run_job(text: str) -> None:
     if gone := [path for path in job.inputs() if not path.exists()]:
         raise UserError(f"{gone[0]} is gone, perhaps purged from scratch; run the workflow again to rebuild it")
     # A job may outlive the Snakemake that started it, and the next Snakemake must not run beside it.
-    with exclusive(job.output):
+    with exclusive(Path(job.stamp or job.output)):
         remove_drafts(job.output)
         remove_stamp(job)
         run(job)
