@@ -115,7 +115,7 @@ def test_a_killed_training_ends_as_an_unbroken_one_and_is_not_repeated(training)
 
 def test_out_of_memory_training_goes_on_from_its_checkpoint_in_smaller_parts(training):
     recipe = RECIPE.model_copy(update={"batch": 4096, "updates": 6, "checkpoint_every": 2})
-    program = (Path(__file__).with_name("small_gpu.py"), "1100", "3")
+    program = (Path(__file__).with_name("small_gpu.py"), "1100", "2")
     training.binarise("long", [[(" ".join(["alt"] * 40),) * 2] * 40])
     lines = training.finish("small", recipe, "long", program).splitlines()
     events = [line.split(": ", 1)[1].split(",")[0] for line in lines]
