@@ -9,7 +9,7 @@ min_version("9.27")
 sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
 
 from docfuse.experiment.config import NAME
-from docfuse.launch.session import Session, refuse
+from docfuse.launch.session import Session, refuse, stop_polling
 from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
@@ -53,6 +53,10 @@ include: "rules/back_translation.smk"
 include: "rules/decoding.smk"
 include: "rules/scoring.smk"
 include: "rules/reporting.smk"
+
+
+onstart:
+    stop_polling(workflow)
 
 
 onsuccess:

@@ -37,6 +37,17 @@ def refuse(message: str) -> NoReturn:
     os._exit(1)
 
 
+def stop_polling(workflow: Any) -> None:
+    """Turn off Snakemake's default limit of 100 jobs a second, which is never reached.
+
+    For its sake every finished job starts a timer that looks at all waiting jobs' inputs once a second, for ever.
+    After a few hundred jobs that fills a core of the login node, and floods the shared file system.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 class Session:
     def __init__(self, workflow: Any, settings: Mapping[str, Any]) -> None:
         """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
