@@ -38,10 +38,8 @@ def steps(folder: Path) -> dict[str, jobs.Job]:
     return {
         "clean": jobs.CorpusJob(output=corpus, sources=[source], languages=("en", "de"), sides=2, cleaning=Cleaning()),
         "vocabulary": jobs.VocabularyJob(output=vocabulary, corpus=corpus, settings=VocabularySettings()),
-        "binarise": jobs.BinariseJob(output=folder / "a", documents=[], sentences=[corpus], context=0, **binary),
-        "binarise with context": jobs.BinariseJob(
-            output=folder / "b", documents=[corpus], sentences=[], context=2, **binary
-        ),
+        # With context, since that is the most work.
+        "binarise": jobs.BinariseJob(output=folder / "binary", documents=[corpus], sentences=[], context=2, **binary),
         "shuffle and mix": jobs.MixJob(output=folder / "mix.tsv", authentic=corpus, synthetic=corpus, **shapes),
     }
 

@@ -9,7 +9,7 @@ _MOST_WORDS = 2_000_000  # about 350 MB
 
 
 class Packer(dict[str, bytes]):
-    """No subword crosses a space, so each distinct word is encoded once: several times faster than SentencePiece."""
+    """No subword crosses a space, so each distinct word is encoded once, and looked up after that."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -19,7 +19,7 @@ class Packer(dict[str, bytes]):
     def __missing__(self, word: str) -> bytes:
         if len(self) >= _MOST_WORDS:
             self.clear()
-        packed = self[word] = self.ids(self.vocabulary.encode(word))
+        packed = self[word] = self.ids(self.vocabulary.encode_word(word))
         return packed
 
     def ids(self, ids: Iterable[int]) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -88,6 +89,17 @@ class Vocabulary:
         if "\n" in text:
             pieces = [part for p in pieces for part in (_spell(casing.SPACE) if p == "<0x0A>" else [p])]
         return [self._ids[piece] for piece in pieces]
+
+    def encode_word(self, word: str) -> list[int]:
+        """The same as `encode` for text without a space, in half the time where nothing needs care."""
+        if self._ids_are_its_own and word.isprintable() and casing.SPACE not in word:
+            return self._processor.encode(word, out_type=int)
+        return self.encode(word)
+
+    @cached_property
+    def _ids_are_its_own(self) -> bool:
+        own = [self._processor.id_to_piece(index) for index in range(len(self._processor))]
+        return self.table.casing == "none" and self.table.pieces == own
 
     def _with_case_tags(self, text: str) -> Iterator[str]:
         original = casing.SPACE + text.replace(" ", casing.SPACE)
