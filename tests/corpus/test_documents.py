@@ -37,7 +37,8 @@ def test_so_do_a_corpuss(tmp_path_factory, lengths, count, limit):
 
 
 @pytest.mark.parametrize("bucket_bytes", [4, 1000])
-def test_a_shuffle_is_uniform_in_any_number_of_buckets_and_leaves_no_file(tmp_path, bucket_bytes):
+def test_a_shuffle_is_uniform_in_any_number_of_buckets_and_leaves_no_file(tmp_path, bucket_bytes, monkeypatch):
+    monkeypatch.setattr("docfuse.corpus.shuffling._BLOCK_BYTES", 3)
     (path := tmp_path / "lines").write_bytes(b"a\nb\nc\n")
     orders = Counter(tuple(shuffled_lines(path, [seed], tmp_path, bucket_bytes)) for seed in range(600))
     assert set(orders) == set(permutations([b"a\n", b"b\n", b"c\n"]))

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-BUCKET_BYTES = 256 << 20
+BUCKET_BYTES = 32 << 20
+_MOST_BUCKETS = 1000  # each is opened once a block; beyond this they grow instead, to 130 MB for ParaCrawl
+_BLOCK_BYTES = 64 << 20
 
 
 def shuffled_lines(
@@ -21,14 +23,14 @@ def shuffled_lines(
             lines = stream.readlines()
         yield from (lines[index] for index in rng.permutation(len(lines)))
 
-    count = math.ceil(path.stat().st_size / bucket_bytes)
+    count = min(math.ceil(path.stat().st_size / bucket_bytes), _MOST_BUCKETS)
     if count <= 1:
         yield from permuted(path)
         return
     with tempfile.TemporaryDirectory(dir=workspace) as folder:
         buckets = [Path(folder, str(index)) for index in range(count)]
         with path.open("rb") as stream:
-            while block := stream.readlines(bucket_bytes // 4):
+            while block := stream.readlines(_BLOCK_BYTES):
                 for bucket, rows in zip(buckets, deal(len(block), count, rng), strict=True):
                     with bucket.open("ab") as out:  # one at a time: there may be more than a process can hold open
                         out.writelines([block[row] for row in rows])
