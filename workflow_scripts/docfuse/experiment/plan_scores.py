@@ -190,10 +190,11 @@ class SystemPlan:
         task, metric, record = self.plan.task, METRICS[name], self.record
         languages = (task.source_language, task.target_language)
         source = task.testsets.get(testset)
+        is_contrapro = metric.test_format == "contrapro" or testset == "pronouns"
         if (
             not metric.applies_to(*languages)
             or (record.rerank_pronouns and languages != ("en", "de"))
-            or (metric.test_format == "contrapro" and source is None and languages != ("en", "de"))
+            or (is_contrapro and source is None and languages != ("en", "de"))
             or (source is not None and metric.test_format not in (None, source.format))
             or (record.translations is not None and metric.kind in ("forced", "fact"))
             # Equation 2's scores sum to more than one, and a user's rule need not be normalised.
