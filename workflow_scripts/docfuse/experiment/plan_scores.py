@@ -36,7 +36,7 @@ def scores_of(plan: ModelPlan, system: str, testset: str, metric: str) -> list[P
 def runs_of(plan: ModelPlan, system: str) -> list["SystemPlan"]:
     record = {**SYSTEMS, **plan.config.own_systems}[system]
     models = [] if record.translations is not None else [record.tm, record.lm, record.ilm]
-    if isinstance(record.scales, systems.Learned) and record.scales.data == "synthetic":
+    if _learns_on_synthetic(plan, record):
         models.append("backward")
     roles = {role for model in models for role in plan.roles(model)}
     seeds = dict(plan.config.seeds)
@@ -44,6 +44,12 @@ def runs_of(plan: ModelPlan, system: str) -> list["SystemPlan"]:
     choices = [values if role in roles else values[:1] for role, values in seeds.items()]
     runs = [dict(zip(seeds, choice, strict=True)) for choice in product(*choices)]
     return [SystemPlan(plan, plan.seeded(system, roles, run), record, run) for run in runs]
+
+
+def _learns_on_synthetic(plan: ModelPlan, record: SystemRecord) -> bool:
+    if isinstance(record.scales, systems.Merging):
+        return not plan.task.parallel_has_documents
+    return isinstance(record.scales, systems.Learned) and record.scales.data == "synthetic"
 
 
 def _corpus_size(plan: ModelPlan, row: str, testset: str, metric: str) -> Path:
@@ -120,9 +126,10 @@ class SystemPlan:
     def _learning(self) -> jobs.LearningPlan:
         method, tuning = self.record.scales, self.config.tuning
         if not isinstance(method, systems.Learned):
+            synthetic = _learns_on_synthetic(self.plan, self.record)
             return jobs.LearningPlan(
                 scales=MergingScales(),
-                data=self.plan.parallel_documents(),
+                data=self.plan.synthetic("held_out", self.run) if synthetic else self.plan.parallel_documents(),
                 documents=tuning.merging_documents,
                 fitting=tuning.merging_module,
             )
@@ -211,7 +218,7 @@ class SystemPlan:
         self.models()  # a system that cannot be built has no facts either
         tuned = [summary_of(scales)] if isinstance(scales := self.scales(), Path) else []
         if name == "preparation_minutes":
-            if isinstance(method, systems.Learned) and method.data == "synthetic":
+            if _learns_on_synthetic(self.plan, self.record):
                 tuned.append(summary_of(self.plan.synthetic("held_out", self.run)))
             return jobs.FactJob(output=output, summaries=tuned, key="minutes")
         has_one_scale = (
