@@ -10,7 +10,7 @@ from docfuse.cli import options
 from docfuse.corpus.archives import locate
 from docfuse.corpus.documents import print_documents
 from docfuse.corpus.formats import READERS, guess_format, read_corpus
-from docfuse.corpus.sources import FILE_ROLES
+from docfuse.corpus.sources import FILE_ROLES, describe_files
 from docfuse.errors import UserError
 
 
@@ -33,8 +33,7 @@ def run(given: argparse.Namespace) -> None:
     first = "text" if FILE_ROLES[name] == [{"text"}] else "source" if given.target else "target"
     paths = {first: given.file} | {role: path for role in ("target", "docids") if (path := getattr(given, role))}
     if set(paths) not in FILE_ROLES[name] or len(given.members) > len(paths):
-        takes = " or ".join(f"({', '.join(sorted(roles))})" for roles in FILE_ROLES[name])
-        raise UserError(f"the {name} format takes the files {takes}, and at most one pattern for each")
+        raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")
     files = {role: locate(paths[role], pattern) for role, pattern in zip_longest(paths, given.members)}
     repairs: Counter[str] = Counter()
     size = print_documents(read_corpus(name, files, given.encoding, repairs, tuple(given.languages)), sys.stdout)

@@ -123,10 +123,10 @@ def _get_rest(download: Download, partial: Path) -> str | None:
 
 def _login(download: Download) -> tuple[str, str] | None:
     """From the environment; with None, requests looks in the user's netrc. It is never part of a job or message."""
-    user, password = (os.environ.get(f"{download.login}_{part}") for part in ("USER", "PASSWORD"))
-    return (user, password) if download.login and user and password else None
+    values = [os.environ.get(name, "") for name in download.login_variables]
+    return (values[0], values[1]) if values and all(values) else None
 
 
 def _login_advice(download: Download) -> str:
-    variables = f"set {download.login}_USER and {download.login}_PASSWORD, or " if download.login else ""
+    variables = f"set {' and '.join(download.login_variables)}, or " if download.login else ""
     return f", so it wants a valid login: {variables}add its host to ~/.netrc"

@@ -54,6 +54,10 @@ FILE_ROLES: dict[str, list[set[str]]] = {
 }
 
 
+def describe_files(format_name: str) -> str:
+    return " or ".join(f"({', '.join(sorted(roles))})" for roles in FILE_ROLES[format_name])
+
+
 def _without_login(url: str) -> str:
     if "@" in urlsplit(url).netloc:
         raise ValueError("a URL is logged, so it must hold no login; use `login` or ~/.netrc")
@@ -72,6 +76,10 @@ class _Remote(Record):
     """The file's name, if its URL does not end in it."""
     login: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
     """With `login: X`, the variables X_USER and X_PASSWORD hold the login."""
+
+    @property
+    def login_variables(self) -> list[str]:
+        return [f"{self.login}_USER", f"{self.login}_PASSWORD"] if self.login else []
 
 
 class Download(_Remote):
@@ -140,8 +148,7 @@ class Source(Record):
     @model_validator(mode="after")
     def _has_its_files(self) -> "Source":
         if set(self.files) not in FILE_ROLES[self.format]:
-            choices = " or ".join(f"({', '.join(sorted(roles))})" for roles in FILE_ROLES[self.format])
-            raise ValueError(f"format '{self.format}' takes the files {choices}")
+            raise ValueError(f"format '{self.format}' takes the files {describe_files(self.format)}")
         roles = {role for choices in FILE_ROLES.values() for roles in choices for role in roles}
         if self.members.keys() - roles or not all(self.members.values()):
             raise ValueError(f"`members` takes a pattern for each of {', '.join(self.files)}")

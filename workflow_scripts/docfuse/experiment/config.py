@@ -163,5 +163,4 @@ class Config(Record):
     def login_variables(self) -> list[str]:
         sources = (source for task in self.task_settings.values() for _, source in task.sources())
         files = [*self.data.values(), *(file for source in sources for file in source.files.values())]
-        logins = {file.login for file in files if isinstance(file, DataEntry | Download) and file.login}
-        return [f"{login}_{part}" for login in logins for part in ("USER", "PASSWORD")]
+        return [name for file in files if isinstance(file, DataEntry | Download) for name in file.login_variables]

@@ -1,6 +1,6 @@
 """The jobs of an experiment, by what they write."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from docfuse.experiment.jobs import Job
@@ -38,11 +38,11 @@ class Graph:
     def lineage(self, path: Path) -> str:
         return self.jobs[path].lineage
 
-    def ancestors(self, paths: Iterable[Path]) -> Iterator[Job]:
-        """Every job that the paths need, once."""
+    def ancestors(self, paths: Iterable[Path], is_done: Callable[[Job], bool] = lambda job: False) -> Iterator[Job]:
+        """Every job that the paths need, once. One that is done is left out, and needs nothing."""
         waiting, seen = list(paths), set()
         while waiting:
-            if (job := self.jobs.get(waiting.pop())) and job.output not in seen:
+            if (job := self.jobs.get(waiting.pop())) and job.output not in seen and not is_done(job):
                 seen.add(job.output)
                 waiting += job.inputs()
                 yield job

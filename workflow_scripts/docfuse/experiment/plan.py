@@ -41,7 +41,9 @@ class Plan:
 
     def job_for(self, path: Path) -> jobs.Job | None:
         """Jobs that no table shows are planned only when one is asked for."""
-        return self.graph.jobs.get(path) if path in self.graph.jobs or self.cells else None
+        if path not in self.graph.jobs:
+            _ = self.cells  # listing them registers their jobs
+        return self.graph.jobs.get(path)
 
     def _heading(self, row: Row) -> jobs.Heading:
         record = self.systems.get(row.system, SystemRecord())

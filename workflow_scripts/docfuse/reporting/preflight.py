@@ -18,7 +18,7 @@ from docfuse.reporting.formats import markdown_table
 
 def preflight_text(job: jobs.PreflightJob, plan: Plan) -> str:
     freshness, estimator = Freshness(plan.graph), Estimator(plan.graph)
-    left = list(_unfinished(plan, freshness))
+    left = list(plan.graph.ancestors([Path(plan.layout.report)], freshness.is_settled))
     sections = [
         f"# Preflight of {markdown_text(plan.config.experiment)}",
         "## Data, fetched and aligned",
@@ -41,16 +41,6 @@ def preflight_text(job: jobs.PreflightJob, plan: Plan) -> str:
 
 def _table(header: list[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(markdown_table(header, [[markdown_text(str(field)) for field in row] for row in rows]))
-
-
-def _unfinished(plan: Plan, freshness: Freshness) -> Iterator[jobs.Job]:
-    waiting, seen = [Path(plan.layout.report)], set()
-    while waiting:
-        job = plan.graph.jobs.get(waiting.pop())
-        if job and job.output not in seen and not freshness.is_settled(job):
-            seen.add(job.output)
-            waiting += job.inputs()
-            yield job
 
 
 def _data(job: jobs.PreflightJob) -> Iterator[Sequence[object]]:
