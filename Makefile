@@ -3,8 +3,10 @@ CORES ?= all
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+MODELS = $(BIN)/snakemake $(addprefix results/$1/$1/,models/tm models/lm models/ilm $(2:%=testsets/%.jsonl)) \
+	--configfile configs/$1.yaml --sdm conda --cores $(CORES) --scheduler greedy --quiet rules
 
-.PHONY: setup demo test rehearsal bench lint format schema
+.PHONY: setup demo test rehearsal bench bench-decoder bench-data lint format schema
 
 setup: $(READY)
 
@@ -26,7 +28,16 @@ test: lint
 rehearsal: $(READY)
 	DOCFUSE_TEST_REHEARSAL=1 $(BIN)/pytest tests/paper/test_rehearsal.py
 
-bench: $(READY)
+bench:
+	$(MAKE) --keep-going --jobs 1 bench-decoder bench-data
+
+bench-decoder: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(call MODELS,chat,valid)
+	$(call MODELS,demo,valid pronouns)
+	$(BIN)/python -m benchmarks.decoder $(BENCH)
+
+bench-data: $(READY)
 	$(BIN)/python -m benchmarks.planning
 	$(BIN)/python -m benchmarks.data_steps
 

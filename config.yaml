@@ -4,7 +4,7 @@
 experiment: paper
 tasks: [news, subtitles, ted, ecommerce]
 comet: Unbabel/wmt22-comet-da
-tuning: {shards: 32}
+tuning: {mode: exact, shards: 32}
 
 # Give any entry a `path` to read your own copy in place: the archive, its unpacked folder, or the file itself.
 data:

@@ -86,9 +86,7 @@ task_settings:
     back_translation: {max_sentences: 5500, shards: 2}
 
 tuning:
-  grid: {tm: [0.7, 1], lm: [0, 0.2, 0.4], ilm: [0, 0.2, 0.4]}
-  restricted_grid: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6]
-  documents: 16
+  mode: racing
   beam: 4
   on_the_fly_unrestricted: {tm: [0, 0.5, 1], lm: [0, 0.5, 1], ilm: [0, 0.5, 1]}
   learning: {updates: 100, batch: 1024, learning_rate: 0.01}

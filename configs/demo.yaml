@@ -56,8 +56,7 @@ task_settings:
     back_translation: {max_sentences: 10500}
 
 tuning:
-  grid: {tm: [0.5, 1], lm: [0, 0.5, 1], ilm: [0, 0.5, 1]}
-  documents: 24
+  mode: racing
   beam: 4
   on_the_fly_unrestricted: {tm: [0, 0.5, 1], lm: [0, 0.5, 1], ilm: [0, 0.5, 1]}
   learning: {updates: 150, batch: 1024, learning_rate: 0.02}

@@ -7,9 +7,11 @@ import re
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import pytest
 import torch
 import yaml
 
@@ -20,6 +22,31 @@ from docfuse.models.transformer import Transformer
 
 ROOT = Path(__file__).resolve().parents[1]
 CONDA_PREFIX = ROOT / ".snakemake" / "conda"
+
+
+BACKENDS = [
+    "kernels",
+    "portable",
+    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")),
+]
+
+
+@contextmanager
+def backend(name):
+    """Gives its device. `portable` is the code for GPUs, on the CPU."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DOCFUSE_KERNELS", "1" if name == "kernels" else "0")
+        yield "cuda" if name == "cuda" else "cpu"
+
+
+@contextmanager
+def threads(count):
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def random_model(folder, vocabulary, *, translates, context=0, seed=0, smoothing=0.1, ending=2.0, **changes):

@@ -3,11 +3,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from docfuse.experiment import jobs
 from docfuse.experiment.plan import Plan
 from docfuse.experiment.validation import load_config
-from support import read_tsv, shipped
+from support import ROOT, read_tsv, shipped
 
 
 def plan(task=None, **changes):
@@ -128,3 +129,26 @@ def test_planning_and_the_text_stages_load_no_torch():
     stages = ["corpus", "testset", "vocabulary", "binarise", "mix", "score", "table", "report"]
     modules = ", ".join(["docfuse.launch.session", "docfuse.cli.main", *(f"docfuse.stages.{name}" for name in stages)])
     assert subprocess.call([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"]) == 0
+
+
+def test_results_stored_by_an_earlier_release_are_not_made_again():
+    """These two depend on every kind of job that costs GPU time. A change here reruns users' finished experiments."""
+    graph = Plan(load_config(yaml.safe_load((ROOT / "config.yaml").read_text()))).graph
+    released = {"lm_learned": "d6db75a78a34a0e0", "bt+lm_static": "481e0feb65a4ebeb"}
+    assert {
+        name: graph.lineage(Path(f"results/paper/news/scores/{name}/test.bleu.json")) for name in released
+    } == released
+
+
+def test_each_round_of_a_sharded_race_waits_for_those_before():
+    whole, sharded = (plan(tuning={"mode": "racing", "shards": count}).graph for count in (1, 3))
+    scales = Path("results/demo/demo/scales/lm_static")
+    shards = [sharded.jobs[path] for path in sharded.jobs[scales].shards]
+    assert [(job.round, len(job.shards)) for job in shards] == [(n, 3 * n) for n in range(6) for _ in range(3)]
+    assert whole.lineage(scales) == sharded.lineage(scales) != plan(tuning={}).graph.lineage(scales)
+
+
+@pytest.mark.parametrize("mode", ["exact", "racing"])
+def test_table4_names_the_mode_that_it_timed(mode):
+    planned = plan(tuning={"mode": mode})
+    assert any(f"in {mode} mode" in note for note in planned.graph.jobs[planned.targets["table4"][0]].notes)

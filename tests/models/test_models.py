@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 
 import pytest
@@ -11,36 +12,43 @@ from docfuse.models.ensemble import load_ensemble
 from docfuse.models.folder import load_model
 from docfuse.models.scorer import Prompt
 from docfuse.models.transformer import Transformer
-from docfuse.models.transformer_scorers import LanguageScorer, ZeroEncoderScorer
+from docfuse.models.transformer_scorers import LanguageScorer, TranslationScorer, ZeroEncoderScorer
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
 from docfuse.tuning.mini_attention import untrained_estimate
-from support import random_model
+from support import BACKENDS, backend, random_model
 
 
-@pytest.mark.parametrize("kind", ["lm", "zero", "mini"])
-def test_the_cache_follows_any_reordering_through_many_compactions(models, kind):
-    scorer = {
-        "lm": lambda: LanguageScorer(load_model(models["lm"])),
-        "zero": lambda: ZeroEncoderScorer(load_model(models["tm"])),
-        "mini": lambda: LanguageScorer(untrained_estimate(load_model(models["tm"]))),
-    }[kind]()
-    torch.manual_seed(0)
-    prompts = [Prompt(((9,),), context) for context in ((), ((300, 301, 302), (303,)), ((304,),))]
-    state, histories = scorer.start(prompts), [[()] for _ in prompts]
-    state.step(None)
-    for step in range(40):
-        sentences = torch.tensor([2, 1]) if step == 20 else None
-        if step == 20:
-            prompts, histories = [prompts[2], prompts[1]], [histories[2], histories[1]]
-        rows, tokens = torch.randint(len(histories[0]), (len(prompts), 4)), torch.randint(7, 700, (len(prompts), 4))
-        histories = [
-            [(*beam[row], token) for row, token in zip(*pair, strict=True)]
-            for beam, *pair in zip(histories, rows.tolist(), tokens.tolist(), strict=True)
-        ]
-        state.select(rows, sentences)
-        stepped = state.step(tokens).log_probs
-    forced = scorer.force([p for p in prompts for _ in range(4)], [h for beam in histories for h in beam])
-    torch.testing.assert_close(stepped.flatten(0, 1), forced.log_probs[:, -1], atol=1e-4, rtol=0)
+@pytest.mark.parametrize("name", BACKENDS)
+@pytest.mark.parametrize("kind", ["tm", "lm", "zero", "mini", "gelu"])
+def test_the_engine_equals_the_transformer_while_rows_branch_join_and_leave(models, vocabulary, tmp_path, kind, name):
+    with backend(name) as device:
+        tm = load_model(models["tm"], device)
+        other = random_model(tmp_path / "m", vocabulary, translates=True, seed=1, activation="gelu", width=24)
+        scorer = {
+            "tm": lambda: TranslationScorer(tm),
+            "lm": lambda: LanguageScorer(load_model(models["lm"], device)),
+            "zero": lambda: ZeroEncoderScorer(tm),
+            "mini": lambda: LanguageScorer(untrained_estimate(tm)),
+            "gelu": lambda: TranslationScorer(load_model(other, device)),
+        }[kind]()
+        rng, state, rows = random.Random(0), scorer.start("fp32"), []
+
+        def words(most):
+            return tuple(rng.choices(range(7, 700), k=rng.randint(1, most)))
+
+        for step in range(60):
+            prompts = [Prompt((words(9),), (words(5), words(5))[:n]) for n in range(3) if step % 11 == 0]
+            parents = rng.choices(range(len(rows)), k=rng.randint(8, 30)) if rows else []
+            tokens = [words(1)[0] for _ in parents]
+            rows = [(rows[p][0], (*rows[p][1], t)) for p, t in zip(parents, tokens, strict=True)]
+            rows += [(prompt, ()) for prompt in prompts]
+            with torch.inference_mode():
+                stepped = state.step(*torch.tensor([parents, tokens], dtype=int, device=device), prompts).log_probs
+            if step % 5 == 4:
+                forced = scorer.force(*zip(*rows, strict=True)).log_probs
+                expected = forced[range(len(rows)), [len(history) for _, history in rows]]
+                torch.testing.assert_close(stepped, expected, atol=1e-4, rtol=0)
+    assert len(state._caches[0].stores[0]) < 400  # of over 1,000 tokens read
 
 
 def test_h0_is_the_tm_on_zeros_of_any_length(models):

@@ -1,27 +1,29 @@
 """The cached, batched engine against the plain equations and brute force, on a toy vocabulary."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import plain
+from docfuse.api import load_system
 from docfuse.errors import UserError
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.scorer import Prompt
-from docfuse.search.beam import beam_search
+from docfuse.search.beam import Beams, beam_search
 from docfuse.search.forced import Example, sentence_scores
 from docfuse.search.fusion import FusionRule, Learned, OnTheFly, Static
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, restricted_points
 from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
-from support import random_models
+from support import BACKENDS, backend, random_models
 
 WORDS = (7, 8, 9)
 ALLOWED = torch.tensor([token in (plain.EOS, *WORDS) for token in range(10)])
 COARSE = Grid(tm=[0.5, 1], lm=[0, 1], ilm=[0, 0.5]).points()
 PER_SUBWORD = torch.rand(3, 10, generator=torch.Generator().manual_seed(0))
-DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
 
 
 def learned():
@@ -58,17 +60,51 @@ def same(found, expected):
     assert found.score == pytest.approx(expected[0], abs=1e-4)
 
 
-@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("name", BACKENDS)
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("tm", ["tm", "tm_doc"])
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(data=st.data(), beam=st.sampled_from([1, 2, 4]), stopping=st.sampled_from(["leader", "fairseq"]))
-def test_search_equals_the_plain_equations(toy, tm, rule, device, data, beam, stopping):
-    prompts = data.draw(st.lists(with_context if tm == "tm" else window, min_size=2, max_size=4))
-    system, scorer = both(toy, tm, rule, device)
-    options = BeamSettings(beam=beam, stopping=stopping, max_length_ratio=0, max_length_extra=12)
-    for prompt, found in zip(prompts, beam_search(system, prompts, options), strict=True):
-        same(found, plain.beam_search(scorer(prompt), beam, 12, prompt.sentences, stopping))
+def test_search_equals_the_plain_equations_whenever_a_sentence_joins(toy, tm, rule, name, data, beam, stopping):
+    prompts = data.draw(st.lists(with_context if tm == "tm" else window, min_size=2, max_size=4, unique=True))
+    joins = {prompt: data.draw(st.sampled_from([0, 0, 1, 5])) for prompt in prompts}
+    options, found = BeamSettings(beam=beam, stopping=stopping, max_length_ratio=0, max_length_extra=12), {}
+    with backend(name) as device:
+        system, scorer = both(toy, tm, rule, device)
+        beams = Beams(system, options, share=data.draw(st.booleans()))
+        for step in range(50):
+            if (joining := [prompt for prompt in prompts if joins[prompt] == step]) or beams.prompts:
+                found.update(beams.step(joining))
+    for prompt in prompts:
+        same(found[prompt], plain.beam_search(scorer(prompt), beam, 12, prompt.sentences, stopping))
+
+
+@pytest.mark.parametrize("ilm", ["no-context", "zero", None])
+@pytest.mark.parametrize("scales", ["0.9,0.6,0", "0.8,0.5,0.5", "0,0.4,0.7", "on-the-fly"])
+def test_joined_output_layers_equal_the_rule_itself(toy, ilm, scales):
+    class Plainly(FusionRule):
+        def forward(self, step):
+            return system.rule(step)
+
+    system = load_system(toy["tm"], toy["lm"], ilm, scales if ilm or "," not in scales else "0.9,0.6,0")
+    prompts, options = [Prompt(((7, 8),), ((9, 9), (8,))), Prompt(((9,),))], BeamSettings(beam=3)
+    fast, slow = (beam_search(each, prompts, options) for each in (system, System(system.models, Plainly())))
+    assert [found.sentences for found in fast] == [found.sentences for found in slow]
+    assert [found.score for found in fast] == pytest.approx([found.score for found in slow], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", BACKENDS)
+@pytest.mark.parametrize("precision", ["fastest", "bf16"])
+def test_lower_precisions_score_their_output_nearly_as_fp32_does(models, name, precision):
+    prompts = [Prompt(((300 + n, 400, 500 - n),), ((600 - n, 310),)) for n in range(20)]
+    with backend(name) as device:
+        system = load_system(models["tm"], models["lm"], models["ilm"], "1,0.4,0.4", device)
+        found = beam_search(system, prompts, BeamSettings(beam=3, precision=precision))
+    examples = [Example(prompt, each.sentences[0]) for prompt, each in zip(prompts, found, strict=True)]
+    exact = [score / len(example) for score, example in zip(sentence_scores(system, examples), examples, strict=True)]
+    error = max(abs(each.score - score) for each, score in zip(found, exact, strict=True))
+    assert error < 0.15
+    assert (error < 1e-4) == ((name, precision) == ("portable", "fastest"))
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -95,13 +131,31 @@ def test_forced_scores_equal_the_plain_equations(toy, tm, rule):
         assert score == pytest.approx(plain.total(scorer(seen), (*example.target, plain.EOS)), abs=1e-4)
 
 
-def test_each_sentence_of_a_batch_can_have_its_own_scales(toy):
-    models, options = load_ensemble(toy["tm"], toy["lm"], toy["ilm"]), BeamSettings(beam=3)
-    prompts = [Prompt(((7, 8),), ((9,),), variant=variant) for variant in range(len(COARSE))]
-    together = beam_search(System(models, Static(*COARSE)), prompts, options)
-    alone = [beam_search(System(models, Static(point)), prompts[:1], options)[0] for point in COARSE]
-    assert [found.score for found in together] == pytest.approx([found.score for found in alone], abs=1e-5)
-    assert len({found.sentences for found in together}) > 1
+@pytest.mark.parametrize("name", BACKENDS)
+def test_a_grid_runs_each_model_once_for_each_prefix_that_it_can_tell_apart(toy, name):
+    options, contexts = BeamSettings(beam=3), [((9,),), ((8, 8),)]
+    prompts = [Prompt(((7, 8),), context, variant=n) for context in contexts for n in range(len(COARSE))]
+    prefixes, alone = set(), []
+    with backend(name) as device:
+        models = load_ensemble(toy["tm"], toy["lm"], toy["ilm"], device)
+        for prompt in prompts:
+            beams = Beams(System(models, Static(COARSE[prompt.variant])), options)
+            prefixes.add((prompt.context, ()))
+            ended = beams.step([replace(prompt, variant=0)])
+            while not ended:
+                live = beams._live.tokens[beams._live.total.isfinite()].tolist()
+                prefixes.update((prompt.context, tuple(tokens)) for tokens in live)
+                ended = beams.step()
+            alone.append(ended[0][1])
+        beams = Beams(System(models, Static(*COARSE)), options, share=True)
+        together = dict(beams.step(prompts))
+        while beams.prompts:
+            together.update(beams.step())
+    assert [together[prompt].sentences for prompt in prompts] == [found.sentences for found in alone]
+    assert [together[prompt].score for prompt in prompts] == pytest.approx([found.score for found in alone], abs=1e-5)
+    assert len({found.sentences for found in alone}) > 1
+    without_context = len({tokens for _, tokens in prefixes})
+    assert beams.evaluated == {"tm": without_context, "lm": len(prefixes), "ilm": without_context}
 
 
 def test_nan_is_an_error(toy):

@@ -4,7 +4,7 @@ import torch
 from docfuse.api import BeamSettings, Request, Translator, load_system
 from docfuse.models.scorer import Prompt
 from docfuse.search import documents as scheduling
-from docfuse.search.beam import beam_search
+from docfuse.search.beam import Beams, beam_search
 from docfuse.search.forced import make_example, sentence_scores
 from docfuse.search.reranking import candidates, rerank_pronouns
 from support import random_models
@@ -68,14 +68,27 @@ def test_overlong_input_gives_one_output_each_and_is_counted(vocabulary, tmp_pat
 
 
 def test_a_batch_that_does_not_fit_the_gpu_is_halved(models, documents, monkeypatch):
-    def small_gpu(system, prompts, settings):
-        if len(prompts) > 2:
+    def small_gpu(beams, joining=()):
+        ended = step(beams, joining)
+        if len(beams.prompts) + len(ended) > 2:
             raise torch.cuda.OutOfMemoryError
-        return beam_search(system, prompts, settings)
+        return ended
 
-    expected = translate(load_system(models["tm"]), documents)
-    monkeypatch.setattr(scheduling, "beam_search", small_gpu)
+    step, expected = Beams.step, translate(load_system(models["tm"]), documents)
+    monkeypatch.setattr(Beams, "step", small_gpu)
     assert translate(load_system(models["tm"]), documents) == expected
+
+
+def test_a_finished_sentences_place_is_refilled_at_once(models, documents, monkeypatch):
+    def counting(beams, joining=()):
+        sizes.append(len(beams.prompts) + len(joining))
+        return step(beams, joining)
+
+    step, sizes = Beams.step, []
+    monkeypatch.setattr(Beams, "step", counting)
+    translate(fused(models), [documents[2], documents[2][::-1], documents[2][3:], documents[1]], 2)
+    assert sizes == sorted(sizes, reverse=True)
+    assert sizes[0] == 2
 
 
 def test_pronoun_candidates():

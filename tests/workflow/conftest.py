@@ -9,6 +9,7 @@ AWARE = [
     *("lm_static", "lm_on_the_fly", "lm_learned", "lm_pmi", "lm_merging_module", "lm_rerank_pronouns"),
     *("lm_static_ilm_h0", "lm_static_ilm_mini_self_attention", "bt", "doc_baseline", "doc_lm_on_the_fly", "unsure"),
 ]
+GRID = {"tm": [0.5, 1], "lm": [0, 0.5, 1], "ilm": [0, 0.5, 1]}
 UNAWARE = ["baseline", "bt_sentences"]
 
 
@@ -24,7 +25,7 @@ class Experiment:
         task["planted"] |= {"valid": 24, "test": 24, "pronouns": 120}
         task["back_translation"]["shards"] = 2
         task["recipes"]["sentence_lm"] = {"updates": 150}
-        config["tuning"] |= {"documents": 12, "restricted_grid": [0, 0.5]}
+        config["tuning"] |= {"documents": 12, "restricted_grid": [0, 0.5], "grid": GRID}
         config["decoding"] = {"beam": 4}
         shutil.copy(ROOT / "examples" / "when_unsure.py", folder / "rule.py")
         rule = {"file": "rule.py", "name": "WhenUnsure", "parameters": {"scale": [0, 0.6], "confidence": [0.7]}}

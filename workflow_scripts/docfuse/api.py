@@ -10,6 +10,7 @@ from typing import cast, get_args
 from docfuse.corpus.formats.reading import Row
 from docfuse.corpus.lines import tidy
 from docfuse.errors import UserError
+from docfuse.experiment.jobs import Models
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.manifest import Estimate
 from docfuse.search.documents import Request, Translator
@@ -37,13 +38,16 @@ def load_system(
     device: str = "auto",
 ) -> System:
     """The arguments are those of `docfuse translate`."""
-    estimate = cast(Estimate, ilm) if ilm in get_args(Estimate) else _path(ilm)
-    models = load_ensemble(_path(tm), _path(lm), estimate, device)
+    models = load_ensemble(**dict(named_models(tm, lm, ilm)), device=device)
     if scales is None and tm and lm:
         scales = "on-the-fly"
     if scales is None and ilm:
         raise UserError("an internal LM is subtracted in fusion, which needs a TM; name one with --tm")
     return assemble(models, None if scales is None else _scales(scales, has_ilm=ilm is not None))
+
+
+def named_models(tm: Location | None, lm: Location | None, ilm: Location | None) -> Models:
+    return Models(tm=_path(tm), lm=_path(lm), ilm=cast(Estimate, ilm) if ilm in get_args(Estimate) else _path(ilm))
 
 
 def _path(location: Location | None) -> Path | None:

@@ -6,14 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from docfuse.cli import contrast, read, score, translate
+from docfuse.cli import contrast, read, score, translate, tune
 from docfuse.errors import UserError
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in {"translate": translate, "score": score, "contrast": contrast, "read": read}.items():
+    modules = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
+    for name, module in modules.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

@@ -11,9 +11,7 @@ from docfuse.cli import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_system(parser, needs_tm=True)
-    parser.add_argument("--beam", type=options.positive, default=12, metavar="N", help="default: 12")
-    parser.add_argument("--length-exponent", type=options.non_negative, default=1.0, metavar="X", help="default: 1")
-    parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
+    options.add_search(parser)
     parser.add_argument("--batch-size", type=options.positive, metavar="N", help="sentences searched at once")
     parser.add_argument("--input", type=Path, default=Path("-"), metavar="FILE", help="default: standard input")
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
@@ -26,11 +24,9 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.corpus.formats.plain import read_identified_lines
     from docfuse.files import atomic_text
     from docfuse.search.documents import Translator
-    from docfuse.search.settings import BeamSettings
 
     system = load_system(given.tm, given.lm, given.ilm, given.scales, given.device)
-    settings = BeamSettings(beam=given.beam, length_exponent=given.length_exponent, stopping=given.stopping)
-    translator = Translator(system, settings, given.batch_size)
+    translator = Translator(system, options.beam_settings(given), given.batch_size)
     rows = read_identified_lines([given.input], given.docids, given.encoding)
     with atomic_text(given.output) if given.output else nullcontext(sys.stdout) as stream:
         stream.writelines(f"{line}\n" for line in translate_lines(translator, rows))

@@ -14,7 +14,7 @@ from docfuse.experiment.site import Cluster, Resources, Storage
 from docfuse.experiment.systems import SystemRecord
 from docfuse.experiment.tables import TableRecord
 from docfuse.records import Record
-from docfuse.search.settings import TENTHS, BeamSettings, Grid
+from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
 from docfuse.subwords.learning import VocabularySettings
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
@@ -54,6 +54,7 @@ class BackTranslation(Record):
     max_sentences: PositiveInt | None = None
     """Back-translate only the first so many monolingual sentences."""
     beam: PositiveInt = 4
+    precision: Precision = "fp32"
     shards: PositiveInt = 1
 
 
@@ -102,6 +103,10 @@ class Task(Record):
 
 
 class Tuning(Record):
+    mode: GridMode = "exact"
+    """`exact` scores every point on every sentence; `racing` drops points on growing samples of them."""
+    seed: NonNegativeInt = 1
+    """Of racing's order of the documents."""
     grid: Grid = Grid()
     restricted_grid: Values = TENTHS
     documents: PositiveInt | None = None
@@ -109,7 +114,7 @@ class Tuning(Record):
     beam: PositiveInt | None = None
     """By default that of `decoding`."""
     shards: PositiveInt = 1
-    """Jobs for each grid of more than 11 points."""
+    """Jobs for each round of a grid of more than 11 points."""
     on_the_fly: Values = TENTHS
     on_the_fly_unrestricted: Grid = Grid()
     learning: Fitting = Fitting()

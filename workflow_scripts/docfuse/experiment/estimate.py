@@ -11,6 +11,7 @@ from docfuse.experiment.graph import Graph
 from docfuse.experiment.layout import summary_of
 from docfuse.files import read_json
 from docfuse.models.manifest import read_manifest
+from docfuse.search.settings import RACING_ROUNDS
 
 # Appendix A.1: the News baseline (60.5M parameters, 100k updates of 22k subwords) took 7 hours on 8 V100s.
 _TRAINING_HOURS = 7 * 8 / (60.5e6 * 100_000 * 22_000)  # for one parameter and subword
@@ -22,7 +23,8 @@ _CHECKPOINT_BYTES = 3 * 12  # for each parameter: the newest, last and best, eac
 BASIS = [
     "GPU hours are V100 hours, scaled from the paper and not measured with docfuse. Training: its News baseline took "
     "56, scaled by parameters, updates and batch. Search: its Table 4 has 5.4 minutes for 2,169 sentences, scaled by "
-    "sentences, grid points, beam and parameters. Scoring, learning scales and waiting in the queue are left out.",
+    "sentences, grid points, beam and parameters; the work that grid points share is not deducted. Scoring, "
+    "learning scales and waiting in the queue are left out.",
     f"Disk is measured for what exists. Otherwise a back-translation is as large as its text, binarised data takes "
     f"{_BINARY_BYTES} bytes for each byte of a context window, and every training holds checkpoints at once.",
 ]
@@ -71,7 +73,7 @@ class Estimator:
         if isinstance(job, jobs.DecodeJob):
             return Cost(self._search(job.models, self._sentences(job.testset) / job.shard.count, job.decoding.beam))
         if isinstance(job, jobs.GridShardJob):
-            return Cost(self._grid(job.models, job.grid) / job.shard.count)
+            return Cost(self._grid(job.models, job.grid) / job.shard.count / job.grid.rounds)
         if isinstance(job, jobs.TuneJob) and isinstance(job.method, jobs.GridPlan) and not job.shards:
             return Cost(self._grid(job.models, job.method))
         if isinstance(job, jobs.JoinJob) and job.stage == "join":
@@ -96,7 +98,9 @@ class Estimator:
     def _grid(self, models: jobs.Models, grid: jobs.GridPlan) -> float:
         documents = len(load_passages(grid.valid))
         share = min(grid.documents or documents, documents) / documents
-        return self._search(models, grid.points * share * self._sentences(grid.valid), grid.decoding.beam)
+        rounds = RACING_ROUNDS if grid.rounds > 1 else [(1, 0)]
+        passes = sum(part * min(most or grid.points, grid.points) for part, most in rounds)
+        return self._search(models, passes * share * self._sentences(grid.valid), grid.decoding.beam)
 
     def _count_sentences(self, testset: Path) -> int:
         return sum(len(passage.source_context) + len(passage.source) for passage in load_passages(testset))

@@ -17,8 +17,8 @@ from docfuse.experiment.layout import summary_of
 from docfuse.experiment.recipes import Fitting, Recipe
 from docfuse.experiment.systems import Custom
 from docfuse.models.manifest import Estimate
-from docfuse.records import Record
-from docfuse.search.settings import BeamSettings, LearnedScales, MergingScales, Point, Scales
+from docfuse.records import Grown, Record
+from docfuse.search.settings import RACING_ROUNDS, BeamSettings, GridMode, LearnedScales, MergingScales, Point, Scales
 from docfuse.subwords.learning import VocabularySettings
 
 
@@ -187,11 +187,20 @@ class Models(Record):
     ilm: Estimate | Path | None = None
 
 
-class GridPlan(Record):
+class GridPlan(Grown):
     candidates: list[Point] | Custom
     valid: Path
     documents: int | None
     decoding: BeamSettings
+    mode: GridMode = "exact"
+    seed: int = 1
+
+    unsaid_if_default = ("mode", "seed")
+
+    @property
+    def rounds(self) -> int:
+        """A grid no larger than racing's last round is searched exactly."""
+        return len(RACING_ROUNDS) if self.mode == "racing" and self.points > RACING_ROUNDS[-1][1] else 1
 
     @property
     def points(self) -> int:
@@ -201,9 +210,14 @@ class GridPlan(Record):
 
 class GridShardJob(Job):
     stage: str = "grid"
+    version: int = 2
     models: Models
     grid: GridPlan
+    round: int
     shard: Shard
+    shards: list[Path]
+    """Those of the earlier rounds."""
+    journals: str
 
 
 class LearningPlan(Record):
@@ -221,6 +235,10 @@ class TuneJob(Job):
     method: GridPlan | LearningPlan
     shards: list[Path] = []
     """The grid, if other jobs have decoded it."""
+    journals: str = ""
+    """Where a grid search notes its progress. It is no output, so that Snakemake never deletes it."""
+
+    incidental = ("journals",)
 
 
 class SystemJob(Job):

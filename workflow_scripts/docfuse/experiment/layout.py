@@ -43,7 +43,8 @@ class Layout:
         self.checkpoints = work + "/checkpoints/{model}"
         self.synthetic_shard = work + "/back_translation/{corpus}/{shard}.tsv"
         self.translation_shard = work + "/translation_shards/{system}/{testset}/{shard}.txt"
-        self.grid_shard = work + "/grid_shards/{system}/{shard}.json"
+        self.grid_shard = work + "/grid_shards/{system}/{shard}.npz"
+        self.grid_journal = work + "/grid_journals/{system}/{shard}"
 
     def log(self, pattern: str) -> str:
         name = pattern.removeprefix(self.scratch + "/").removeprefix(self.root + "/").removeprefix("results/")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docfuse.corpus.sources import Download, File, Generated, Named
 from docfuse.experiment import systems
-from docfuse.experiment.config import Config
+from docfuse.experiment.config import Config, Tuning
 from docfuse.experiment.jobs import Cell
 from docfuse.metrics.registry import METRICS
 from docfuse.search.settings import TENTHS, Grid
@@ -14,6 +14,8 @@ from docfuse.search.settings import TENTHS, Grid
 def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
     shown = [cell for cell in cells if cell.scores]
     notes = [*_samples(config, shown), *_copies(config, shown), *_tuning(config, records), *_metrics(shown)]
+    if config.decoding.precision != "fp32":
+        notes.append(f"Translations are searched at the precision `{config.decoding.precision}`.")
     if config.systems is not None:
         notes.append("Only the systems that the config selects are shown.")
     return list(dict.fromkeys(notes))
@@ -66,6 +68,10 @@ def _grid(grid: Grid) -> str:
     return f"TM {_values(grid.tm)} x LM {_values(grid.lm)} x ILM {_values(grid.ilm)}"
 
 
+def _mode(tuning: Tuning) -> str:
+    return f"in racing mode (seed {tuning.seed})" if tuning.mode == "racing" else "in exact mode"
+
+
 def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator[str]:
     tuning = config.tuning
     data = f"a sample of {tuning.documents} validation documents" if tuning.documents else "the validation set"
@@ -74,7 +80,7 @@ def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator
         if isinstance(method, systems.GridSearch) and method.restricted:
             yield f"Restricted static scale: {where}, over {_values(tuning.restricted_grid)}."
         elif isinstance(method, systems.GridSearch):
-            yield f"Static scales: {where}, over {_grid(tuning.grid)}."
+            yield f"Static scales: {where}, over {_grid(tuning.grid)}, {_mode(tuning)}."
         elif isinstance(method, systems.OnTheFly) and not method.restricted:
             yield f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
         elif isinstance(method, systems.OnTheFly) and tuning.on_the_fly != TENTHS:

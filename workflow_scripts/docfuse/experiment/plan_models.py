@@ -133,7 +133,7 @@ class ModelPlan:
             model=self.model("backward", run),
             corpus=self.corpus(corpus),
             max_sentences=limit,
-            decoding=BeamSettings(beam=settings.beam),
+            decoding=BeamSettings(beam=settings.beam, precision=settings.precision),
         )
         shards = self.shards(whole, count, self.layout.synthetic_shard, corpus=name)
         return self.add_with_summary(jobs.JoinJob(output=output, shards=shards), same_as=whole)

@@ -90,21 +90,32 @@ class SystemPlan:
         if output in self.plan.graph.jobs:
             return output
         fit = self._learning if isinstance(method, systems.Learned | systems.Merging) else self._grid
-        whole = jobs.TuneJob(output=output, models=self.models(), method=fit())
+        whole = jobs.TuneJob(output=output, models=self.models(), method=fit(), journals=self._journals("whole"))
         return self.plan.add_with_summary(whole.model_copy(update={"shards": self._grid_shards(whole)}), same_as=whole)
 
     def _grid_shards(self, whole: jobs.TuneJob) -> list[Path]:
         grid, count = whole.method, self.config.tuning.shards
         if not isinstance(grid, jobs.GridPlan) or count == 1 or grid.points <= len(TENTHS):
             return []
-        paths = {
-            shard: self.plan.path(self.layout.grid_shard, system=self.name, shard=str(shard))
-            for shard in Shard.all(count)
-        }
-        return [
-            self.plan.graph.add(jobs.GridShardJob(output=path, models=whole.models, grid=grid, shard=shard))
-            for shard, path in paths.items()
-        ]
+        paths: list[Path] = []
+        for number in range(grid.rounds):
+            earlier = list(paths)
+            for shard in Shard.all(count):
+                name = f"round{number + 1}.{shard}" if grid.rounds > 1 else str(shard)
+                job = jobs.GridShardJob(
+                    output=self.plan.path(self.layout.grid_shard, system=self.name, shard=name),
+                    models=whole.models,
+                    grid=grid,
+                    round=number,
+                    shard=shard,
+                    shards=earlier,
+                    journals=self._journals(name),
+                )
+                paths.append(self.plan.graph.add(job))
+        return paths
+
+    def _journals(self, shard: str) -> str:
+        return str(self.plan.path(self.layout.grid_journal, system=self.name, shard=shard))
 
     def _grid(self) -> jobs.GridPlan:
         method, tuning, decoding = self.record.scales, self.config.tuning, self.config.decoding
@@ -121,6 +132,8 @@ class SystemPlan:
             valid=self.plan.testset("valid"),
             documents=tuning.documents,
             decoding=decoding.model_copy(update={"beam": tuning.beam or decoding.beam}),
+            mode=tuning.mode,
+            seed=tuning.seed,
         )
 
     def _learning(self) -> jobs.LearningPlan:

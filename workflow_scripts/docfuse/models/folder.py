@@ -1,7 +1,7 @@
 """The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
@@ -10,6 +10,8 @@ from safetensors.torch import load_file, save
 
 from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
+from docfuse.kernels.linear import resolve_precision
+from docfuse.models.engine import Engine
 from docfuse.models.manifest import WEIGHTS, Manifest, read_manifest
 from docfuse.models.transformer import Transformer
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
@@ -21,6 +23,13 @@ class Model:
     manifest: Manifest
     vocabulary: Vocabulary
     network: Transformer
+    _engines: dict[str, Engine] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def engine(self, precision: str) -> Engine:
+        precision = resolve_precision(precision, self.network.embedding.device)
+        if precision not in self._engines:
+            self._engines[precision] = Engine(self.network, precision)
+        return self._engines[precision]
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:

@@ -12,6 +12,8 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from docfuse.kernels.linear import Linear
+
 Ids = tuple[int, ...]
 """One sentence's subwords, without an end symbol."""
 
@@ -33,9 +35,10 @@ class Prompt:
 class Prediction:
     """A scorer's view of the next subword. The output layer runs only when it is asked for."""
 
-    def __init__(self, hidden: Tensor, output_layer: Callable[[Tensor], Tensor]) -> None:
-        self.hidden = hidden  # [G, K, D] from a step, [G, T, D] from forcing
+    def __init__(self, hidden: Tensor, output_layer: Callable[[Tensor], Tensor], linear: Linear | None = None) -> None:
+        self.hidden = hidden  # [N, D] from a step, [G, T, D] from forcing
         self.output_layer = output_layer
+        self.linear = linear  # the output layer again, if it is no more than this: search may then join several
 
     @cached_property
     def logits(self) -> Tensor:
@@ -50,11 +53,11 @@ class Prediction:
 class Decoding(Protocol):
     """A scorer's state during one search."""
 
-    def step(self, tokens: Tensor | None) -> Prediction:
-        """Read each hypothesis's newest token [G, K]; None is the first step, with K = 1."""
+    def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        """Predict after each of the last step's `rows` [N] and its token, then at the start of each prompt.
 
-    def select(self, rows: Tensor, sentences: Tensor | None) -> None:
-        """Keep the sentences [G'] (None: all) and of each the hypotheses `rows` [G', K'], which may repeat."""
+        Rows may repeat, and those left out are dropped.
+        """
 
 
 class Scorer(Protocol):
@@ -70,7 +73,15 @@ class Scorer(Protocol):
     def width(self) -> int:
         """The size of its hidden states."""
 
-    def start(self, prompts: Sequence[Prompt]) -> Decoding: ...
+    @property
+    def cache_bytes(self) -> int:
+        """What it keeps for each token, in fp32."""
+
+    def view(self, prompt: Prompt) -> Prompt:
+        """The prompt without what this scorer ignores."""
+
+    def start(self, precision: str) -> Decoding:
+        """A state without rows."""
 
     def force(self, prompts: Sequence[Prompt], targets: Sequence[Ids]) -> Prediction:
         """Predict each subword of one target sentence, then its end, differentiably."""

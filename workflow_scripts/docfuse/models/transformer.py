@@ -1,4 +1,7 @@
-"""The transformer of Vaswani et al. (2017), as a TM or, with no encoder, as an LM. Shapes: see `cache`."""
+"""The transformer of Vaswani et al. (2017), as a TM or, with no encoder, as an LM. Shapes: see `cache`.
+
+This is its plain, differentiable form, which scores whole sequences. Search runs `engine` on the same weights.
+"""
 
 import math
 from collections.abc import Callable
@@ -8,19 +11,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from docfuse.models.cache import BeamCache
 from docfuse.models.manifest import Architecture
 
 
 @dataclass(frozen=True)
 class Memory:
-    """The encoded source as each decoder layer attends to it, stored once for the whole beam."""
+    """The encoded source as each decoder layer attends to it."""
 
     keys_values: list[Tensor]  # for each layer [2, G, H, S, D/H]
     visible: Tensor  # [G, 1, S]
-
-    def select(self, sentences: Tensor) -> "Memory":
-        return Memory([layer[:, sentences] for layer in self.keys_values], self.visible[sentences])
 
 
 def _split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
@@ -40,10 +39,9 @@ class SelfAttention(nn.Module):
         self.query_key_value = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
 
-    def forward(self, hidden: Tensor, visible: Tensor, cache: BeamCache | None) -> Tensor:
+    def forward(self, hidden: Tensor, visible: Tensor) -> Tensor:
         projected = _split_heads(self.query_key_value(hidden), 3, self.heads)
-        keys_values = projected[1:] if cache is None else cache.extend(self, projected[1:])
-        return self.output(_attend(projected[0], keys_values, visible))
+        return self.output(_attend(projected[0], projected[1:], visible))
 
 
 class CrossAttention(nn.Module):
@@ -78,14 +76,12 @@ class Layer(nn.Module):
         self.contract = nn.Linear(architecture.feed_forward, width)
         self.feed_forward_norm = nn.LayerNorm(width)
 
-    def forward(
-        self, hidden: Tensor, visible: Tensor, cache: BeamCache | None, source: tuple[Tensor, Tensor] | None
-    ) -> Tensor:
-        hidden = self._add(hidden, self.self_attention_norm, self.self_attention, visible, cache)
+    def forward(self, hidden: Tensor, visible: Tensor, source: tuple[Tensor, Tensor] | None) -> Tensor:
+        hidden = self._add(hidden, self.self_attention_norm, self.self_attention, visible)
         if self.cross_attention and source:
             hidden = self._add(hidden, self.cross_attention_norm, self.cross_attention, *source)
         if self.mini_attention:
-            hidden = self._add(hidden, self.cross_attention_norm, self.mini_attention, visible, cache)
+            hidden = self._add(hidden, self.cross_attention_norm, self.mini_attention, visible)
         return self._add(hidden, self.feed_forward_norm, self._feed_forward)
 
     def _feed_forward(self, hidden: Tensor) -> Tensor:
@@ -104,12 +100,10 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(Layer(architecture, decoder) for _ in range(depth))
         self.norm = nn.LayerNorm(architecture.width) if architecture.pre_norm and depth else nn.Identity()
 
-    def forward(
-        self, hidden: Tensor, visible: Tensor, cache: BeamCache | None = None, memory: Memory | None = None
-    ) -> Tensor:
-        """`visible` [G, T or 1, S] says which positions, or which cache slots, each position attends to."""
+    def forward(self, hidden: Tensor, visible: Tensor, memory: Memory | None = None) -> Tensor:
+        """`visible` [G, T or 1, S] says which positions each position attends to."""
         for index, layer in enumerate(self.layers):
-            hidden = layer(hidden, visible, cache, memory and (memory.keys_values[index], memory.visible))
+            hidden = layer(hidden, visible, memory and (memory.keys_values[index], memory.visible))
         return self.norm(hidden)
 
 
@@ -134,9 +128,12 @@ class Transformer(nn.Module):
 
     def embed(self, tokens: Tensor, positions: Tensor, table: Tensor | None = None) -> Tensor:
         """Tokens [G, T] at their own positions, counted from 0, to [G, T, D]."""
-        angles = (positions[..., None] + self.architecture.first_position) * self.rates
         embedded = functional.embedding(tokens, self.embedding if table is None else table)
-        return embedded * math.sqrt(self.architecture.width) + torch.cat([angles.sin(), angles.cos()], dim=-1)
+        return embedded * math.sqrt(self.architecture.width) + self.sinusoids(positions)
+
+    def sinusoids(self, positions: Tensor) -> Tensor:
+        angles = (positions[..., None] + self.architecture.first_position) * self.rates
+        return torch.cat([angles.sin(), angles.cos()], dim=-1)
 
     def encode(self, tokens: Tensor, real: Tensor) -> Tensor:
         positions = torch.arange(tokens.size(1), device=tokens.device)
@@ -146,12 +143,15 @@ class Transformer(nn.Module):
         attentions = (module for module in self.decoder.modules() if isinstance(module, CrossAttention))
         return Memory([attention.remember(encoded) for attention in attentions], real[:, None])
 
-    def decode(self, tokens: Tensor, memory: Memory | None, cache: BeamCache | None = None) -> Tensor:
+    def decode(self, tokens: Tensor, memory: Memory | None) -> Tensor:
         """Whole right-padded sequences [G, T] to hidden states [G, T, D]."""
         positions = torch.arange(tokens.size(1), device=tokens.device)
         causal = (positions[:, None] >= positions)[None]
-        return self.decoder(self.embed(tokens, positions), causal, cache, memory)
+        return self.decoder(self.embed(tokens, positions), causal, memory)
+
+    @property
+    def output_matrix(self) -> Tensor:
+        return self.embedding if self.output_weight is None else self.output_weight
 
     def logits(self, hidden: Tensor) -> Tensor:
-        weight = self.embedding if self.output_weight is None else self.output_weight
-        return functional.linear(hidden, weight, self.output_bias)
+        return functional.linear(hidden, self.output_matrix, self.output_bias)

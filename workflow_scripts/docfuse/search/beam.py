@@ -1,19 +1,21 @@
-"""Beam search over a batch of sentences, with length normalisation. Shapes: see `models.cache`."""
+"""Beam search with length normalisation, which sentences join and leave at any step. Shapes: see `models.cache`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from docfuse.errors import UserError
-from docfuse.models.cache import select_rows
+from docfuse.kernels.selection import best_extensions
 from docfuse.models.scorer import Ids, Prompt, pad
+from docfuse.search.mixing import Mixer
 from docfuse.search.settings import BeamSettings
+from docfuse.search.states import States
 from docfuse.search.system import System
-
-# Removing finished sentences copies every cache, so it waits until this share of the batch is idle.
-_IDLE_SHARE = 0.125
 
 
 @dataclass(frozen=True)
@@ -27,138 +29,171 @@ class Hypothesis:
 class _Live:
     """The unfinished hypotheses."""
 
-    tokens: Tensor  # [G, K, T]
+    tokens: Tensor  # [G, K, T], the newest first
     total: Tensor  # [G, K]: the sum of their scores; minus infinity for an empty place
     sentence: Tensor  # [G, K]: how many sentences of the window each has ended
     length: Tensor  # [G, K]: subwords in its current sentence
-
-    def select(self, rows: Tensor) -> "_Live":
-        return _Live(*(select_rows(getattr(self, field.name), rows) for field in fields(self)))
+    parent: Tensor  # [G, K]: the place, counted through all beams, that it extended in the last step
 
 
 @dataclass
 class _Goals:
-    """What each sentence of the batch is aiming at, and its best result so far."""
+    """What each sentence is aiming at, and its best result so far."""
 
-    index: Tensor  # [G]: its place among the prompts
     variant: Tensor  # [G]
     last_sentence: Tensor  # [G, 1]
     limits: Tensor  # [G, sentences]: the most subwords in each sentence of the window
+    steps: Tensor  # [G]
     finished: Tensor  # [G]: how many hypotheses have finished
     best_score: Tensor  # [G]
-    best_tokens: Tensor  # [G, T], padded with the end symbol
-    done: Tensor  # [G]
+    best_steps: Tensor  # [G]
+    best_tokens: Tensor  # [G, T], the newest first
+
+
+Fields = TypeVar("Fields")
+
+
+def _each(change: Callable[..., Tensor], *records: Fields) -> Fields:
+    return type(records[0])(*map(change, *(vars(record).values() for record in records)))
+
+
+def _stacked(old: Tensor, new: Tensor) -> Tensor:
+    if old.dim() > 1 and (more := new.size(-1) - old.size(-1)):
+        old, new = functional.pad(old, (0, max(more, 0))), functional.pad(new, (0, max(-more, 0)))
+    return torch.cat([old, new])
 
 
 def length_limit(source: Ids, settings: BeamSettings, max_positions: int) -> int:
     return min(int(settings.max_length_ratio * len(source)) + settings.max_length_extra, max_positions - 1)
 
 
-@torch.inference_mode()
-def beam_search(system: System, prompts: Sequence[Prompt], settings: BeamSettings) -> list[Hypothesis]:
+def beam_search(
+    system: System, prompts: Sequence[Prompt], settings: BeamSettings, share: bool = False
+) -> list[Hypothesis]:
     """The best translation for each prompt."""
-    eos = system.models.vocabulary.symbols.eos
-    states = {role: scorer.start(prompts) for role, scorer in system.models.scorers.items()}
-    live, goals = _begin(system, prompts, settings)
-    results: dict[int, Hypothesis] = {}
-    newest = None
-    while True:
-        scores = system.fuse({role: state.step(newest) for role, state in states.items()}, goals.variant)
-        total, rows, tokens = _best_extensions(scores + system.barred, live, goals, eos, settings.beam)
-        live = live.select(rows)
-        ended = tokens == eos
-        final = ended & (live.sentence == goals.last_sentence)
-        live = _Live(
-            tokens=torch.cat([live.tokens, tokens[..., None]], dim=2),
-            total=total,
-            sentence=live.sentence + (ended & ~final),
-            length=(live.length + 1).masked_fill(ended, 0),
+    beams = Beams(system, settings, share)
+    found = dict(beams.step(prompts))
+    while beams.prompts:
+        found.update(beams.step())
+    return [found[prompt] for prompt in prompts]
+
+
+class Beams:
+    """With `share`, sentences that join in the same step share the models' work on equal prefixes."""
+
+    def __init__(self, system: System, settings: BeamSettings, share: bool = False) -> None:
+        self.system, self.settings, self._share = system, settings, share
+        self.evaluated: Counter[str] = Counter()
+        """How many rows each model has run on."""
+        self._eos, self._mixer = system.models.vocabulary.symbols.eos, Mixer(system, share)
+        self.clear()
+
+    def clear(self) -> None:
+        self.prompts: list[Prompt] = []
+        """Those being searched."""
+        self._states = States(self.system.models.scorers, self.settings.precision, self._share, self.evaluated)
+        live, goals = self._begin([Prompt(((),))])
+        self._live, self._goals = _each(lambda values: values[:0], live), _each(lambda values: values[:0], goals)
+
+    @torch.inference_mode()
+    def step(self, joining: Sequence[Prompt] = ()) -> list[tuple[Prompt, Hypothesis]]:
+        """Give every hypothesis one more subword, and return the searches that have ended."""
+        live, goals = self._live, self._goals
+        real = ~live.total.isneginf()
+        parents, newest = live.parent[real], live.tokens[..., 0][real]
+        if joining:
+            self.prompts += joining
+            new_live, new_goals = self._begin(joining)
+            live, goals = _each(_stacked, live, new_live), _each(_stacked, goals, new_goals)
+            real = ~live.total.isneginf()
+        # An empty place costs the models nothing: it shows the hypothesis before it.
+        places = real.flatten().cumsum(0).view_as(real) - 1
+        predictions = self._states.step(parents, newest, joining, places)
+
+        # No sentence is empty, and one at its length limit can only end.
+        ending = live.total.masked_fill(live.length == 0, -torch.inf)
+        going_on = live.total.masked_fill(live.length >= goals.limits.gather(1, live.sentence), -torch.inf)
+        mixture = self._mixer(predictions, goals.variant)
+        total, rows, tokens = best_extensions(mixture, self.system.barred, going_on, ending, self._eos)
+        self._live, self._goals = self._advance(live, goals, total, rows, tokens), goals
+        return self._remove(_may_stop(goals, self._live, self.settings))
+
+    def _begin(self, prompts: Sequence[Prompt]) -> tuple[_Live, _Goals]:
+        models, count = self.system.models, len(prompts)
+        zeros = torch.zeros(count, self.settings.beam, dtype=torch.long, device=models.device)
+        total = torch.full_like(zeros, -torch.inf, dtype=torch.float32)
+        total[:, 0] = 0
+        limits = [
+            [length_limit(source, self.settings, models.max_positions) for source in p.source[-p.sentences :]]
+            for p in prompts
+        ]
+        goals = _Goals(
+            variant=self.system.variants(prompts),
+            last_sentence=zeros.new_tensor([[prompt.sentences - 1] for prompt in prompts]),
+            limits=pad(limits, 0, models.device)[0],
+            steps=zeros[:, 0],
+            finished=zeros[:, 0],
+            best_score=total.new_full((count,), -torch.inf),
+            best_steps=zeros[:, 0],
+            best_tokens=zeros[:, :1].int(),
         )
-        _finish(goals, live, final, eos, settings)
+        return _Live(zeros[..., None].int(), total, sentence=zeros, length=zeros, parent=zeros), goals
 
-        live.total = total.masked_fill(final, -torch.inf)
-        kept = live.total.topk(min(settings.beam, total.size(1)), dim=1).indices
-        live, rows = live.select(kept), rows.gather(1, kept)
-        goals.done |= _may_stop(goals, live, settings)
+    def _advance(self, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor) -> _Live:
+        """Of the best extensions [G, 2K], note those that finish, and keep the K best of the others."""
+        beam, ended = self.settings.beam, tokens == self._eos
+        parents = rows + beam * torch.arange(len(rows), device=rows.device)[:, None]
+        history = live.tokens.flatten(0, 1)[:, : int(goals.steps.max())]
 
-        remaining = None
-        if int(goals.done.sum()) >= _IDLE_SHARE * len(goals.done):
-            results.update(_collect(goals, eos))
-            if len(results) == len(prompts):
-                return [results[index] for index in range(len(prompts))]
-            remaining = (~goals.done).nonzero()[:, 0]
-            live = _Live(*(getattr(live, field.name)[remaining] for field in fields(live)))
-            goals = _Goals(*(getattr(goals, field.name)[remaining] for field in fields(goals)))
-            rows = rows[remaining]
-        for state in states.values():
-            state.select(rows, remaining)
-        newest = live.tokens[..., -1]
+        def extended(chosen: Tensor) -> Tensor:
+            return torch.cat([tokens.gather(1, chosen)[..., None].int(), history[parents.gather(1, chosen)]], dim=2)
 
+        sentence = live.sentence.gather(1, rows)
+        final = ended & (sentence == goals.last_sentence)
+        goals.steps = goals.steps + 1
 
-def _begin(system: System, prompts: Sequence[Prompt], settings: BeamSettings) -> tuple[_Live, _Goals]:
-    device, count = system.models.device, len(prompts)
-    zeros = torch.zeros(count, 1, dtype=torch.long, device=device)
-    limits = [
-        [length_limit(source, settings, system.models.max_positions) for source in p.source[-p.sentences :]]
-        for p in prompts
-    ]
-    goals = _Goals(
-        index=torch.arange(count, device=device),
-        variant=system.variants(prompts),
-        last_sentence=torch.tensor([[prompt.sentences - 1] for prompt in prompts], device=device),
-        limits=pad(limits, 0, device)[0],
-        finished=zeros[:, 0].clone(),
-        best_score=torch.full((count,), -torch.inf, device=device),
-        best_tokens=zeros[:, :0],
-        done=zeros[:, 0].bool(),
-    )
-    return _Live(tokens=zeros[..., None][..., :0], total=zeros.float(), sentence=zeros, length=zeros), goals
+        counted = (final & total.isfinite())[:, :beam]  # as in fairseq, an ending counts only within the beam
+        score, rank = total[:, :beam].masked_fill(~counted, -torch.inf).max(dim=1, keepdim=True)
+        score = _normalised(score[:, 0], goals, self.settings)
+        better, finishing = score > goals.best_score, extended(rank)[:, 0]
+        earlier = functional.pad(goals.best_tokens, (0, finishing.size(1) - goals.best_tokens.size(1)))
+        goals.best_tokens = torch.where(better[:, None], finishing, earlier)
+        goals.best_steps = torch.where(better, goals.steps, goals.best_steps)
+        goals.best_score = torch.maximum(score, goals.best_score)
+        goals.finished = goals.finished + counted.sum(dim=1)
 
+        kept = final.byte().argsort(dim=1, stable=True)[:, :beam]  # at most K of the 2K are final
+        length = (live.length.gather(1, rows) + 1).masked_fill(ended, 0)
+        fields = total.masked_fill(final, -torch.inf), sentence + (ended & ~final), length, parents
+        return _Live(extended(kept), *(values.gather(1, kept) for values in fields))
 
-def _best_extensions(scores: Tensor, live: _Live, goals: _Goals, eos: int, beam: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The sums, parent rows and subwords [G, 2K] of the best extensions: enough for K to go on."""
-    # No sentence is empty, and one at its length limit can only end.
-    ending = (live.total + scores[..., eos]).masked_fill(live.length == 0, -torch.inf)
-    at_limit = live.length >= goals.limits.gather(1, live.sentence)
-    scores += live.total.masked_fill(at_limit, -torch.inf)[..., None]
-    scores[..., eos] = ending
-    total, flat = scores.flatten(1).topk(min(2 * beam, scores[0].numel()), dim=1)
-    if total.isnan().any():  # topk puts NaN first
-        raise UserError("a score is NaN; check the fusion rule and the models' weights")
-    return total, flat // scores.size(2), flat % scores.size(2)
+    def _remove(self, done: Tensor) -> list[tuple[Prompt, Hypothesis]]:
+        if not any(flags := done.tolist()):
+            return []
+        goals, remaining = self._goals, (~done).nonzero()[:, 0]
+        columns = (values[done].tolist() for values in (goals.best_tokens, goals.best_steps, goals.best_score))
+        found = [self._hypothesis(tokens[:steps][::-1], score) for tokens, steps, score in zip(*columns, strict=True)]
+        ended = [prompt for prompt, flag in zip(self.prompts, flags, strict=True) if flag]
+        self.prompts = [prompt for prompt, flag in zip(self.prompts, flags, strict=True) if not flag]
+        self._live = _each(lambda values: values[remaining], self._live)
+        self._goals = _each(lambda values: values[remaining], goals)
+        return list(zip(ended, found, strict=True))
+
+    def _hypothesis(self, tokens: list[int], score: float) -> Hypothesis:
+        if score == -torch.inf:
+            raise UserError("the fusion rule gave every translation a score of minus infinity")
+        ends = [place for place, token in enumerate(tokens) if token == self._eos]
+        starts = [0, *(end + 1 for end in ends[:-1])]
+        return Hypothesis(tuple(tuple(tokens[a:b]) for a, b in zip(starts, ends, strict=True)), score)
 
 
-def _normalised(live: _Live, settings: BeamSettings) -> Tensor:
-    return live.total / live.tokens.size(2) ** settings.length_exponent
-
-
-def _finish(goals: _Goals, extended: _Live, final: Tensor, eos: int, settings: BeamSettings) -> None:
-    """As in fairseq, an ending counts only if it ranks within the beam."""
-    rank = torch.arange(final.size(1), device=final.device)
-    counted = final & (rank < settings.beam) & extended.total.isfinite() & ~goals.done[:, None]
-    score, row = _normalised(extended, settings).masked_fill(~counted, -torch.inf).max(dim=1)
-    better = score > goals.best_score
-    earlier = torch.nn.functional.pad(goals.best_tokens, (0, 1), value=eos)
-    goals.best_tokens = torch.where(better[:, None], select_rows(extended.tokens, row[:, None])[:, 0], earlier)
-    goals.best_score = torch.maximum(score, goals.best_score)
-    goals.finished += counted.sum(dim=1)
+def _normalised(total: Tensor, goals: _Goals, settings: BeamSettings) -> Tensor:
+    return total / goals.steps**settings.length_exponent
 
 
 def _may_stop(goals: _Goals, live: _Live, settings: BeamSettings) -> Tensor:
-    leader = _normalised(live, settings)[:, 0]
+    leader = _normalised(live.total[:, 0], goals, settings)
     enough = goals.finished >= settings.beam
     if settings.stopping == "leader":  # or early junk fills the finished list before the best has ended
         enough &= goals.best_score >= leader
     return enough | leader.isneginf()
-
-
-def _collect(goals: _Goals, eos: int) -> dict[int, Hypothesis]:
-    results = {}
-    columns = (goals.index, goals.last_sentence[:, 0], goals.best_tokens, goals.best_score)
-    for index, last, tokens, score in zip(*(column[goals.done].tolist() for column in columns), strict=True):
-        if score == -torch.inf:
-            raise UserError("the fusion rule gave every translation a score of minus infinity")
-        ends = [place for place, token in enumerate(tokens) if token == eos][: last + 1]
-        starts = [0, *(end + 1 for end in ends[:-1])]
-        results[index] = Hypothesis(tuple(tuple(tokens[a:b]) for a, b in zip(starts, ends, strict=True)), score)
-    return results

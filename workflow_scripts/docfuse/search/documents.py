@@ -3,23 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate, pairwise
-
-import torch
 
 from docfuse.corpus.testsets import Passage
 from docfuse.models.scorer import Ids, Prompt
-from docfuse.search.beam import beam_search, length_limit
-from docfuse.search.prompts import batches, recent, source_limit, split_overlong
+from docfuse.search import scheduler
+from docfuse.search.beam import Beams, length_limit
+from docfuse.search.prompts import recent, source_limit, split_overlong
 from docfuse.search.settings import BeamSettings
 from docfuse.search.system import System
 
-_CHUNK_SENTENCES = 10_000  # read ahead, so that sentences of like length meet and memory stays flat
-_TOKENS_A_ROW = 128
-# Scores [G, K, V] a step. On a CPU they should stay in its cache; a GPU needs more to be busy.
-_SCORES = {"cpu": 2**20, "cuda": 2**26}
-_ROWS = {"cpu": 384, "cuda": 4096}
-_LEAST_ROWS = 192  # below this, reading the weights costs more than using them
+_CHUNK_SENTENCES = 10_000  # read ahead, so that the batch stays full and memory stays flat
 
 
 @dataclass(frozen=True)
@@ -47,25 +42,29 @@ class _Draft:
 
 
 class Translator:
-    def __init__(self, system: System, settings: BeamSettings, batch_size: int | None = None) -> None:
-        self.system, self.models, self.settings = system, system.models, settings
-        kind = "cuda" if self.models.device.type == "cuda" else "cpu"
-        rows = min(max(_SCORES[kind] // len(self.models.vocabulary), _LEAST_ROWS), _ROWS[kind])
-        self.batch_size = batch_size or max(1, rows // settings.beam)
+    def __init__(
+        self, system: System, settings: BeamSettings, batch_size: int | None = None, share: bool = False
+    ) -> None:
+        """`share` is for a grid search: its requests are variants of the same documents, and are all read first."""
+        self.system, self.models, self.settings, self._share = system, system.models, settings, share
+        self.batch_size = batch_size or scheduler.batch_size(self.models, settings.beam, share)
         self.counts: Counter[str] = Counter()
         """What had to be cut to fit the models."""
+        self.beams = Beams(system, settings, share)
+        self._encode = lru_cache(4096)(lambda text: tuple(system.models.vocabulary.encode(text)))
 
     def translate(self, requests: Iterable[Request]) -> Iterator[list[str]]:
         """Yield each document's translation, in order: one line for each sentence."""
-        for chunk in chunks(requests, self.batch_size if self._reads_own_output else 1):
+        documents = self.batch_size if self._reads_own_output else 1
+        for chunk in [requests] if self._share else chunks(requests, documents):
             drafts = [self._draft(request) for request in chunk]
-            for wave in self._waves(drafts):
-                self._translate_wave(wave)
+            schedule = scheduler.Scheduler(self.beams, self.batch_size, self._share)
+            schedule.run(task for draft in drafts for task in self._first_tasks(draft))
+            self.batch_size = schedule.size
             yield from map(self._text, drafts)
 
     def _draft(self, request: Request) -> _Draft:
-        encode = self.models.vocabulary.encode
-        parts = [split_overlong(tuple(encode(text)), self.models, self.counts) for text in request.source]
+        parts = [split_overlong(self._encode(text), self.models, self.counts) for text in request.source]
         return _Draft(request, [part for line in parts for part in line], [0, *accumulate(map(len, parts))])
 
     def _text(self, draft: _Draft) -> list[str]:
@@ -78,15 +77,23 @@ class Translator:
         """A document TM generates its context afresh ('last sentence'); only an LM beside a sentence TM waits."""
         return self.models.context("lm") > 0 and self.models.context("tm") == 0
 
-    def _waves(self, drafts: list[_Draft]) -> Iterator[list[tuple[_Draft, int]]]:
-        """Groups of parts that do not depend on each other."""
+    def _first_tasks(self, draft: _Draft) -> list[scheduler.Task]:
+        """The parts that wait for no other."""
         if self._reads_own_output:
-            position = 0
-            while drafts := [draft for draft in drafts if position < len(draft.source)]:
-                yield [(draft, position) for draft in drafts]
-                position += 1
-        else:
-            yield [(d, part) for d in drafts for part in range(d.bounds[d.request.context], len(d.source))]
+            return [self._task(draft, 0, sum(map(len, draft.source)))] if draft.source else []
+        parts = range(draft.bounds[draft.request.context], len(draft.source))
+        return [self._task(draft, part, len(draft.source[part])) for part in parts]
+
+    def _task(self, draft: _Draft, part: int, remaining: int) -> scheduler.Task:
+        chained = self._reads_own_output
+
+        def finish(target: Ids) -> scheduler.Task | None:
+            draft.target[part] = target
+            if chained and part + 1 < len(draft.source):
+                return self._task(draft, part + 1, remaining - len(draft.source[part]))
+            return None
+
+        return scheduler.Task(self._prompt(draft, part), remaining, part if chained else 0, finish)
 
     def _prompt(self, draft: _Draft, part: int) -> Prompt:
         source, variant = draft.source[part], draft.request.variant
@@ -98,26 +105,6 @@ class Translator:
         size, room = self.models.context("tm"), source_limit(self.models) - len(source) - 1
         window = (*recent(draft.source[max(0, part - size) : part], size, room, self.counts), source)
         return Prompt(window, sentences=len(window), variant=variant)
-
-    def _translate_wave(self, wave: list[tuple[_Draft, int]]) -> None:
-        waiting: dict[Prompt, list[tuple[_Draft, int]]] = {}  # equal prompts are searched once
-        for draft, part in wave:
-            waiting.setdefault(self._prompt(draft, part), []).append((draft, part))
-        tokens = self.batch_size * _TOKENS_A_ROW
-        for batch in batches(waiting, lambda prompt: sum(map(len, prompt.source)), self.batch_size, tokens):
-            for prompt, target in zip(batch, self._search(batch), strict=True):
-                for draft, part in waiting[prompt]:
-                    draft.target[part] = target
-
-    def _search(self, batch: list[Prompt]) -> list[Ids]:
-        try:
-            return [found.sentences[-1] for found in beam_search(self.system, batch, self.settings)]
-        except torch.cuda.OutOfMemoryError:
-            if len(batch) == 1:
-                raise
-        # Outside the handler, whose traceback holds the failed search's tensors.
-        half = self.batch_size = len(batch) // 2
-        return self._search(batch[:half]) + self._search(batch[half:])
 
 
 def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Request]]:

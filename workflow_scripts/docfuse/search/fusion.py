@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import torch
 from torch import Tensor, nn
@@ -93,19 +94,12 @@ class OnTheFly(FusionRule):
         super().__init__()
         self.points = list(points)
 
+    def is_restricted(self, has_ilm: bool) -> bool:
+        """The TM's scale is 1, and the LMs enter only by their difference."""
+        return all(l0 == 1 and (l1 == l2 or not has_ilm) for l0, l1, l2 in self.points)
+
     def forward(self, step: Step) -> Tensor:
-        best = None
-        if all(l0 == 1 and l1 == l2 for l0, l1, l2 in self.points):
-            # Under the restriction the two LMs enter only by their difference: one sum a point, not three.
-            base = step.tm.logits + step.barred
-            ratio = step.lm.logits - step.ilm.logits if "ilm" in step.predictions else step.lm.logits
-            candidates = (base.add(ratio, alpha=scale).log_softmax(dim=-1) for _, scale, _ in self.points)
-        else:
-            candidates = (fuse(step, point) for point in self.points)
-        for scores in candidates:
-            best = scores if best is None else torch.maximum(best, scores)
-        assert best is not None
-        return best
+        return reduce(torch.maximum, (fuse(step, point) for point in self.points))
 
 
 class Learned(FusionRule):

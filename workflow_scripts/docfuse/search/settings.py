@@ -7,18 +7,22 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from docfuse.files import read_record
-from docfuse.records import Record
+from docfuse.records import Grown, Record
 
 TENTHS = [step / 10 for step in range(11)]
+RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
+"""For each round, its share of the validation sentences, and the most points that take part (0: all)."""
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
 SCALES_FORMAT_VERSION = 1
 
 Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
 """The scales of the TM, the document LM and the internal LM."""
+Precision = Literal["fp32", "fastest", "int8", "bf16", "fp16"]
+GridMode = Literal["exact", "racing"]
 Parameter = bool | int | float | str
 
 
-class BeamSettings(Record):
+class BeamSettings(Grown):
     beam: PositiveInt = 12
     length_exponent: NonNegativeFloat = 1.0
     """A finished hypothesis's score is its sum over its length to this power."""
@@ -27,6 +31,10 @@ class BeamSettings(Record):
     max_length_ratio: NonNegativeFloat = 2.0
     max_length_extra: PositiveInt = 10
     """A sentence has at most ratio * source subwords + extra subwords."""
+    precision: Precision = "fp32"
+    """Of the matrix products. `fastest` is int8 on a CPU and fp16 on a GPU."""
+
+    unsaid_if_default = ("precision",)
 
 
 class Grid(Record):

@@ -1,15 +1,25 @@
-"""Decode one shard of a grid search."""
+"""Decode one shard of one round of a grid search."""
 
-import time
+from pathlib import Path
 
-from docfuse.experiment.jobs import GridShardJob
-from docfuse.files import write_json
-from docfuse.models.ensemble import load_ensemble
-from docfuse.tuning.grid import search_shard
+from docfuse.corpus.testsets import load_passages
+from docfuse.experiment.jobs import GridPlan, GridShardJob, TuneJob
+from docfuse.tuning.grid import GridSearch
+from docfuse.tuning.sheet import Block
 
 
 def run(job: GridShardJob) -> None:
-    models = load_ensemble(**dict(job.models))
-    start = time.perf_counter()
-    statistics = search_shard(models, job.grid, job.shard, str(job.output))
-    write_json(job.output, {"minutes": (time.perf_counter() - start) / 60, "statistics": statistics.tolist()})
+    search = open_search(job, job.grid)
+    search.run_shard(job.round, job.shard).save(job.output)
+    search.forget()
+
+
+def open_search(job: GridShardJob | TuneJob, plan: GridPlan) -> GridSearch:
+    """With what the job's earlier shards have decoded."""
+
+    def progress(message: str) -> None:
+        print(f"{job.output}: {message}", flush=True)
+
+    search = GridSearch(job.models, plan, load_passages(plan.valid), Path(job.journals), progress=progress)
+    search.add(map(Block.load, job.shards))
+    return search

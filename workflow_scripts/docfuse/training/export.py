@@ -25,23 +25,28 @@ _FUSED = {
 
 
 def convert_weights(state: Mapping[str, Tensor], architecture: Architecture) -> dict[str, Tensor]:
-    """Tied matrices are stored once, as `embedding`."""
-    weights = {"embedding": state["decoder.embed_tokens.weight"]}
+    names = fairseq_names(architecture)
+    return {name: torch.cat([state[part] for part in parts]).float() for name, parts in names.items()}
+
+
+def fairseq_names(architecture: Architecture) -> dict[str, list[str]]:
+    """For each of our weights, those of fairseq's that it stacks. Tied matrices are stored once, as `embedding`."""
+    names = {"embedding": ["decoder.embed_tokens.weight"]}
     if architecture.tied == "none":
-        weights["output_weight"] = state["decoder.output_projection.weight"]
+        names["output_weight"] = ["decoder.output_projection.weight"]
     if architecture.encoder_layers and architecture.tied != "all":
-        weights["source_embedding"] = state["encoder.embed_tokens.weight"]
+        names["source_embedding"] = ["encoder.embed_tokens.weight"]
     for stack, layers in (("encoder", architecture.encoder_layers), ("decoder", architecture.decoder_layers)):
+        crosses = stack == "decoder" and architecture.encoder_layers > 0
         for kind in ("weight", "bias"):
             if layers and architecture.pre_norm:
-                weights[f"{stack}.norm.{kind}"] = state[f"{stack}.layer_norm.{kind}"]
+                names[f"{stack}.norm.{kind}"] = [f"{stack}.layer_norm.{kind}"]
             for layer in range(layers):
-                weights.update(_layer(state, f"{stack}.layers.{layer}", kind))
-    return {name: tensor.float().contiguous() for name, tensor in weights.items()}
+                names.update(_layer(f"{stack}.layers.{layer}", kind, crosses))
+    return names
 
 
-def _layer(state: Mapping[str, Tensor], prefix: str, kind: str) -> Iterator[tuple[str, Tensor]]:
+def _layer(prefix: str, kind: str, crosses: bool) -> Iterator[tuple[str, list[str]]]:
     for ours, parts in {**{ours: [theirs] for theirs, ours in _LAYER_NAMES.items()}, **_FUSED}.items():
-        names = [f"{prefix}.{part}.{kind}" for part in parts]
-        if names[0] in state:  # only a TM's decoder has cross-attention
-            yield f"{prefix}.{ours}.{kind}", torch.cat([state[name] for name in names])
+        if crosses or not ours.startswith("cross_attention"):
+            yield f"{prefix}.{ours}.{kind}", [f"{prefix}.{part}.{kind}" for part in parts]

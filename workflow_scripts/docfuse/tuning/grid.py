@@ -1,90 +1,152 @@
-"""Grid search on validation BLEU (section 3.1). Ties go to the references' likelihood."""
+"""Grid search on validation BLEU (section 3.1), exact or racing. Ties go to the references' likelihood.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby, islice, product
-from operator import itemgetter
+Both are a series of rounds, each of which scores some points on some sentences. Exact mode has only the last.
+"""
+
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass, field
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from docfuse.corpus.documents import sample
 from docfuse.corpus.shards import Shard
-from docfuse.corpus.testsets import Passage, load_passages
-from docfuse.experiment.jobs import GridPlan
+from docfuse.corpus.testsets import Passage
+from docfuse.experiment.jobs import GridPlan, Models
 from docfuse.experiment.systems import Custom
-from docfuse.metrics.base import Array, Segments
-from docfuse.metrics.overlap import bleu, bleu_of
-from docfuse.models.ensemble import Ensemble
-from docfuse.search.documents import Request, Translator
-from docfuse.search.forced import passage_examples, sentence_scores
-from docfuse.search.fusion import Static
-from docfuse.search.settings import BeamSettings, CustomScales, Scales, StaticScales
-from docfuse.search.system import System, assemble
-
-_BLEU_STATISTICS = 10  # two lengths, and for each n-gram order the matches and the total
+from docfuse.files import checksum, fingerprint
+from docfuse.metrics.overlap import bleu_of
+from docfuse.models.ensemble import load_ensemble
+from docfuse.models.manifest import WEIGHTS
+from docfuse.search.settings import Scales
+from docfuse.subwords.vocabulary import MANIFEST
+from docfuse.tuning import racing
+from docfuse.tuning.candidates import Candidates
+from docfuse.tuning.sheet import Block, Entry, Journal, Sheet
 
 
 @dataclass
 class Trial:
     scales: Scales
-    bleu: float
+    bleu: float | None = None
+    """On all sentences; None for a point that racing dropped."""
     log_likelihood: float | None = None
     """Measured only for the points that tie for the best BLEU."""
+    rounds: list[dict[str, float]] = field(default_factory=list)
+    """The `sentences`, `beam` and `bleu` of each round that it took part in."""
 
 
-def candidates_of(plan: GridPlan) -> list[Scales]:
-    if not isinstance(rule := plan.candidates, Custom):
-        return [StaticScales(values=point) for point in rule]
-    settings = (dict(zip(rule.parameters, values, strict=True)) for values in product(*rule.parameters.values()))
-    return [CustomScales(file=rule.file, name=rule.name, parameters=parameters) for parameters in settings]
+class GridSearch:
+    def __init__(
+        self,
+        models: Models,
+        plan: GridPlan,
+        passages: Sequence[Passage],
+        journals: Path | None = None,
+        device: str = "auto",
+        progress: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        """What is decoded is noted under `journals`, where the same search finds it again."""
+        passages = sample(passages, plan.documents or len(passages), seed=1)
+        self.models = load_ensemble(models.tm, models.lm, models.ilm, device)
+        self.candidates, self.sheet, self._progress = Candidates(self.models, plan, passages), Sheet(), progress
+        lengths = [len(passage.source) for passage in passages]
+        self.rounds = [racing.Round(list(enumerate(lengths)), plan.decoding.beam, plan.points)]
+        if plan.rounds > 1:
+            self.rounds = racing.rounds(lengths, plan.points, plan.decoding.beam, plan.seed)
+        self.journal = Journal(journals / _identity(models, plan, passages)) if journals else None
+        self._entrants = [list(range(plan.points))]
+
+    def add(self, blocks: Iterable[Block]) -> None:
+        """What other jobs have decoded."""
+        for block in blocks:
+            self.sheet.add(block)
+
+    def resume(self) -> None:
+        """Take in the whole journal."""
+        self.add(self.journal.blocks() if self.journal else [])
+
+    def run_shard(self, number: int, shard: Shard) -> Block:
+        """One job's part of a round: all points on some documents, or some points on a long one."""
+        entries = self._share(number, shard)
+        noted = self.journal.blocks() if self.journal else []
+        self.add(earlier := [block for block in noted if set(entries).issuperset(block.entries)])
+        return Block.joined([*earlier, *self.decode(entries, number)])
+
+    def run_due_shard(self, shard: Shard) -> int:
+        """For jobs that share a journal: a part of the first round that is not whole, whose number is returned."""
+        open_rounds = (n for n in range(len(self.rounds)) if not all(entry in self.sheet for entry in self._entries(n)))
+        number = next(open_rounds, len(self.rounds) - 1)
+        self.decode(self._share(number, shard), number)
+        return number
+
+    def choose(self) -> tuple[Trial, list[Trial]]:
+        """The best trial, and all of them. Whatever is still missing is decoded."""
+        trials = [Trial(scales) for scales in self.candidates.scales]
+        for number, round_ in enumerate(self.rounds):
+            self.decode(self._entries(number), number)
+            bleu = {point: self.bleu(round_, point) for point in self._points(number)}
+            for point, score in bleu.items():
+                trials[point].rounds.append({"sentences": round_.sentences, "beam": round_.beam, "bleu": score})
+        for point, score in bleu.items():
+            trials[point].bleu = score
+        highest = max(bleu.values())
+        leaders = [point for point, score in bleu.items() if score >= highest - 1e-9]
+        if len(leaders) > 1:
+            for point, likelihood in zip(leaders, self.candidates.likelihoods(round_.sample, leaders), strict=True):
+                trials[point].log_likelihood = likelihood
+        return max((trials[point] for point in leaders), key=lambda trial: trial.log_likelihood or 0), trials
+
+    def bleu(self, round_: racing.Round, point: int) -> float:
+        return bleu_of(self.sheet.statistics(round_.beam, round_.sample, point).sum(axis=0, dtype=float))
+
+    def decode(self, entries: Sequence[Entry], number: int) -> list[Block]:
+        """Those that the sheet lacks. `number` is their round's."""
+        missing, blocks = [entry for entry in entries if entry not in self.sheet], []
+        total, points = sum(entry.sentences for entry in missing), len({entry.point for entry in entries})
+        stage = f"round {number + 1} of {len(self.rounds)}, " if len(self.rounds) > 1 else ""
+        for part in self.candidates.blocks(missing):
+            blocks.append(block := self.candidates.decode(part))
+            self.sheet.add(block)
+            if self.journal:
+                self.journal.add(block)
+            self._progress(f"{stage}{points} points: {sum(len(b.statistics) for b in blocks)}/{total} translations")
+        return blocks
+
+    def forget(self) -> None:
+        """Once the result is stored."""
+        if self.journal:
+            shutil.rmtree(self.journal.folder, ignore_errors=True)
+
+    def _points(self, number: int) -> list[int]:
+        while (last := len(self._entrants) - 1) < number:
+            self.decode(self._entries(last), last)
+            points, round_ = self._entrants[last], self.rounds[last]
+            statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, point) for point in points], float)
+            kept = racing.survivors(statistics, self.rounds[last + 1].most, partial(self._likelihoods, last))
+            self._entrants.append([points[place] for place in kept])
+        return self._entrants[number]
+
+    def _likelihoods(self, number: int, places: list[int]) -> list[float]:
+        points = [self._entrants[number][place] for place in places]
+        return self.candidates.likelihoods(self.rounds[number].sample, points)
+
+    def _entries(self, number: int) -> list[Entry]:
+        """What a round adds to the one before."""
+        round_, points = self.rounds[number], self._points(number)
+        before = self.rounds[number - 1].sample if number and self.rounds[number - 1].beam == round_.beam else []
+        return [Entry(round_.beam, *part, point) for part in round_.sample if part not in before for point in points]
+
+    def _share(self, number: int, shard: Shard) -> list[Entry]:
+        entries = self._entries(number)
+        return [entries[index] for index in shard.share(entry.sentences for entry in entries)]
 
 
-def passages_of(plan: GridPlan) -> list[Passage]:
-    passages = load_passages(plan.valid)
-    return sample(passages, plan.documents or len(passages), seed=1)
-
-
-def search_shard(models: Ensemble, plan: GridPlan, shard: Shard, name: str) -> Array:
-    """BLEU's statistics [points, ...], which add up over shards.
-
-    A shard is a run of all documents at the first point, then at the second, and so on: a few long ones share out too.
-    """
-    candidates = candidates_of(plan)
-    everything = list(product(range(len(candidates)), passages_of(plan)))
-    work = [everything[index] for index in shard.share(len(passage.source) for _, passage in everything)]
-    statistics = np.zeros((len(candidates), _BLEU_STATISTICS))
-    translations = _translations(models, candidates, work, plan.decoding)
-    points = [(point, [passage for _, passage in group]) for point, group in groupby(work, key=itemgetter(0))]
-    for done, (point, passages) in enumerate(points, 1):
-        lines = [line for document in islice(translations, len(passages)) for line in document]
-        references = [[sentence for passage in passages for sentence in passage.reference]]
-        statistics[point] = bleu(Segments(lines, references)).statistics.sum(axis=0)
-        if done % 50 == 0 or done == len(points):
-            print(f"{name}: {done}/{len(points)} points", flush=True)
-    return statistics
-
-
-def choose(models: Ensemble, plan: GridPlan, statistics: Array) -> tuple[Trial, list[Trial]]:
-    """The best trial, and all of them."""
-    trials = [Trial(scales, bleu_of(row)) for scales, row in zip(candidates_of(plan), statistics, strict=True)]
-    highest = max(trial.bleu for trial in trials)
-    leaders = [trial for trial in trials if trial.bleu >= highest - 1e-9]
-    if len(leaders) > 1:
-        examples = list(passage_examples(models, passages_of(plan)))
-        for trial in leaders:
-            trial.log_likelihood = sum(sentence_scores(assemble(models, trial.scales), examples))
-    return max(leaders, key=lambda trial: trial.log_likelihood or 0), trials
-
-
-def _translations(
-    models: Ensemble, candidates: Sequence[Scales], work: Sequence[tuple[int, Passage]], settings: BeamSettings
-) -> Iterator[list[str]]:
-    """Each passage at its point. Static points share batches, which few documents alone would not fill."""
-    points = [scales.values for scales in candidates if isinstance(scales, StaticScales)]
-    if len(points) == len(candidates):
-        requests = (Request.of(passage, point) for point, passage in work)
-        yield from Translator(System(models, Static(*points)), settings).translate(requests)
-        return
-    for point, group in groupby(work, key=itemgetter(0)):
-        translator = Translator(assemble(models, candidates[point]), settings)
-        yield from translator.translate(Request.of(passage) for _, passage in group)
+def _identity(models: Models, plan: GridPlan, passages: Sequence[Passage]) -> str:
+    """Of everything that a point's statistics depend on, by content."""
+    contents = [checksum("sha256", m / MANIFEST, m / WEIGHTS) if isinstance(m, Path) else m for _, m in models]
+    rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, Custom) else None
+    settings = plan.model_dump(mode="json", include={"candidates", "decoding"})
+    return fingerprint([contents, rule, settings, list(map(astuple, passages))])

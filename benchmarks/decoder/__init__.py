@@ -1,0 +1,1 @@
+"""The decoder against fairseq and CTranslate2, and the cost of grid search."""

@@ -1,0 +1,63 @@
+"""One timed translation, in a process of its own, so that its peak memory is its own too."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+import torch
+
+from docfuse.launch.workflow import PACKAGE
+from docfuse.records import Record
+from docfuse.search.settings import Precision
+
+Documents = list[list[str]]
+SCALES = (0.7, 0.2, 0.2)  # no model has weight 0, so all three run
+
+
+class Trial(Record):
+    engine: Literal["docfuse", "ctranslate2", "fairseq"]
+    models: Path
+    """Holds the folders tm, lm and ilm."""
+    fusion: Literal["none", "one LM", "static", "on-the-fly"] = "none"
+    precision: Precision = "fp32"
+    documents: Documents
+    forced: bool = False
+    """Each translation has one subword more than its source."""
+    beam: int = 12
+    device: str = "cpu"
+    threads: int
+
+
+class Outcome(Record):
+    seconds: float
+    peak_gb: float
+    lines: list[str]
+
+
+def measure(trial: Trial, python: Path | None = None) -> Outcome:
+    folders = os.pathsep.join(map(str, (PACKAGE.parent, Path(__file__).resolve().parents[2])))
+    environment = {**os.environ, "PYTHONPATH": folders, "OMP_NUM_THREADS": str(trial.threads)}
+    command = [str(python or sys.executable), "-m", f"benchmarks.decoder.with_{trial.engine}"]
+    done = subprocess.run(command, input=trial.model_dump_json(), text=True, capture_output=True, env=environment)
+    if done.returncode:
+        sys.exit(f"{trial.engine} failed:\n{done.stderr}")
+    return Outcome.model_validate_json(done.stdout.splitlines()[-1])
+
+
+def serve(load: Callable[[Trial], Callable[[Documents], list[str]]]) -> None:
+    """The other side of `measure`. Loading, and a first sentence that prepares the weights, are not timed."""
+    trial = Trial.model_validate_json(sys.stdin.read())
+    torch.set_num_threads(trial.threads)
+    translate = load(trial)
+    translate([[trial.documents[0][0].split()[0]]])
+    start = time.perf_counter()
+    lines = translate(trial.documents)
+    seconds = time.perf_counter() - start
+    # Unlike the peak that the parent is told, this one starts from zero.
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    print(json.dumps({"seconds": seconds, "peak_gb": int(status["VmHWM"].split()[0]) * 1024 / 1e9, "lines": lines}))

@@ -1,0 +1,24 @@
+"""A trial of our engine."""
+
+from collections.abc import Callable
+
+from benchmarks.decoder.trial import SCALES, Documents, Trial, serve
+from docfuse.api import BeamSettings, Request, Translator, load_system
+
+
+def load(trial: Trial) -> Callable[[Documents], list[str]]:
+    tm, lm, ilm = (trial.models / name for name in ("tm", "lm", "ilm"))
+    if trial.fusion == "none":
+        system = load_system(tm, device=trial.device)
+    else:
+        scales = ",".join(map(str, SCALES)) if trial.fusion == "static" else trial.fusion
+        system = load_system(tm, lm, ilm, scales, trial.device)
+    settings = BeamSettings(beam=trial.beam, precision=trial.precision, stopping="fairseq")  # as both peers stop
+    if trial.forced:
+        settings = settings.model_copy(update={"max_length_ratio": 1, "max_length_extra": 1})
+    translator = Translator(system, settings)
+    return lambda documents: [line for lines in translator.translate(map(Request, documents)) for line in lines]
+
+
+if __name__ == "__main__":
+    serve(load)

@@ -1,0 +1,77 @@
+"""Compiling the C kernels for this processor, once, and calling them."""
+
+import ctypes
+import logging
+import os
+import platform
+import shlex
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from docfuse.files import atomic, checksum, fingerprint
+
+logger = logging.getLogger(__name__)
+
+SOURCES = sorted(Path(__file__).parent.glob("*.c"))
+_FLAGS = ["-O3", "-march=native", "-ffp-contract=fast", "-fno-math-errno", "-fopenmp", "-shared", "-fPIC"]
+
+
+class Kernels:
+    def __init__(self, path: Path) -> None:
+        self._library = ctypes.CDLL(str(path))
+        self.lanes: int = self._library.lanes()
+        """The fp32 values in one of the processor's vectors."""
+
+    def call(self, name: str, *arguments: int | Tensor | None) -> int:
+        """Every kernel takes the number of threads, then 64-bit integers and pointers."""
+        words = [a.data_ptr() if isinstance(a, Tensor) else a or 0 for a in arguments]
+        function = getattr(self._library, name)
+        if function.argtypes is None:
+            function.argtypes = [ctypes.c_int64] * (1 + len(words))
+        return function(torch.get_num_threads(), *words)
+
+
+def kernels_for(device: torch.device) -> Kernels | None:
+    """None where torch does the work: on a GPU, without a C compiler, or with DOCFUSE_KERNELS=0."""
+    if device.type != "cpu" or os.environ.get("DOCFUSE_KERNELS") == "0":
+        return None
+    return _load(os.environ.get("CC") or "cc", os.environ.get("DOCFUSE_CFLAGS", ""))
+
+
+@cache
+def _load(compiler: str, flags: str) -> Kernels | None:
+    command = [*shlex.split(compiler), *_FLAGS, *shlex.split(flags)]
+    key = fingerprint([command, checksum("sha256", *SOURCES, *Path(__file__).parent.glob("*.h")), _machine()])
+    try:
+        try:
+            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "docfuse")
+            return _build(command, folder / f"kernels-{key}.so")
+        except (OSError, RuntimeError):  # no home, or one that is read-only or full
+            with tempfile.TemporaryDirectory() as temporary:
+                return _build(command, Path(temporary, "kernels.so"))
+    except (OSError, subprocess.CalledProcessError) as error:
+        lines = str(getattr(error, "stderr", None) or error).strip().splitlines()
+        reason = next((line for line in lines if "error" in line), lines[0])
+        logger.warning("decoding is slower without a C compiler that has OpenMP; install gcc, or set CC (%s)", reason)
+        return None
+
+
+def _build(command: list[str], path: Path) -> Kernels:
+    if not path.exists():
+        source = "".join(f'#include "{file.name}"\n' for file in SOURCES)
+        with atomic(path) as draft:
+            arguments = ["-I", str(SOURCES[0].parent), "-x", "c", "-", "-o", str(draft), "-lm"]
+            subprocess.run([*command, *arguments], input=source, text=True, capture_output=True, check=True)
+    return Kernels(path)
+
+
+def _machine() -> list[str]:
+    """A cluster's nodes share a home folder, but not always a kind of processor."""
+    with Path("/proc/cpuinfo").open() as lines:
+        features = next((line for line in lines if line.startswith(("flags", "Features"))), "")
+    return [platform.machine(), platform.release(), features]

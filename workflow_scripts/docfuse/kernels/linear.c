@@ -1,0 +1,194 @@
+/* y = x W^T + bias, then a ReLU or a residual, with prepacked fp32 or int8 weights. See linear.py for the packing.
+ *
+ * Every output is summed in one fixed order, so a row's result does not depend on its batch or on the threads. */
+#include "vectors.h"
+
+#define ROWS 6             /* a tile of ROWS x COLUMNS sums stays in registers */
+#define COLUMNS (2 * LANES)
+#define RUN 8              /* words of int8 inputs whose products are summed in 16 bits */
+#define LEVELS 127         /* of an int8 input, above zero */
+#define BLOCK (128 * 1024) /* bytes of weights that stay in the second-level cache */
+
+/* The compiler would otherwise reorder a tile's sums, and run out of registers. */
+#ifdef X86
+#define PIN(value) __asm__ volatile("" : "+v"(value))
+#else
+#define PIN(value)
+#endif
+
+/* A word is one fp32 value or four int8 values. */
+INLINE void tile_fp32(const void *x[ROWS], const void *panel, int64_t words, floats sums[ROWS][2]) {
+    const floats *w = panel;
+    UNROLLED for (int r = 0; r < ROWS; r++) sums[r][0] = sums[r][1] = splat(0);
+    _Pragma("GCC unroll 2") for (int64_t k = 0; k < words; k++, w += 2) {
+        floats left = w[0], right = w[1];
+        UNROLLED for (int r = 0; r < ROWS; r++) {
+            floats input = splat(((const float *)x[r])[k]);
+            PIN(input);
+            sums[r][0] = add_product(sums[r][0], input, left);
+            sums[r][1] = add_product(sums[r][1], input, right);
+            PIN(sums[r][0]);
+            PIN(sums[r][1]);
+        }
+    }
+}
+
+INLINE void tile_int8(const void *x[ROWS], const void *panel, int64_t words, floats sums[ROWS][2]) {
+    ints totals[ROWS][2];
+    UNROLLED for (int r = 0; r < ROWS; r++) totals[r][0] = totals[r][1] = (ints){0};
+#if LANES == 16
+    const __m512i *w = panel;
+    for (int64_t k = 0; k < words; k++, w += 2)
+        UNROLLED for (int r = 0; r < ROWS; r++)
+            UNROLLED for (int c = 0; c < 2; c++) {
+                __m512i input = _mm512_set1_epi32(((const int32_t *)x[r])[k]);
+                totals[r][c] = (ints)_mm512_dpbusd_epi32((__m512i)totals[r][c], input, w[c]);
+            }
+#elif LANES == 8
+    /* Widening to 32 bits costs as much as multiplying, so it is done once a run. The weights are scaled to fit. */
+    const __m256i *w = panel;
+    for (int64_t start = 0; start < words; start += RUN) {
+        __m256i run[ROWS][2];
+        UNROLLED for (int k = 0; k < RUN; k++, w += 2)
+            UNROLLED for (int r = 0; r < ROWS; r++)
+                UNROLLED for (int c = 0; c < 2; c++) {
+                    __m256i input = _mm256_set1_epi32(((const int32_t *)x[r])[start + k]);
+                    __m256i products = _mm256_maddubs_epi16(input, w[c]);
+                    run[r][c] = k ? _mm256_add_epi16(run[r][c], products) : products;
+                    PIN(run[r][c]);
+                }
+        UNROLLED for (int r = 0; r < ROWS; r++)
+            UNROLLED for (int c = 0; c < 2; c++)
+                *(volatile ints *)&totals[r][c] += (ints)_mm256_madd_epi16(run[r][c], _mm256_set1_epi16(1));
+    }
+#else
+    const int8_t *w = panel;
+    for (int64_t k = 0; k < words; k++, w += 4 * COLUMNS)
+        for (int r = 0; r < ROWS; r++)
+            for (int i = 0; i < 4 * COLUMNS; i++)
+                totals[r][i / 4 / LANES][i / 4 % LANES] += ((const uint8_t *)x[r])[4 * k + i % 4] * w[i];
+#endif
+    UNROLLED for (int r = 0; r < ROWS; r++)
+        UNROLLED for (int c = 0; c < 2; c++) sums[r][c] = __builtin_convertvector(totals[r][c], floats);
+}
+
+/* x is about range[0] + range[1] * levels. A row that is not finite gets a step that is not. */
+static void quantise(const float *restrict x, int64_t size, uint8_t *restrict levels, float range[2]) {
+    floats high = splat(x[0]), low = -high, check = splat(0);
+    for (int64_t i = 0; i < size; i += LANES) {
+        floats values = load(x + i, size - i, x[0]);
+        high = larger(high, values), low = larger(low, -values), check += 0 * values;
+    }
+    float least = -largest_of(low), step = (largest_of(high) - least) / LEVELS, inverse = step > 1e-30f ? 1 / step : 0;
+    for (int64_t i = 0; i < size; i++) levels[i] = (int32_t)((x[i] - least) * inverse + 0.5f);
+    range[0] = least, range[1] = step + sum_of(check);
+}
+
+typedef struct {
+    int64_t rows, outputs, words, relu;
+    const char *x, *weights;
+    const float *columns; /* [3, padded outputs]: the bias, and for int8 each column's step and sum */
+    const float *ranges, *residual;
+    float *y;
+} Product;
+
+INLINE void finish(const Product p, int int8, int64_t row, int64_t column, int64_t rows, int64_t columns,
+                   floats sums[ROWS][2]) {
+    const int64_t padded = PARTS(p.outputs, COLUMNS) * 2;
+    const floats *bias = (const floats *)(p.columns + column), *steps = bias + padded, *weights = steps + padded;
+    UNROLLED for (int r = 0; r < ROWS; r++) {
+        if (r >= rows) break;
+        UNROLLED for (int c = 0; c < 2; c++) {
+            const int64_t place = (row + r) * p.outputs + column + c * LANES, left = columns - c * LANES;
+            floats y = sums[r][c];
+            if (int8) y = add_product(weights[c] * p.ranges[2 * (row + r)], y, steps[c] * p.ranges[2 * (row + r) + 1]);
+            PIN(y); /* whole tiles and those at the edges round alike */
+            y += bias[c];
+            if (p.relu) y = larger(splat(0), y);
+            if (p.residual) y += load(p.residual + place, left, 0);
+            store(p.y + place, left, y);
+        }
+    }
+}
+
+static __attribute__((noinline)) void finish_edge(const Product *p, int64_t row, int64_t column, floats sums[ROWS][2]) {
+    finish(*p, p->ranges != NULL, row, column, p->rows - row, p->outputs - column, sums);
+}
+
+/* The tiles of six rows, from one column up to another. */
+INLINE void strip(const Product *p, int int8, int64_t row, int64_t start, int64_t end) {
+    const void *x[ROWS];
+    UNROLLED for (int r = 0; r < ROWS; r++) x[r] = p->x + MIN(row + r, p->rows - 1) * p->words * 4;
+    for (int64_t column = start; column < end; column += COLUMNS) {
+        floats sums[ROWS][2], edge[ROWS][2];
+        if (int8) tile_int8(x, p->weights + column * p->words * 4, p->words, sums);
+        else tile_fp32(x, p->weights + column * p->words * 4, p->words, sums);
+        if (row + ROWS <= p->rows && column + COLUMNS <= p->outputs) {
+            finish(*p, int8, row, column, ROWS, COLUMNS, sums);
+        } else {
+            UNROLLED for (int r = 0; r < ROWS; r++) edge[r][0] = sums[r][0], edge[r][1] = sums[r][1];
+            finish_edge(p, row, column, edge);
+        }
+    }
+}
+
+static __attribute__((noinline)) void strip_fp32(const Product *p, int64_t row, int64_t start, int64_t end) {
+    strip(p, 0, row, start, end);
+}
+
+static __attribute__((noinline)) void strip_int8(const Product *p, int64_t row, int64_t start, int64_t end) {
+    strip(p, 1, row, start, end);
+}
+
+/* Each block of weights is read from memory once, and meets all rows while it is in the cache. */
+static void multiply(const Product *p) {
+    const int64_t threads = omp_get_num_threads(), bytes = p->words * 4, tiles = PARTS(p->rows, ROWS);
+    const int64_t panels = PARTS(p->outputs, COLUMNS), shared_out = PARTS(panels, PARTS(4 * threads, tiles));
+    const int64_t wide = COLUMNS * MAX(1, MIN(BLOCK / (bytes * COLUMNS), shared_out));
+    const int64_t ahead = PARTS(wide * bytes / 64, tiles) * 64, all = panels * COLUMNS * bytes;
+#pragma omp for collapse(2) schedule(guided) nowait
+    for (int64_t start = 0; start < p->outputs; start += wide)
+        for (int64_t tile = 0; tile < tiles; tile++) {
+            const int64_t next = (start + wide) * bytes + tile * ahead; /* the next block arrives meanwhile */
+            for (int64_t at = next; at < MIN(next + MIN(ahead, 8192), all); at += 64)
+                __builtin_prefetch(p->weights + at, 0, 2);
+            (p->ranges ? strip_int8 : strip_fp32)(p, tile * ROWS, start, MIN(start + wide, p->outputs));
+        }
+}
+
+/* `levels` [rows, 4 * words] and `ranges` [rows, 2] are room for the inputs of an int8 product, else null. */
+void linear(int64_t threads, int64_t rows, int64_t inputs, int64_t outputs, int64_t words, int64_t relu, const float *x,
+            const char *weights, const float *columns, const float *residual, uint8_t *levels, float *ranges, float *y) {
+    const char *input = levels ? (const char *)levels : (const char *)x;
+    const Product p = {rows, outputs, words, relu, input, weights, columns, ranges, residual, y};
+    if (rows == 0) return;
+#pragma omp parallel num_threads(threads) if (rows * words * outputs > 1 << 17)
+    {
+        if (levels) {
+#pragma omp for
+            for (int64_t row = 0; row < rows; row++)
+                quantise(x + row * inputs, inputs, levels + row * words * 4, ranges + 2 * row);
+        }
+        multiply(&p);
+    }
+}
+
+void layer_norm(int64_t threads, int64_t rows, int64_t width, const float *x, const float *weight, const float *bias,
+                float *y) {
+#pragma omp parallel for num_threads(threads) if (rows * width > 1 << 14)
+    for (int64_t row = 0; row < rows; row++) {
+        const float *values = x + row * width;
+        floats sum = splat(0), squares = splat(0);
+        for (int64_t i = 0; i < width; i += LANES) sum += load(values + i, width - i, 0);
+        const float mean = sum_of(sum) / width;
+        for (int64_t i = 0; i < width; i += LANES) {
+            floats centred = load(values + i, width - i, mean) - mean;
+            squares += centred * centred;
+        }
+        const float inverse = 1 / sqrtf(sum_of(squares) / width + 1e-5f);
+        for (int64_t i = 0; i < width; i += LANES) {
+            floats scaled = (load(values + i, width - i, 0) - mean) * inverse * load(weight + i, width - i, 0);
+            store(y + row * width + i, width - i, scaled + load(bias + i, width - i, 0));
+        }
+    }
+}

@@ -1,0 +1,89 @@
+"""The state of one of our transformers during a search. Shapes: see `cache`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Protocol
+
+import torch
+from torch import Tensor
+
+from docfuse.kernels.attention import Sight
+from docfuse.models.engine import Engine, flatten
+from docfuse.models.scorer import Prediction, Prompt
+from docfuse.subwords.vocabulary import Symbols
+
+
+class Reader(Protocol):
+    """How a scorer turns prompts into its model's inputs."""
+
+    context: int
+    symbols: Symbols
+
+    def prefix(self, prompt: Prompt) -> list[int]: ...
+
+    def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
+
+
+class TransformerDecoding:
+    def __init__(self, reader: Reader, engine: Engine) -> None:
+        self.reader, self.engine, self.symbols = reader, engine, reader.symbols
+        self._caches = engine.caches()
+        self._past = Sight.of_runs(torch.zeros(0, device=engine.device), [])
+        self._source = self._past if self._caches[1] else None
+
+    def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        return Prediction(self._hidden(rows, tokens, prompts), self._logits, self.engine.output)
+
+    def _logits(self, hidden: Tensor) -> Tensor:
+        logits = self.engine.output(hidden.reshape(-1, hidden.size(-1)).contiguous())
+        return logits.float().view(*hidden.shape[:-1], -1)
+
+    def _hidden(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Tensor:
+        past, self._source = self._past.select(rows), self._source and self._source.select(rows)
+        if not self.reader.context:  # within a window, it restarts for each row that ends a sentence
+            ended = tokens == self.symbols.eos
+            past = Sight(past.slots, past.lengths.masked_fill(ended, 0))
+            tokens = tokens.masked_fill(ended, self.symbols.start)
+        prefixes = [self.reader.prefix(prompt) for prompt in prompts]
+        slots = self._caches[0].take(len(rows) + sum(map(len, prefixes)), past)
+        self._past = past.extended(slots[: len(rows)])
+        if not prompts:
+            return self.engine.decode(tokens, slots, self._past, self._source, self._caches)
+
+        # The new contexts run in the same pass, a row for each token; only the last of each goes on.
+        context, owners, positions = flatten(prefixes, tokens.device)
+        begun = Sight.of_runs(slots[len(rows) :], list(map(len, prefixes)))
+        past = self._past.then(Sight(begun.slots[owners], positions + 1))
+        source = self._source and self._source.then(self._read_sources(prompts).select(owners))
+        hidden = self.engine.decode(torch.cat([tokens, context]), slots, past, source, self._caches)
+        kept = torch.cat([torch.arange(len(rows), device=rows.device), len(rows) + begun.lengths.cumsum(0) - 1])
+        self._past, self._source = past.select(kept), source and source.select(kept)
+        return hidden[kept]
+
+    def _read_sources(self, prompts: Sequence[Prompt]) -> Sight:
+        cache = self._caches[1]
+        assert self._source and cache
+        encoded, lengths = self.reader.encoded(self.engine, prompts)
+        slots = cache.take(len(encoded), self._source)
+        self.engine.remember(encoded, slots, cache)
+        return Sight.of_runs(slots, lengths)
+
+
+class WindowDecoding(TransformerDecoding):
+    """Until a row reaches its last sentence, the model's separator and search's end symbol trade places."""
+
+    def __init__(self, reader: Reader, engine: Engine) -> None:
+        super().__init__(reader, engine)
+        self._separators_due = torch.zeros(0, dtype=torch.long, device=engine.device)  # [N]
+
+    def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        ended = tokens == self.symbols.eos
+        begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
+        self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
+        hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
+        return Prediction(hidden, partial(self._swapped_logits, swap=self._separators_due > 0))
+
+    def _swapped_logits(self, hidden: Tensor, swap: Tensor) -> Tensor:
+        logits, ends = self._logits(hidden), [self.symbols.eos, self.symbols.separator]
+        logits[..., ends] = torch.where(swap[..., None], logits[..., ends[::-1]], logits[..., ends])
+        return logits

@@ -1,0 +1,119 @@
+"""Keeping the beams full: which waiting sentences join the search, and when."""
+
+import heapq
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import torch
+
+from docfuse.models.ensemble import Ensemble
+from docfuse.models.scorer import Ids, Prompt
+from docfuse.search.beam import Beams
+
+_TOKENS_A_SENTENCE = 128  # of source; a batch holds fewer sentences that are longer
+_CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading the weights and a step's fixed cost
+_SHARED_SCORES, _MOST_ROWS = 2**29, 24_000
+_JOINING_SHARE = 8  # sentences join once they are an eighth of those running, so that the encoder has a batch too
+
+
+@dataclass(frozen=True)
+class Task:
+    prompt: Prompt
+    remaining: int
+    """The source subwords of this sentence and of all that wait for it."""
+    wave: int
+    """How many sentences it had to wait for."""
+    finish: Callable[[Ids], "Task | None"]
+    """Takes its translation, and gives the task that was waiting for that."""
+
+
+def batch_size(models: Ensemble, beam: int, share: bool) -> int:
+    """How many sentences to search at once."""
+    subwords = len(models.vocabulary)
+    if models.device.type == "cuda":
+        # Half the free memory, for a dozen copies of the scores and for a beam's share of the caches.
+        caches = sum(scorer.cache_bytes for scorer in models.scorers.values()) * _TOKENS_A_SENTENCE * (2 + beam // 4)
+        free = torch.cuda.mem_get_info(models.device)[0]
+        return max(1, min(free // 2 // (12 * 4 * subwords * beam + caches), _MOST_ROWS // beam))
+    if share:
+        return max(1, min(_SHARED_SCORES // subwords, _MOST_ROWS) // beam)
+    return max(1, min(max(_CPU_SCORES // subwords, _CPU_ROWS[0]), _CPU_ROWS[1]) // beam)
+
+
+class Scheduler:
+    """A finished sentence's place goes to the sentence with the most work behind it, so all documents end together.
+
+    With `share`, the search runs in waves instead, each with all the variants of its sentences.
+    """
+
+    def __init__(self, beams: Beams, size: int, share: bool) -> None:
+        self.beams, self.size, self._share = beams, size, share
+
+    def run(self, tasks: Iterable[Task]) -> None:
+        self._known: dict[Prompt, Ids] = {}  # equal prompts are searched once
+        self._waiting: dict[Prompt, list[Task]] = {}
+        self._groups: dict[tuple, list[Prompt]] = {}
+        self._order: list[tuple] = []  # a heap of the groups' keys
+        if self.beams.prompts:  # of a run that was interrupted
+            self.beams.clear()
+        for task in tasks:
+            self._add(task)
+        while self._waiting:
+            for prompt, target in self._step():
+                self._known[prompt] = target
+                for task in self._waiting.pop(prompt):
+                    self._add(task.finish(target))
+
+    def _add(self, task: Task | None) -> None:
+        while task and task.prompt in self._known:
+            task = task.finish(self._known[task.prompt])
+        if task and task.prompt in self._waiting:
+            self._waiting[task.prompt].append(task)
+        elif task:
+            self._waiting[task.prompt] = [task]
+            self._queue(task)
+
+    def _queue(self, task: Task) -> None:
+        key = (task.wave, _length(task.prompt), task.prompt.source) if self._share else (-task.remaining,)
+        if key not in self._groups:
+            heapq.heappush(self._order, key)
+        self._groups.setdefault(key, []).append(task.prompt)
+
+    def _joining(self) -> list[Prompt]:
+        running = self.beams.prompts
+        places = self.size - len(running)
+        if (self._share and running) or min(places, len(self._waiting) - len(running)) * _JOINING_SHARE < len(running):
+            return []
+        tokens = self.size * _TOKENS_A_SENTENCE - sum(map(_length, running))
+        joining: list[Prompt] = []
+        wave = self._order[0][0]
+        while self._order and len(joining) < places and (tokens > 0 or not (running or joining)):
+            key = self._order[0]
+            group = self._groups[key]
+            if self._share and joining and (key[0] != wave or len(joining) + len(group) > places):
+                break
+            count = min(len(group), places - len(joining)) if self._share else 1
+            for _ in range(min(count, max(1, tokens // max(1, _length(group[-1]))))):
+                joining.append(group.pop())
+                tokens -= _length(joining[-1])
+            if not group:
+                del self._groups[heapq.heappop(self._order)]
+        return joining
+
+    def _step(self) -> list[tuple[Prompt, Ids]]:
+        batch = [*self.beams.prompts, *(joining := self._joining())]
+        try:
+            return [(prompt, found.sentences[-1]) for prompt, found in self.beams.step(joining)]
+        except torch.cuda.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+        # Outside the handler, whose traceback holds the failed step's tensors.
+        self.size = len(batch) // 2
+        self.beams.clear()
+        for prompt in batch:
+            self._queue(self._waiting[prompt][0])
+        return []
+
+
+def _length(prompt: Prompt) -> int:
+    return sum(map(len, prompt.source))

@@ -1,0 +1,61 @@
+"""The scorers' states during a search, and their predictions for each place of the beams."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from docfuse.models.scorer import Prediction, Prompt, Scorer
+
+
+class Placed(Prediction):
+    """A prediction for rows [N, ...], seen as one for places [G, K, ...]. Places may share a row."""
+
+    def __init__(self, of_rows: Prediction, rows: Tensor) -> None:
+        self.of_rows, self.rows = of_rows, rows
+        self.output_layer, self.linear = of_rows.output_layer, None
+
+    @cached_property
+    def hidden(self) -> Tensor:  # type: ignore[override]
+        return self.of_rows.hidden[self.rows]
+
+    @cached_property
+    def logits(self) -> Tensor:
+        return self.of_rows.logits[self.rows]
+
+
+class States:
+    """With `share`, hypotheses that a scorer cannot tell apart are one row to it, whichever beams they are in."""
+
+    def __init__(self, scorers: dict[str, Scorer], precision: str, share: bool, evaluated: Counter[str]) -> None:
+        self._scorers, self._share, self._evaluated = scorers, share, evaluated
+        self._states = {role: scorer.start(precision) for role, scorer in scorers.items()}
+        self._rows: dict[str, Tensor] = {}
+
+    def step(self, parents: Tensor, tokens: Tensor, prompts: Sequence[Prompt], places: Tensor) -> dict[str, Placed]:
+        """Extend some of the last step's places, counted through, by `tokens`, and begin `prompts`.
+
+        `places` [G, K] says which of those extensions, and then prompts, each new place holds.
+        """
+        predictions = {}
+        for role, state in self._states.items():
+            rows = self._rows[role].flatten()[parents] if role in self._rows else parents
+            if self._share:
+                prediction, distinct = self._step_distinct(role, rows, tokens, prompts)
+                self._rows[role] = distinct[places]
+            else:
+                prediction, self._rows[role] = state.step(rows, tokens, prompts), places
+            self._evaluated[role] += len(prediction.hidden)
+            predictions[role] = Placed(prediction, self._rows[role])
+        return predictions
+
+    def _step_distinct(
+        self, role: str, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]
+    ) -> tuple[Prediction, Tensor]:
+        pairs, extended = (rows << 32 | tokens).unique(return_inverse=True)
+        views: dict[Prompt, int] = {}
+        begun = [views.setdefault(self._scorers[role].view(prompt), len(pairs) + len(views)) for prompt in prompts]
+        prediction = self._states[role].step(pairs >> 32, pairs & (2**32 - 1), list(views))
+        return prediction, torch.cat([extended, extended.new_tensor(begun)])

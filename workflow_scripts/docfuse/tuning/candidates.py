@@ -1,0 +1,112 @@
+"""A grid's candidate scales: translating with all of them together, and the references' likelihood under each."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, product
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from docfuse.corpus.testsets import Passage
+from docfuse.experiment.jobs import GridPlan
+from docfuse.experiment.systems import Custom
+from docfuse.metrics.base import Segments
+from docfuse.metrics.overlap import bleu
+from docfuse.models.ensemble import Ensemble
+from docfuse.search.documents import Request, Translator
+from docfuse.search.forced import force, forcing_batches, passage_examples
+from docfuse.search.fusion import FusionRule, Static, Step
+from docfuse.search.settings import CustomScales, Scales, StaticScales
+from docfuse.search.states import Placed
+from docfuse.search.system import System, custom_rule
+from docfuse.tuning.sheet import Block, Entry, Sample
+
+_MOST_SENTENCES = 100_000  # in a block, which is what an interruption can lose
+_CUSTOM_BATCH_SHARE = 8  # a user's rule gets every hypothesis's scores in memory, several times over
+
+
+class _Variants(FusionRule):
+    """Each sentence under its variant's rule."""
+
+    def __init__(self, rules: Sequence[FusionRule]) -> None:
+        super().__init__()
+        self.rules = nn.ModuleList(rules)
+
+    def forward(self, step: Step) -> Tensor:
+        if len(variants := step.variant.unique().tolist()) == 1:
+            return self.rules[variants[0]](replace(step, variant=step.variant * 0))
+        placed = {role: prediction for role, prediction in step.predictions.items() if isinstance(prediction, Placed)}
+        scores = step.barred.new_empty(*placed["tm"].rows.shape, len(step.barred))
+        for variant in variants:
+            own = (step.variant == variant).nonzero()[:, 0]
+            part = {role: Placed(prediction.of_rows, prediction.rows[own]) for role, prediction in placed.items()}
+            scores[own] = self.rules[variant](Step(dict(part), step.barred, torch.zeros_like(own)))
+        return scores
+
+
+class Candidates:
+    def __init__(self, models: Ensemble, plan: GridPlan, passages: Sequence[Passage]) -> None:
+        self.passages, self.scales = passages, list[Scales]()
+        if isinstance(custom := plan.candidates, Custom):
+            settings = (dict(zip(custom.parameters, v, strict=True)) for v in product(*custom.parameters.values()))
+            rules = [CustomScales(file=custom.file, name=custom.name, parameters=each) for each in settings]
+            self.scales += rules
+            self.system = System(models, _Variants([custom_rule(rule) for rule in rules]))
+        else:
+            self.scales += [StaticScales(values=point) for point in custom]
+            self.system = System(models, Static(*custom))
+        self._decoding, self._translators = plan.decoding, dict[int, Translator]()
+
+    def translator(self, beam: int) -> Translator:
+        if beam not in self._translators:
+            translator = Translator(self.system, self._decoding.model_copy(update={"beam": beam}), share=True)
+            if isinstance(self.system.rule, _Variants):
+                translator.batch_size = max(1, translator.batch_size // _CUSTOM_BATCH_SHARE)
+            self._translators[beam] = translator
+        return self._translators[beam]
+
+    def blocks(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
+        """Entries of one beam, about a batch at a time. A document's points, which share work, stay together."""
+        block: list[Entry] = []
+        for (beam, _, sentences), group in groupby(entries, key=lambda entry: entry[:3]):
+            points, most = list(group), max(1, _MOST_SENTENCES // sentences)
+            for part in (points[start : start + most] for start in range(0, len(points), most)):
+                longer = [*block, *part]
+                size = sum(entry.sentences for entry in longer)
+                if block and (len(longer) > self.translator(beam).batch_size or size > _MOST_SENTENCES):
+                    yield block
+                    longer = part
+                block = longer
+        if block:
+            yield block
+
+    def decode(self, entries: Sequence[Entry]) -> Block:
+        start, translator = time.perf_counter(), self.translator(entries[0].beam)
+        passages = [self._opening(entry.document, entry.sentences) for entry in entries]
+        requests = [Request.of(passage, entry.point) for passage, entry in zip(passages, entries, strict=True)]
+        distinct: dict[tuple[str, str], int] = {}  # most points agree on most sentences
+        rows = [
+            distinct.setdefault(segment, len(distinct))
+            for passage, lines in zip(passages, translator.translate(requests), strict=True)
+            for segment in zip(lines, passage.reference, strict=True)
+        ]
+        hypotheses, references = zip(*distinct, strict=True)
+        statistics = bleu(Segments(hypotheses, [references])).statistics.astype(np.int32)[rows]
+        return Block(entries, statistics, time.perf_counter() - start)
+
+    def _opening(self, document: int, sentences: int) -> Passage:
+        passage = self.passages[document]
+        return replace(passage, source=passage.source[:sentences], reference=passage.reference[:sentences])
+
+    @torch.no_grad()
+    def likelihoods(self, sample: Sample, points: Sequence[int]) -> list[float]:
+        """The models run once for all points."""
+        models, sums = self.system.models, np.zeros(len(points))
+        for batch in forcing_batches(models, passage_examples(models, (self._opening(*part) for part in sample))):
+            predictions, tokens, real = force(models, batch)
+            for place, point in enumerate(points):
+                scores = self.system.fuse(predictions, torch.full_like(tokens[:, 0], point))
+                sums[place] += float(scores.gather(2, tokens[..., None])[..., 0][real].sum())
+        return sums.tolist()

@@ -1,0 +1,92 @@
+"""The BLEU statistics that a grid search has gathered, and the journal that lets it resume."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from docfuse.files import atomic, fingerprint
+
+Sample = Sequence[tuple[int, int]]
+"""Documents by number, each with how many of its first sentences count."""
+Array = NDArray[np.int32]
+
+
+class Entry(NamedTuple):
+    """The start of one document, translated at one point of the grid."""
+
+    beam: int
+    document: int
+    sentences: int
+    point: int
+
+
+@dataclass(frozen=True)
+class Block:
+    """What was decoded in one go."""
+
+    entries: Sequence[Entry]
+    statistics: Array  # [sentences of all entries in turn, 10]
+    seconds: float
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        statistics = np.concatenate([np.zeros((0, 10), np.int32), *(block.statistics for block in blocks)])
+        return cls([entry for block in blocks for entry in block.entries], statistics, sum(b.seconds for b in blocks))
+
+    def save(self, path: Path) -> None:
+        with atomic(path) as draft, draft.open("wb") as stream:
+            np.savez_compressed(stream, entries=self.entries, statistics=self.statistics, seconds=self.seconds)
+
+    @classmethod
+    def load(cls, path: Path) -> "Block":
+        with path.open("rb") as stream, np.load(stream) as arrays:
+            entries = [Entry(*row) for row in arrays["entries"].tolist()]
+            return cls(entries, arrays["statistics"], float(arrays["seconds"]))
+
+
+class Sheet:
+    """A sentence's translation does not depend on later ones, so a document's statistics also hold for its start."""
+
+    def __init__(self) -> None:
+        self._statistics: dict[tuple[int, int, int], Array] = {}
+        self.seconds = 0.0
+
+    def add(self, block: Block) -> None:
+        self.seconds += block.seconds
+        for entry, end in zip(block.entries, accumulate(entry.sentences for entry in block.entries), strict=True):
+            if entry not in self:
+                self._statistics[entry.beam, entry.document, entry.point] = block.statistics[
+                    end - entry.sentences : end
+                ]
+
+    def __contains__(self, entry: Entry) -> bool:
+        return len(self._statistics.get((entry.beam, entry.document, entry.point), ())) >= entry.sentences
+
+    def statistics(self, beam: int, sample: Sample, point: int) -> Array:
+        """[sentences, 10]."""
+        return np.concatenate([self._statistics[beam, document, point][:size] for document, size in sample])
+
+
+class Journal:
+    """Blocks in a folder whose name stands for everything that they depend on."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def blocks(self) -> list[Block]:
+        found = []
+        for path in sorted(self.folder.glob("*.npz")):
+            try:
+                found.append(Block.load(path))
+            except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):  # it is only decoded again
+                path.unlink()
+        return found
+
+    def add(self, block: Block) -> None:
+        block.save(self.folder / f"{fingerprint(block.entries)}.npz")
