@@ -19,6 +19,7 @@ from docfuse.files import exclusive
 from docfuse.models.folder import save_model
 from docfuse.models.manifest import Architecture, Manifest, Training
 from docfuse.models.transformer import Transformer
+from docfuse.search.beam import Beams
 
 ROOT = Path(__file__).resolve().parents[1]
 CONDA_PREFIX = ROOT / ".snakemake" / "conda"
@@ -47,6 +48,15 @@ def threads(count):
         yield
     finally:
         torch.set_num_threads(before)
+
+
+def beam_search(system, prompts, settings):
+    """The best translation for each prompt."""
+    beams = Beams(system, settings)
+    found = dict(beams.step(prompts))
+    while beams.prompts:
+        found.update(beams.step())
+    return [found[prompt] for prompt in prompts]
 
 
 def random_model(folder, vocabulary, *, translates, context=0, seed=0, smoothing=0.1, ending=2.0, **changes):

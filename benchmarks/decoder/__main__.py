@@ -23,7 +23,7 @@ PARTS = ("base", "chat", "scaling", "grid", "racing")
 def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, Callable[[], dict[str, Any]]]:
     base = cache(lambda: workloads.base(folder / "base", copies=1 if device.type == "cpu" else 32))
     chat = cache(lambda: workloads.chat(folder / "chat"))
-    fairseq, journals = _fairseq_python(device), OUTPUT / "journals"
+    fairseq, journals = _fairseq_python(device), folder / "journals"
 
     def task(place: Path, beam: int) -> grid.Task:
         return grid.Task(place, str(device), beam)
@@ -80,6 +80,7 @@ def main() -> None:
             write_json(OUTPUT / f"{part}.json", {"machine": machine, **measure[part]()})
 
     parts = {part: read_json(path) for part in PARTS if (path := OUTPUT / f"{part}.json").exists()}
+    parts = {part: measured for part, measured in parts.items() if measured["machine"] == machine}
     write_json(OUTPUT / "ratios.json", found := dict(ratios(parts)))
     show(parts)
     for key, limit in LIMITS.items():

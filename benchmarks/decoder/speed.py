@@ -70,7 +70,7 @@ def _summary(workload: Workload, trial: Trial, outcomes: list[Outcome], ceiling:
         "seconds": [outcome.seconds for outcome in outcomes],
         "subwords": sum(subwords),
         "subwords_a_second": sum(subwords) / seconds,
-        "peak_gb": max(outcome.peak_gb for outcome in outcomes),
+        "peak_gb": max(outcome.gpu_gb or outcome.peak_gb - outcome.libraries_gb for outcome in outcomes),
         "share_of_ceiling": operations(trial, lines) / seconds / ceiling,
         "bleu": corpus_bleu(lines, [workload.reference or []]).score if whole else None,
     }

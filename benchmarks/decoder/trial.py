@@ -36,6 +36,10 @@ class Trial(Record):
 class Outcome(Record):
     seconds: float
     peak_gb: float
+    """Of the whole process."""
+    libraries_gb: float
+    """What it held before it loaded a model."""
+    gpu_gb: float
     lines: list[str]
 
 
@@ -53,11 +57,23 @@ def serve(load: Callable[[Trial], Callable[[Documents], list[str]]]) -> None:
     """The other side of `measure`. Loading, and a first sentence that prepares the weights, are not timed."""
     trial = Trial.model_validate_json(sys.stdin.read())
     torch.set_num_threads(trial.threads)
+    libraries, gpu = _memory("VmRSS"), _gpu_memory(trial)
     translate = load(trial)
     translate([[trial.documents[0][0].split()[0]]])
     start = time.perf_counter()
     lines = translate(trial.documents)
     seconds = time.perf_counter() - start
-    # Unlike the peak that the parent is told, this one starts from zero.
+    memory = {"peak_gb": _memory("VmHWM"), "libraries_gb": libraries, "gpu_gb": _gpu_memory(trial) - gpu}
+    print(json.dumps({"seconds": seconds, "lines": lines, **memory}))
+
+
+def _memory(name: str) -> float:
+    """Unlike the peak that a parent is told, this one starts from zero."""
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    print(json.dumps({"seconds": seconds, "peak_gb": int(status["VmHWM"].split()[0]) * 1024 / 1e9, "lines": lines}))
+    return int(status[name].split()[0]) * 1024 / 1e9
+
+
+def _gpu_memory(trial: Trial) -> float:
+    """In use on the device. All three engines keep what they have once allocated."""
+    free, total = torch.cuda.mem_get_info() if trial.device == "cuda" else (0, 0)
+    return (total - free) / 1e9

@@ -34,7 +34,7 @@ class Workload:
     models: Path
     documents: Documents
     slow_sample: Documents
-    """For fairseq with an LM, which would take many times as long as everything else."""
+    """For fairseq with an LM, which is very slow. It slows with length, so they are no longer than the average."""
     reference: list[str] | None = None
     """None where lengths are forced."""
 
@@ -46,7 +46,7 @@ def base(folder: Path, copies: int = 1) -> Workload:
     rng = random.Random(1)
     documents = [[" ".join(rng.choices(words, k=size - 1)) for size in sizes] for sizes in forced_lengths() * copies]
     ordered = sorted((line for document in documents for line in document), key=lambda line: line.count(" "))
-    return Workload(folder, documents, [ordered[::8]])
+    return Workload(folder, documents, [ordered[len(ordered) // 2 :][: 8 * copies]])
 
 
 def forced_lengths() -> list[list[int]]:

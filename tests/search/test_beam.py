@@ -12,13 +12,13 @@ from docfuse.api import load_system
 from docfuse.errors import UserError
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.scorer import Prompt
-from docfuse.search.beam import Beams, beam_search
+from docfuse.search.beam import Beams
 from docfuse.search.forced import Example, sentence_scores
 from docfuse.search.fusion import FusionRule, Learned, OnTheFly, Static
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, restricted_points
 from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
-from support import BACKENDS, backend, random_models
+from support import BACKENDS, backend, beam_search, random_models
 
 WORDS = (7, 8, 9)
 ALLOWED = torch.tensor([token in (plain.EOS, *WORDS) for token in range(10)])
@@ -165,3 +165,15 @@ def test_nan_is_an_error(toy):
 
     with pytest.raises(UserError, match="NaN"):
         beam_search(System(load_ensemble(toy["tm"]), Broken()), [Prompt(((7,),))], BeamSettings())
+
+
+def test_a_rule_may_apply_a_document_tms_output_layer_itself(toy):
+    class Own(FusionRule):
+        def forward(self, step):
+            return step.normalise(step.tm.output_layer(step.tm.hidden))
+
+    models, prompts = load_ensemble(toy["tm_doc"]), [Prompt(((9,), (8, 7)), sentences=2), Prompt(((7,),))]
+    own, static = (
+        beam_search(System(models, rule), prompts, BeamSettings(beam=3)) for rule in (Own(), Static((1, 0, 0)))
+    )
+    assert [found.sentences for found in own] == [found.sentences for found in static]

@@ -21,6 +21,7 @@ from docfuse.search.settings import Grid, StaticScales
 from docfuse.search.system import assemble
 from docfuse.tuning import candidates, racing
 from docfuse.tuning.grid import GridSearch
+from docfuse.tuning.sheet import Block, Entry, Journal
 from support import ROOT
 
 SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)
@@ -38,8 +39,8 @@ def written_by(ensemble, scales, documents):
     return [Passage(p.source, lines) for p, lines in zip(passages, translate(ensemble, scales, passages), strict=True)]
 
 
-def bleu_alone(ensemble, scales, passages):
-    lines = [line for document in translate(ensemble, scales, passages) for line in document]
+def bleu_alone(ensemble, scales, passages, settings=SETTINGS):
+    lines = [line for document in translate(ensemble, scales, passages, settings) for line in document]
     return sacrebleu.corpus_bleu(lines, [[line for passage in passages for line in passage.reference]]).score
 
 
@@ -61,6 +62,14 @@ def search(models, points, passages, tm="tm", journals=None, decoding=SETTINGS, 
 def test_the_papers_grid_has_1331_points():
     assert len(set(Grid().points())) == 11**3
     assert len(Grid().points(has_ilm=False)) == 11**2
+
+
+def test_exact_mode_equals_each_point_alone_in_int8_too(models, ensemble, passages):
+    settings = SETTINGS.model_copy(update={"precision": "int8"})
+    _, trials = search(models, FEW, passages[:6], decoding=settings).choose()
+    assert [t.bleu for t in trials] == pytest.approx(
+        [bleu_alone(ensemble, t.scales, passages[:6], settings) for t in trials]
+    )
 
 
 @pytest.mark.parametrize("tm", ["tm", "tm_doc"])
@@ -200,10 +209,26 @@ def test_the_command_stores_scales_that_translate_reads(tune, docfuse, models, t
     assert {path.name for path in tmp_path.iterdir()} == {"source", "reference", "output"}
 
 
-def test_the_commands_shards_do_all_the_decoding(tune):
-    expected = tune("--mode=exact")[1]
-    assert all("translations" in tune("--mode=exact", f"--shard={index}/2")[2] for index in (2, 1))
-    assert tune("--mode=exact") == (0, expected, "")
+@pytest.mark.parametrize("mode", ["--mode=exact", "--mode=racing"])
+def test_the_commands_shards_do_all_the_decoding(tune, mode):
+    expected = tune(mode)[1]
+    for _ in range(6):
+        if all("without --shard" in said for said in [tune(mode, f"--shard={index}/2")[1] for index in (2, 1)]):
+            break
+    assert tune(mode) == (0, expected, "")
+
+
+def test_a_journal_survives_damage_to_any_byte(tmp_path):
+    journal, block = Journal(tmp_path), Block([Entry(2, 0, 3, 5)], np.arange(30, dtype=np.int32).reshape(3, 10), 1.5)
+    journal.add(block)
+    (path,) = tmp_path.iterdir()
+    whole, kept = path.read_bytes(), 0
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        for found in journal.blocks():
+            kept += 1
+            assert (found.entries, found.statistics.tolist()) == (block.entries, block.statistics.tolist())
+    assert kept < len(whole) / 2
 
 
 def test_the_command_replaces_no_other_folder(tune, tmp_path):

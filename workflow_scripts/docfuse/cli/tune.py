@@ -11,7 +11,10 @@ from docfuse.errors import UserError
 
 
 def _values(text: str) -> list[float]:
-    return list(dict.fromkeys(map(options.non_negative, text.split(","))))
+    try:
+        return list(dict.fromkeys(map(options.non_negative, text.split(","))))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of numbers such as 0,0.5,1") from None
 
 
 def _shard(text: str) -> tuple[int, int]:
@@ -73,7 +76,8 @@ def run(given: argparse.Namespace) -> None:
     search.resume()
     if given.shard:
         number = search.run_due_shard(Shard(index=given.shard[0], count=given.shard[1]))
-        print(f"round {number + 1} of {plan.rounds}: this shard is done; without --shard, the search finishes")
+        then = "run them all again" if number + 1 < plan.rounds else "run this without --shard"
+        print(f"round {number + 1} of {plan.rounds}: this shard is done; when all are, {then}")
         return
     best, trials = search.choose()
     with atomic_folder(output) as folder:

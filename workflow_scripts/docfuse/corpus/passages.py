@@ -28,7 +28,8 @@ def read_passages(
     else:
         passages = contrapro.from_export(reading)
     if not (selected := list(islice(passages, *source.selection))):
-        raise UserError(f"{', '.join(map(str, reading.files.values()))}: no text; check the files, `skip` and `take`")
+        what = "the files and `skip`" if source.skip else "the files"
+        raise UserError(f"{', '.join(map(str, reading.files.values()))}: no text; check {what}")
     return selected
 
 

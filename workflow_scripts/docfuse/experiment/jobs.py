@@ -18,7 +18,16 @@ from docfuse.experiment.recipes import Fitting, Recipe
 from docfuse.experiment.systems import Custom
 from docfuse.models.manifest import Estimate
 from docfuse.records import Grown, Record
-from docfuse.search.settings import RACING_ROUNDS, BeamSettings, GridMode, LearnedScales, MergingScales, Point, Scales
+from docfuse.search.settings import (
+    RACING_ROUNDS,
+    BeamSettings,
+    GridMode,
+    LearnedScales,
+    MergingScales,
+    Point,
+    Scales,
+    races,
+)
 from docfuse.subwords.learning import VocabularySettings
 
 
@@ -199,8 +208,7 @@ class GridPlan(Grown):
 
     @property
     def rounds(self) -> int:
-        """A grid no larger than racing's last round is searched exactly."""
-        return len(RACING_ROUNDS) if self.mode == "racing" and self.points > RACING_ROUNDS[-1][1] else 1
+        return len(RACING_ROUNDS) if races(self.mode, self.points) else 1
 
     @property
     def points(self) -> int:

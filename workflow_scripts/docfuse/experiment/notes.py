@@ -1,5 +1,6 @@
 """What tables and the report must say about how their figures were made."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from docfuse.experiment import systems
 from docfuse.experiment.config import Config, Tuning
 from docfuse.experiment.jobs import Cell
 from docfuse.metrics.registry import METRICS
-from docfuse.search.settings import TENTHS, Grid
+from docfuse.search.settings import TENTHS, Grid, races
 
 
 def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
@@ -68,26 +69,31 @@ def _grid(grid: Grid) -> str:
     return f"TM {_values(grid.tm)} x LM {_values(grid.lm)} x ILM {_values(grid.ilm)}"
 
 
-def _mode(tuning: Tuning) -> str:
-    return f"in racing mode (seed {tuning.seed})" if tuning.mode == "racing" else "in exact mode"
+def _mode(tuning: Tuning, points: int) -> str:
+    return f"in racing mode (seed {tuning.seed})" if races(tuning.mode, points) else "in exact mode"
 
 
 def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator[str]:
     tuning = config.tuning
     data = f"a sample of {tuning.documents} validation documents" if tuning.documents else "the validation set"
     where = f"best BLEU on {data} at beam {tuning.beam or config.decoding.beam}"
-    for method in (record.scales for record in records):
+    for record in records:
+        method = record.scales
         if isinstance(method, systems.GridSearch) and method.restricted:
-            yield f"Restricted static scale: {where}, over {_values(tuning.restricted_grid)}."
+            values = tuning.restricted_grid
+            yield f"Restricted static scale: {where}, over {_values(values)}, {_mode(tuning, len(values))}."
         elif isinstance(method, systems.GridSearch):
-            yield f"Static scales: {where}, over {_grid(tuning.grid)}, {_mode(tuning)}."
+            points = len(tuning.grid.points(record.lm is not None, record.ilm is not None))
+            mode = _mode(tuning, points)
+            yield f"Static scales, {points} points: {where}, over {_grid(tuning.grid)}, {mode}."
         elif isinstance(method, systems.OnTheFly) and not method.restricted:
             yield f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
         elif isinstance(method, systems.OnTheFly) and tuning.on_the_fly != TENTHS:
             yield f"On-the-fly scale: over {_values(tuning.on_the_fly)}."
         elif isinstance(method, systems.Custom):
             tried = " x ".join(f"{name} {values}" for name, values in method.parameters.items())
-            yield f"Parameters of {method.name}: {where}, over {tried or 'one setting'}."
+            mode = _mode(tuning, math.prod(map(len, method.parameters.values())))
+            yield f"Parameters of {method.name}: {where}, over {tried or 'one setting'}, {mode}."
 
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:

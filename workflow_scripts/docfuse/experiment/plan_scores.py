@@ -127,7 +127,7 @@ class SystemPlan:
             candidates = restricted_points(tuning.restricted_grid, has_ilm)
         else:
             candidates = tuning.grid.points(has_lm, has_ilm)
-        return jobs.GridPlan(
+        plan = jobs.GridPlan(
             candidates=candidates,
             valid=self.plan.testset("valid"),
             documents=tuning.documents,
@@ -135,6 +135,7 @@ class SystemPlan:
             mode=tuning.mode,
             seed=tuning.seed,
         )
+        return plan if plan.rounds > 1 else plan.model_copy(update={"mode": "exact", "seed": 1})  # they change nothing
 
     def _learning(self) -> jobs.LearningPlan:
         method, tuning = self.record.scales, self.config.tuning

@@ -46,9 +46,10 @@ def kernels_for(device: torch.device) -> Kernels | None:
 @cache
 def _load(compiler: str, flags: str) -> Kernels | None:
     command = [*shlex.split(compiler), *_FLAGS, *shlex.split(flags)]
-    key = fingerprint([command, checksum("sha256", *SOURCES, *Path(__file__).parent.glob("*.h")), _machine()])
+    sources = checksum("sha256", *SOURCES, *Path(__file__).parent.glob("*.h"))
     try:
         try:
+            key = fingerprint([command, sources, _machine()])
             folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "docfuse")
             return _build(command, folder / f"kernels-{key}.so")
         except (OSError, RuntimeError):  # no home, or one that is read-only or full

@@ -49,6 +49,10 @@ class Prediction:
     def log_probs(self) -> Tensor:
         return self.logits.log_softmax(dim=-1)
 
+    def output_layer_of(self, rows: Tensor) -> Callable[[Tensor], Tensor]:
+        """For the states `hidden[rows]`."""
+        return self.output_layer
+
 
 class Decoding(Protocol):
     """A scorer's state during one search."""

@@ -1,6 +1,6 @@
 """The state of one of our transformers during a search. Shapes: see `cache`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -81,9 +81,19 @@ class WindowDecoding(TransformerDecoding):
         begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
         self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
         hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
-        return Prediction(hidden, partial(self._swapped_logits, swap=self._separators_due > 0))
+        return _Swapped(hidden, self._logits, self._separators_due > 0, [self.symbols.eos, self.symbols.separator])
 
-    def _swapped_logits(self, hidden: Tensor, swap: Tensor) -> Tensor:
-        logits, ends = self._logits(hidden), [self.symbols.eos, self.symbols.separator]
-        logits[..., ends] = torch.where(swap[..., None], logits[..., ends[::-1]], logits[..., ends])
-        return logits
+
+class _Swapped(Prediction):
+    def __init__(self, hidden: Tensor, layer: Callable[[Tensor], Tensor], swap: Tensor, ends: list[int]) -> None:
+        self._swapped, self._swap = partial(_swapped_logits, layer, ends), swap
+        super().__init__(hidden, partial(self._swapped, swap))
+
+    def output_layer_of(self, rows: Tensor) -> Callable[[Tensor], Tensor]:
+        return partial(self._swapped, self._swap[rows])
+
+
+def _swapped_logits(layer: Callable[[Tensor], Tensor], ends: list[int], swap: Tensor, hidden: Tensor) -> Tensor:
+    logits = layer(hidden)
+    logits[..., ends] = torch.where(swap[..., None], logits[..., ends[::-1]], logits[..., ends])
+    return logits

@@ -67,17 +67,6 @@ def length_limit(source: Ids, settings: BeamSettings, max_positions: int) -> int
     return min(int(settings.max_length_ratio * len(source)) + settings.max_length_extra, max_positions - 1)
 
 
-def beam_search(
-    system: System, prompts: Sequence[Prompt], settings: BeamSettings, share: bool = False
-) -> list[Hypothesis]:
-    """The best translation for each prompt."""
-    beams = Beams(system, settings, share)
-    found = dict(beams.step(prompts))
-    while beams.prompts:
-        found.update(beams.step())
-    return [found[prompt] for prompt in prompts]
-
-
 class Beams:
     """With `share`, sentences that join in the same step share the models' work on equal prefixes."""
 
@@ -85,7 +74,7 @@ class Beams:
         self.system, self.settings, self._share = system, settings, share
         self.evaluated: Counter[str] = Counter()
         """How many rows each model has run on."""
-        self._eos, self._mixer = system.models.vocabulary.symbols.eos, Mixer(system, share)
+        self._eos, self._mixer = system.models.vocabulary.symbols.eos, Mixer(system, settings.precision, share)
         self.clear()
 
     def clear(self) -> None:

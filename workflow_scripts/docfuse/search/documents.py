@@ -43,14 +43,14 @@ class _Draft:
 
 class Translator:
     def __init__(
-        self, system: System, settings: BeamSettings, batch_size: int | None = None, share: bool = False
+        self, system: System, settings: BeamSettings, batch_size: int | None = None, variants: int = 0
     ) -> None:
-        """`share` is for a grid search: its requests are variants of the same documents, and are all read first."""
-        self.system, self.models, self.settings, self._share = system, system.models, settings, share
-        self.batch_size = batch_size or scheduler.batch_size(self.models, settings.beam, share)
+        """With a number of `variants`, requests are the same documents at a grid's points, and are all read first."""
+        self.system, self.models, self.settings, self._share = system, system.models, settings, variants > 0
+        self.batch_size = batch_size or scheduler.batch_size(self.models, settings.beam, variants)
         self.counts: Counter[str] = Counter()
         """What had to be cut to fit the models."""
-        self.beams = Beams(system, settings, share)
+        self.beams = Beams(system, settings, self._share)
         self._encode = lru_cache(4096)(lambda text: tuple(system.models.vocabulary.encode(text)))
 
     def translate(self, requests: Iterable[Request]) -> Iterator[list[str]]:

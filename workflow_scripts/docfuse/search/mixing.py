@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor
 
-from docfuse.kernels.linear import Linear, Product, Room
+from docfuse.kernels.linear import Linear, Product, Room, resolve_precision
 from docfuse.kernels.selection import MOST_RUNGS, Mixture
 from docfuse.search import fusion
 from docfuse.search.states import Placed
@@ -20,16 +20,18 @@ _Term = Callable[[Mapping[str, Placed]], tuple[Tensor, Tensor]]
 
 
 class Mixer:
-    def __init__(self, system: System, share: bool) -> None:
+    def __init__(self, system: System, precision: str, share: bool) -> None:
         self._system, self._roles = system, list(system.models.scorers)
         rule, roles = system.rule, self._roles
         self._terms: list[_Term] = []
         self._outside: Tensor | None = system.barred
         self._is_ladder = False
         points: list[list[list[float]]] = [[[1.0]]]  # [variants, P, terms]
+        # Joined layers would round otherwise in int8 than those of the grid search that chose the scales.
+        joins = not share and resolve_precision(precision, system.models.device) != "int8"
         if type(rule) is fusion.Alone:
             self._terms, self._outside = [_Logits(rule.role)], None
-        elif type(rule) is fusion.Static and len(rule.points) == 1 and not share:
+        elif type(rule) is fusion.Static and len(rule.points) == 1 and joins:
             self._terms = [_Sum(self._signed(rule.points[0].tolist()))]
         elif type(rule) is fusion.Static:
             self._terms = [_Logits(role) for role in roles]
@@ -93,7 +95,7 @@ class _Sum:
 
     def _join(self, linears: dict[str, Linear]) -> Product:
         """Output layers side by side. Models that share one, as an LM with and without context do, add their states."""
-        weights = []
+        weights, self._inputs = [], []
         for linear in dict.fromkeys(linears.values()):
             scales = {role: self._scales[role] for role in linears if linears[role] is linear}
             root = math.sqrt(max(map(abs, scales.values()))) or 1  # half in each factor, which int8 rounds least

@@ -12,7 +12,7 @@ from docfuse.search.beam import Beams
 
 _TOKENS_A_SENTENCE = 128  # of source; a batch holds fewer sentences that are longer
 _CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading the weights and a step's fixed cost
-_SHARED_SCORES, _MOST_ROWS = 2**29, 24_000
+_SHARED_SCORES, _MOST_ROWS = (2**26, 2**29), 24_000
 _JOINING_SHARE = 8  # sentences join once they are an eighth of those running, so that the encoder has a batch too
 
 
@@ -27,16 +27,20 @@ class Task:
     """Takes its translation, and gives the task that was waiting for that."""
 
 
-def batch_size(models: Ensemble, beam: int, share: bool) -> int:
-    """How many sentences to search at once."""
+def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
+    """How many sentences to search at once. `variants` is the number of points in a grid search."""
     subwords = len(models.vocabulary)
     if models.device.type == "cuda":
         # Half the free memory, for a dozen copies of the scores and for a beam's share of the caches.
         caches = sum(scorer.cache_bytes for scorer in models.scorers.values()) * _TOKENS_A_SENTENCE * (2 + beam // 4)
-        free = torch.cuda.mem_get_info(models.device)[0]
+        caches //= min(max(variants // 4, 1), 16)  # grid points share most of theirs
+        unused = torch.cuda.memory_reserved(models.device) - torch.cuda.memory_allocated(models.device)
+        free = torch.cuda.mem_get_info(models.device)[0] + unused
         return max(1, min(free // 2 // (12 * 4 * subwords * beam + caches), _MOST_ROWS // beam))
-    if share:
-        return max(1, min(_SHARED_SCORES // subwords, _MOST_ROWS) // beam)
+    if variants:
+        # The larger size only to keep one sentence's points together, which then need far fewer rows than places.
+        usual, most = (min(scores // subwords, _MOST_ROWS) // beam for scores in _SHARED_SCORES)
+        return max(1, usual, min(variants, most))
     return max(1, min(max(_CPU_SCORES // subwords, _CPU_ROWS[0]), _CPU_ROWS[1]) // beam)
 
 

@@ -48,6 +48,11 @@ class Grid(Record):
         return list(product(self.tm, self.lm if has_lm else [0.0], self.ilm if has_ilm else [0.0]))
 
 
+def races(mode: GridMode, points: int) -> bool:
+    """A grid no larger than racing's last round is searched exactly."""
+    return mode == "racing" and points > RACING_ROUNDS[-1][1]
+
+
 def restricted_points(values: list[float], has_ilm: bool = True) -> list[Point]:
     """Appendix A.4: the TM's scale is 1, and the two LMs share one."""
     return [(1.0, value, value if has_ilm else 0.0) for value in values]

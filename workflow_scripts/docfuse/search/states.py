@@ -15,7 +15,7 @@ class Placed(Prediction):
 
     def __init__(self, of_rows: Prediction, rows: Tensor) -> None:
         self.of_rows, self.rows = of_rows, rows
-        self.output_layer, self.linear = of_rows.output_layer, None
+        self.output_layer, self.linear = of_rows.output_layer_of(rows), None
 
     @cached_property
     def hidden(self) -> Tensor:  # type: ignore[override]

@@ -57,15 +57,17 @@ class Candidates:
         else:
             self.scales += [StaticScales(values=point) for point in custom]
             self.system = System(models, Static(*custom))
-        self._decoding, self._translators = plan.decoding, dict[int, Translator]()
+        self._decoding = plan.decoding
+        self._translator: Translator | None = None
 
     def translator(self, beam: int) -> Translator:
-        if beam not in self._translators:
-            translator = Translator(self.system, self._decoding.model_copy(update={"beam": beam}), share=True)
+        if self._translator is None or self._translator.settings.beam != beam:
+            self._translator = None  # its memory is needed for the next
+            settings = self._decoding.model_copy(update={"beam": beam})
+            self._translator = Translator(self.system, settings, variants=len(self.scales))
             if isinstance(self.system.rule, _Variants):
-                translator.batch_size = max(1, translator.batch_size // _CUSTOM_BATCH_SHARE)
-            self._translators[beam] = translator
-        return self._translators[beam]
+                self._translator.batch_size = max(1, self._translator.batch_size // _CUSTOM_BATCH_SHARE)
+        return self._translator
 
     def blocks(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
         """Entries of one beam, about a batch at a time. A document's points, which share work, stay together."""

@@ -1,10 +1,12 @@
 """The BLEU statistics that a grid search has gathered, and the journal that lets it resume."""
 
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from tokenize import TokenError
 from typing import NamedTuple
 
 import numpy as np
@@ -84,8 +86,10 @@ class Journal:
         for path in sorted(self.folder.glob("*.npz")):
             try:
                 found.append(Block.load(path))
-            except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):  # it is only decoded again
-                path.unlink()
+            except (EOFError, KeyError, RuntimeError, TokenError, ValueError, zipfile.BadZipFile, zlib.error):
+                path.unlink(missing_ok=True)  # a damaged block is only decoded again
+            except OSError:  # or one that cannot be read just now
+                continue
         return found
 
     def add(self, block: Block) -> None:
