@@ -72,7 +72,7 @@ def exact_cost(task: Task) -> dict[str, Any]:
 
     A point alone would fill no batch on the small sample, so that would flatter sharing.
     """
-    documents, points = sample(task.passages, 2, seed=1), sample(range(len(POINTS)), 8, seed=1)
+    documents, points = sample(task.passages, 2, seed=1), sample(range(len(POINTS)), 6, seed=1)
     search, start = task.search(documents), time.perf_counter()
     search.choose()
     together = (time.perf_counter() - start) / len(POINTS) / _size(search, documents)
