@@ -6,8 +6,9 @@ from pathlib import Path
 from snakemake.utils import min_version
 
 min_version("9.27")
-sys.path.insert(0, str(Path(workflow.basedir, "workflow_scripts")))
+sys.path.insert(0, str(Path(str(workflow.current_basedir), "workflow_scripts")))
 
+from docfuse import SNAKEFILE
 from docfuse.experiment.config import NAME
 from docfuse.launch.session import Session, refuse, stop_polling
 from docfuse.reporting.scores import gather_scores
@@ -15,15 +16,17 @@ from docfuse.reporting.scores import gather_scores
 # A config given on the command line stands alone, and inherits nothing from the paper's.
 if not workflow.overwrite_configfiles:
 
-    configfile: Path(workflow.basedir, "config.yaml")
+    configfile: SNAKEFILE.with_name("config.yaml")
 
 
 session = Session(workflow, config)
 plan, layout, requests = session.plan, session.plan.layout, session.requests
-shell.prefix(session.shell_prefix())
 
 # Every rule hands its job to the stage of that name in docfuse/stages. Progress shows; the rest is logged.
-STAGE = "python -m docfuse stage <<< {params.job:q} 2> {log:q}"
+STAGE = session.python() + " stage <<< {params.job:q} 2> {log:q}"
+
+
+report: "rules/captions/workflow.rst"
 
 
 wildcard_constraints:

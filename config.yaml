@@ -84,6 +84,9 @@ task_settings:
       - {format: newscrawl, files: {target: {data: newscrawl_2013}}}
       - {format: newscrawl, files: {target: {data: newscrawl_2014}}}
     max_mono_sentences: 70000000
+    models:
+      # Tables 5, 6 and 8. Meta gives these weights only on request: name their folder, in Hugging Face's format.
+      llm: {label: LLaMA 13B, huggingface: null}
     recipes:
       tm: {updates: 100000, dropout: 0.3, label_smoothing: 0.2, weight_decay: 0.0001}
     back_translation: {max_sentences: 2000000, shards: 8}

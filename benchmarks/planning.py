@@ -7,15 +7,15 @@ import tempfile
 import time
 from pathlib import Path
 
+from docfuse import SNAKEFILE
 from docfuse.files import write_json
-from docfuse.launch.workflow import workflow_folder
 
 OUTPUT = Path("results/benchmarks/planning.json")
 MOST_SECONDS = 15
 
 
 def dry_run(target: str) -> float:
-    command = [sys.executable, "-m", "snakemake", "-n", target, "--snakefile", str(workflow_folder() / "Snakefile")]
+    command = [sys.executable, "-m", "snakemake", "-n", target, "--snakefile", str(SNAKEFILE)]
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         subprocess.run(command, cwd=folder, check=True, capture_output=True)

@@ -83,6 +83,8 @@ task_settings:
         checkpoint_every: 300
       lm: *small
       ilm: {updates: 900}
+    models:
+      llm: {huggingface: HuggingFaceTB/SmolLM2-135M}
     back_translation: {max_sentences: 5500, shards: 2}
 
 tuning:
@@ -93,3 +95,8 @@ tuning:
   merging_module: {updates: 100, batch: 1024, learning_rate: 0.001}
   merging_documents: 100
   mini_self_attention: {updates: 400, batch: 1024, learning_rate: 0.004}
+  noisy_channel: {candidates: 6, paths: 3}
+ablation: {items: 500}
+
+# Tables 5, 6 and 8 take hours more, for SmolLM2's 49,152 subwords; ask for them by name.
+report: [table1, table2, table3, table4, table7, table9, table10, table11, table12, table13, figure1]

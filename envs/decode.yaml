@@ -10,3 +10,7 @@ dependencies:
   - sacrebleu=2.6.0
   - safetensors
   - sentencepiece=0.2.1
+  - pip
+  - pip:
+      - tokenizers==0.23.*
+      - transformers==5.27.*

@@ -13,3 +13,9 @@ dependencies:
   - sacremoses=0.0.53
   - safetensors
   - sentencepiece=0.2.1
+  - pip
+  - pip:
+      - babel==2.*
+      - snowballstemmer==3.*
+      - stop-words==2025.11.4
+      - tokenizers==0.23.*  # as in decode.yaml, whose tokenizers it reads

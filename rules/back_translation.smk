@@ -2,7 +2,7 @@
 
 
 rule back_translate:
-    """Translate one shard of monolingual documents with the backward system."""
+    """Translate one shard of monolingual documents with the backward system, or forward again for DocRepair."""
     input:
         session.inputs(layout.synthetic_shard),
     output:

@@ -77,3 +77,21 @@ rule learn_vocabulary:
         job=session.job(layout.vocabulary),
     shell:
         STAGE
+
+
+rule count_overlap:
+    """Count a test set's sentences in a training corpus."""
+    input:
+        session.inputs(layout.overlap),
+    output:
+        layout.overlap,
+    log:
+        layout.log(layout.overlap),
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **requests.data(),
+    params:
+        job=session.job(layout.overlap),
+    shell:
+        STAGE

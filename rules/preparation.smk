@@ -40,6 +40,25 @@ rule download_comet:
         STAGE
 
 
+rule import_model:
+    """Make a model folder from a Hugging Face model or a fairseq checkpoint."""
+    input:
+        session.inputs(layout.imported),
+    output:
+        directory(layout.imported),
+    log:
+        layout.log(layout.imported),
+    localrule: True
+    conda:
+        requests.environment("decode")
+    resources:
+        **requests.small(),
+    params:
+        job=session.job(layout.imported),
+    shell:
+        STAGE
+
+
 rule check_environment:
     """Make Snakemake build an environment, and note its packages."""
     input:

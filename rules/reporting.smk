@@ -8,7 +8,13 @@ rule write_table:
     input:
         session.inputs(layout.table),
     output:
-        [f"{layout.table}.{suffix}" for suffix in TABLE_FORMATS],
+        report(
+            [f"{layout.table}.{suffix}" for suffix in TABLE_FORMATS[:-1]],
+            caption="captions/table.rst",
+            category="Tables",
+            subcategory="{table}",
+        ),
+        f"{layout.table}.{TABLE_FORMATS[-1]}",
     log:
         layout.log(layout.table),
     localrule: True
@@ -27,7 +33,8 @@ rule draw_figure:
     input:
         session.inputs(layout.figure),
     output:
-        [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS],
+        report(f"{layout.figure}.{FIGURE_FORMATS[0]}", caption="captions/figure.rst", category="Figures"),
+        [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS[1:]],
     log:
         layout.log(layout.figure),
     localrule: True
@@ -46,7 +53,7 @@ rule write_report:
     input:
         session.inputs(layout.report),
     output:
-        layout.report,
+        report(layout.report, caption="captions/report.rst", category="Report"),
     log:
         layout.log(layout.report),
     localrule: True
@@ -60,8 +67,45 @@ rule write_report:
         STAGE
 
 
+rule draw_examples:
+    """Score the subwords of some sentences that fusion changed."""
+    input:
+        session.inputs(layout.examples),
+    output:
+        layout.examples,
+    log:
+        layout.log(layout.examples),
+    conda:
+        requests.environment("decode")
+    resources:
+        **requests.inference(minutes=30),
+    params:
+        job=session.job(layout.examples),
+    shell:
+        STAGE
+
+
+rule write_interim_report:
+    """Write the report of whatever has finished, without waiting for anything."""
+    input:
+        session.inputs(layout.interim_report),
+    output:
+        layout.interim_report,
+    log:
+        layout.log(layout.interim_report),
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **requests.small(),
+    params:
+        job=session.job(layout.interim_report),
+    shell:
+        STAGE
+
+
 for target, files in plan.targets.items():
-    if workflow.is_rule(target):
+    if target in plan.config.own_tables and workflow.is_rule(target):
         refuse(f"config: own_tables: '{target}' is the name of a rule; choose another")
 
     rule:

@@ -85,3 +85,21 @@ rule note_fact:
         job=session.job(layout.score),
     shell:
         STAGE
+
+
+rule align:
+    """Align a translation or a reference with its source, word by word."""
+    input:
+        session.inputs(layout.alignment),
+    output:
+        layout.alignment,
+    log:
+        layout.log(layout.alignment),
+    conda:
+        "../envs/align.yaml"
+    resources:
+        **requests.data(),
+    params:
+        job=session.job(layout.alignment),
+    shell:
+        STAGE

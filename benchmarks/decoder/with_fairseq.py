@@ -15,10 +15,10 @@ from safetensors.torch import load_file
 from benchmarks.decoder.peers import translating
 from benchmarks.decoder.trial import SCALES, Documents, Trial, serve
 from docfuse.experiment.recipes import Recipe
+from docfuse.models.fairseq_weights import fairseq_names
 from docfuse.models.manifest import WEIGHTS, read_manifest
 from docfuse.training.arguments import Hardware, Run, fairseq_arguments
 from docfuse.training.binary import write_dictionaries
-from docfuse.training.export import fairseq_names
 
 
 def rebuild(folder: Path, device: str) -> Any:

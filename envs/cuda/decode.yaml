@@ -12,3 +12,5 @@ dependencies:
   - pip
   - pip:
       - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch
+      - tokenizers==0.23.*
+      - transformers==5.27.*

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import layouts
-from docfuse.corpus import formats
+from docfuse.corpus import formats, limits
 from docfuse.corpus.exclusion import Exclusion
 from docfuse.corpus.formats import read_named
 from docfuse.corpus.passages import read_passages
@@ -161,7 +161,7 @@ def test_europarls_paragraphs_are_split_and_its_markup_dropped(tmp_path):
 
 
 def test_text_without_boundaries_is_read_in_constant_memory(tmp_path, monkeypatch):
-    monkeypatch.setattr(formats, "LONGEST_DOCUMENT", 100)
+    monkeypatch.setattr(limits, "SENTENCES", 100)
     (tmp_path / "text.gz").write_bytes(gzip.compress(b"A sentence of some forty characters here.\n" * 50_000))
     reading = Source(files={"target": tmp_path / "text.gz"}).reading(Counter())
     tracemalloc.start()

@@ -31,6 +31,8 @@ def cells(plan, target):
         ("table1", "tm lm ilm backward tm_bt ilm_bt tm_doc tm_doc_bt"),
         ("table3", "tm lm ilm backward tm_bt ilm_bt tm_doc"),
         ("table4", "tm lm ilm backward"),
+        ("table5", "lm_llm tm_llm"),
+        ("table6", "tm_llm lm_llm ilm_llm"),
         ("table9", "lm_on_parallel lm_on_mono"),
         ("table10", ""),
         ("table11", "tm lm ilm ilm_mini"),

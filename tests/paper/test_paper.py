@@ -14,6 +14,7 @@ from docfuse.experiment.plan import Plan
 from docfuse.experiment.validation import load_config
 from docfuse.files import read_json
 from docfuse.models.transformer import Transformer
+from support import read_tsv
 
 
 def plan(**data):
@@ -60,6 +61,19 @@ def test_without_the_private_data_the_rest_is_planned_and_its_cells_say_so():
         assert private - {"not applicable"} == {"data not supplied"}
         assert {cell.missing for cell in cells(public, table) if cell.task == "news"} == {""}
     assert not any("en-de.txt.gz" in str(path) for path in public.targets["fetch"])
+
+
+def test_every_cell_with_llama_says_why_it_is_missing_and_is_planned_once_its_folder_is_named(whole, real_data):
+    tables = ("table5", "table6", "table8")
+    assert {cell.missing for table in tables for cell in cells(whole, table)} == {"no access to LLaMA 13B"}
+    settings = whole.config.model_dump(mode="json", exclude_unset=True)
+    settings["task_settings"]["news"]["models"]["llm"]["huggingface"] = "any/name"
+    named = Plan(load_config(settings))
+    ours = {(c.row.system, c.testset, c.metric) for table in tables for c in cells(named, table) if c.scores}
+    theirs = [
+        row for row in read_tsv(real_data.parent / "papers/paper_results.tsv") if f"table{row['table']}" in tables
+    ]
+    assert ours >= {(r["system"], r["testset"].replace("unspecified", "subtitles_test"), r["metric"]) for r in theirs}
 
 
 def test_sampling_an_excluded_test_set_changes_no_model():

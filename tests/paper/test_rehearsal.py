@@ -17,8 +17,9 @@ def test_every_table_of_all_four_tasks_is_built_offline_after_fetch(paper, sente
     assert not paper.server.requests
 
     tables = {path.stem: read_tsv(path) for path in (paper.results / "tables").glob("*.tsv")}
-    assert set(tables) == {f"table{number}" for number in (1, 2, 3, 4, 7, 9, 10, 11, 12, 13)}
-    assert all(cell["value"] or cell["note"] in ("not applicable", "undefined") for t in tables.values() for cell in t)
+    assert set(tables) == {f"table{number}" for number in range(1, 14)}
+    reasons = ("not applicable", "undefined", "no access to LLaMA 13B")
+    assert all(cell["value"] or cell["note"] in reasons for t in tables.values() for cell in t)
     # Italian has no re-ranking; without parallel documents, there are no document TMs.
     for task, systems in {"news": 18, "subtitles": 18, "ted": 16, "ecommerce": 12}.items():
         for metric in ("bleu", "comet"):

@@ -109,14 +109,16 @@ def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
-@pytest.mark.parametrize("config", ["config.yaml", "configs/chat.yaml"])
-def test_the_shipped_configs_plan_every_table(tmp_path, config):
+@pytest.mark.parametrize(
+    ("config", "count"), [("config.yaml", 13), ("configs/chat.yaml", 10), ("configs/pretrained.yaml", 3)]
+)
+def test_the_shipped_configs_plan_every_table(tmp_path, config, count):
     tables = {
         output
         for rule, output in planned(snakemake(tmp_path, "-n", "--configfile", ROOT / config).stdout)
         if rule == "write_table"
     }
-    assert len(tables) == 10
+    assert len(tables) == count
 
 
 def test_the_wheel_runs_the_workflow_outside_the_checkout(tmp_path, fairseq_python):

@@ -128,6 +128,10 @@ def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > newest:
         raise UserError(f"{path} has format version {version}, newer than {newest}; update docfuse")
+    return checked(kind, fields, path, remedy)
+
+
+def checked(kind: type[R], fields: Any, path: Path, remedy: str) -> R:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

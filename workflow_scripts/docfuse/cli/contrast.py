@@ -1,4 +1,4 @@
-"""Contrastive accuracy on a set in ContraPro's export format, with its breakdowns."""
+"""Contrastive accuracy on ContraPro's export, another published suite or your own items, with its breakdowns."""
 
 import argparse
 from collections import Counter
@@ -6,10 +6,14 @@ from pathlib import Path
 
 from docfuse.cli import options
 from docfuse.cli.score import print_scores
+from docfuse.corpus.layouts import CONTRASTIVE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("prefix", metavar="PREFIX", help="of the files PREFIX.{text,context}.{en,de}")
+    parser.add_argument(
+        "prefix", metavar="PREFIX", help="of ContraPro's PREFIX.{text,context}.{en,de}; or the file of another suite"
+    )
+    parser.add_argument("--format", choices=CONTRASTIVE, help="default: contrastive for a .jsonl file, else contrapro")
     grouping = parser.add_mutually_exclusive_group()
     grouping.add_argument("--items", type=Path, metavar="FILE", help="the set's JSON (default: PREFIX.json)")
     grouping.add_argument("--groups", type=Path, metavar="FILE", help="or each item's first line, counted from 0")
@@ -36,8 +40,13 @@ def run(given: argparse.Namespace) -> None:
     for side, language in zip(("source", "target"), given.languages, strict=True):
         files[side] = Path(f"{given.prefix}.text.{language}")
         files[f"{side}_context"] = Path(f"{given.prefix}.context.{language}")
-    items = read_passages(EvaluationSource(format="contrapro", files=files, encoding=given.encoding), Counter())
+    name = given.format or ("contrastive" if ".jsonl" in Path(given.prefix).suffixes else "contrapro")
+    files = files if name == "contrapro" else {"items": Path(given.prefix)}
+    source = EvaluationSource.model_validate({"format": name, "files": files, "encoding": given.encoding})
+    items = read_passages(source, Counter())
     items = sample(items, given.sample or len(items), seed=1)
-    scores = contrast(load_system(given.tm, given.lm, given.ilm, given.scales, given.device), items, given.mean)
+    scores = contrast(
+        load_system(given.tm, given.lm, given.ilm, given.scales, given.device, options.usage(given)), items, given.mean
+    )
     measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))
     print_scores({"contrastive-acc": Score.of(measurement, documents_of(items))}, given.json)

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from docfuse.cli import contrast, read, score, translate, tune
+from docfuse.cli import contrast, import_model, init, read, score, translate, tune
 from docfuse.errors import UserError
 
 
@@ -14,6 +14,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     modules = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
+    modules |= {"import": import_model, "init": init}
     for name, module in modules.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)

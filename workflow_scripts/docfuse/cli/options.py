@@ -2,10 +2,15 @@
 
 import argparse
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from docfuse.errors import UserError
+
 if TYPE_CHECKING:
+    from docfuse.corpus.sources import Source
+    from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
 
 
@@ -15,6 +20,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def count(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
 def non_negative(text: str) -> float:
     if not 0 <= float(text) < math.inf:
         raise argparse.ArgumentTypeError(f"'{text}' is not a number of at least 0")
@@ -22,10 +31,27 @@ def non_negative(text: str) -> float:
 
 
 def add_models(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
-    parser.add_argument("--tm", metavar="MODEL", required=needs_tm, help="the translation model's folder")
-    parser.add_argument("--lm", metavar="MODEL", help="the document LM's folder")
+    parser.add_argument(
+        "--tm", metavar="MODEL", required=needs_tm, help="a model folder, or a Hugging Face name or folder"
+    )
+    parser.add_argument("--lm", metavar="MODEL", help="the document LM, in the same way; or `cache`")
     parser.add_argument("--ilm", metavar="MODEL|no-context|zero", help="the internal LM to subtract")
     parser.add_argument("--device", default="auto", help="auto (the default), cpu, cuda or cuda:N")
+    add_usage(parser)
+
+
+def add_usage(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for Hugging Face models")
+    group.add_argument("--source-language", metavar="CODE", help="the model's own code, such as en or eng_Latn")
+    group.add_argument("--target-language", metavar="CODE")
+    group.add_argument("--prefix", metavar="TEXT", help="before each source sentence; T5's is inferred")
+    group.add_argument("--context-tokens", type=positive, metavar="N", help="that the LM reads (default: 200)")
+
+
+def usage(given: argparse.Namespace) -> "Usage":
+    from docfuse.models.manifest import Usage
+
+    return Usage(**{name: value for name in Usage.model_fields if (value := getattr(given, name)) is not None})
 
 
 def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
@@ -33,7 +59,8 @@ def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
     parser.add_argument(
         "--scales",
         metavar="1,0.4,0.4|on-the-fly|FILE",
-        help="the scales of TM, LM and internal LM, or tuned ones (default with an LM: on-the-fly)",
+        help="the scales of TM, LM and internal LM, or tuned ones "
+        "(default with an LM: on-the-fly, or across vocabularies 1,0.3,0.3)",
     )
 
 
@@ -41,6 +68,11 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam", type=positive, default=12, metavar="N", help="default: 12")
     parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
+    parser.add_argument("--rerank", action="store_true", help="search with the TM alone, then re-rank its n-best list")
+    group = parser.add_argument_group("context, by default as the models were trained")
+    group.add_argument("--source-context", type=count, metavar="N", help="the most earlier source sentences")
+    group.add_argument("--target-context", type=count, metavar="N", help="the most earlier target sentences")
+    group.add_argument("--strategy", choices=["last-sentence", "own-output", "full-segment"])
     parser.add_argument(
         "--precision",
         choices=["fp32", "fastest", "int8", "bf16", "fp16"],
@@ -50,9 +82,11 @@ def add_search(parser: argparse.ArgumentParser) -> None:
 
 
 def beam_settings(given: argparse.Namespace) -> "BeamSettings":
-    from docfuse.search.settings import BeamSettings
+    from docfuse.search.settings import BeamSettings, Context
 
-    return BeamSettings(**{name: getattr(given, name) for name in ("beam", "length_exponent", "stopping", "precision")})
+    settings = {name: getattr(given, name) for name in ("beam", "length_exponent", "stopping", "precision", "rerank")}
+    context = Context(source=given.source_context, target=given.target_context, strategy=given.strategy)
+    return BeamSettings(**settings, context=context)
 
 
 def add_docids(parser: argparse.ArgumentParser) -> None:
@@ -65,3 +99,54 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_word_lists(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--word-lists", type=Path, metavar="FILE", help="in place of the language pair's own")
+
+
+def add_splitting(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--split-sentences", action="store_true", help="for text with a paragraph on a line")
+
+
+def _columns(text: str) -> dict[str, str | int]:
+    pairs = [part.partition("=")[::2] for part in text.split(",")]
+    if not all(role in ("document", "source", "target") and name not in ("", "0") for role, name in pairs):
+        raise argparse.ArgumentTypeError(f"'{text}' is not like document=page,source=English,target=3")
+    return {role: int(name) if name.isdecimal() else name for role, name in pairs}
+
+
+def _separator(text: str) -> str:
+    if len(text := "\t" if text in ("tab", "\\t") else text) != 1:
+        raise argparse.ArgumentTypeError("give one character, or `tab`")
+    return text
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    add_encoding(parser)
+    add_splitting(parser)
+    group = parser.add_argument_group("for tables, where it cannot be inferred")
+    group.add_argument("--columns", type=_columns, default={}, metavar="ROLE=NAME,...", help="by name or number")
+    group.add_argument("--separator", type=_separator, metavar="CHARACTER")
+    group.add_argument("--quoting", choices=["yes", "no"], help="whether quotes around a field are CSV's")
+
+
+def source(
+    given: argparse.Namespace,
+    paths: Sequence[Path],
+    format_name: str | None = None,
+    docids: Path | None = None,
+    members: Sequence[str] = (),
+) -> "Source":
+    """One or two files, read as `add_reading`'s options say."""
+    from docfuse.corpus.layouts import FILE_ROLES, describe_files, guess_format, roles_of
+    from docfuse.corpus.sources import Source
+
+    name = format_name or guess_format(Path(members[0]) if members else paths[0])
+    for candidate in [name] if format_name else [name, "lines"]:
+        files = dict(zip(roles_of(candidate, len(paths)), paths, strict=False)) | ({"docids": docids} if docids else {})
+        if set(files) in FILE_ROLES[candidate] and len(members) <= len(files) and len(paths) <= 2:
+            settings = {key: getattr(given, key) for key in ("encoding", "split_sentences", "columns", "separator")}
+            settings |= {"quoting": given.quoting, "members": dict(zip(files, members, strict=False))}
+            return Source.model_validate({"format": candidate, "files": files, **settings})
+    raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +11,7 @@ from docfuse.cli import options
 from docfuse.errors import UserError, unknown
 
 if TYPE_CHECKING:
+    from docfuse.metrics.base import Segments
     from docfuse.metrics.score import Score
 
 
@@ -16,26 +19,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--metrics",
         default="bleu,chrf",
-        help="from bleu, chrf, comet, pronoun-f1, pronoun-acc, formality-f1, gender-acc (default: bleu,chrf)",
+        help="from bleu, chrf, comet, pronoun-f1, pronoun-acc, formality-f1, gender-acc, targeted-acc, apt, auto-prf, "
+        "act, rc, lc, consistency, document-bleu, comet-context (default: bleu,chrf)",
     )
     parser.add_argument("--hypothesis", type=Path, required=True, metavar="FILE")
-    parser.add_argument(
-        "--reference", type=Path, required=True, action="append", metavar="FILE", help="repeat it for several"
-    )
+    truth = parser.add_mutually_exclusive_group(required=True)
+    truth.add_argument("--reference", type=Path, action="append", metavar="FILE", help="repeat it for several")
+    truth.add_argument("--items", type=Path, metavar="FILE", help="or a targeted set, with a hypothesis for each item")
     parser.add_argument("--source", type=Path, metavar="FILE", help="for COMET and the pronoun metrics")
     parser.add_argument("--flipped", type=Path, metavar="FILE", help="for gender-acc: the other gender's references")
     parser.add_argument("--source-language", default="en", metavar="CODE", help="default: en")
     parser.add_argument("--target-language", default="de", metavar="CODE", help="default: de")
     parser.add_argument("--comet-model", metavar="NAME|FILE", help="default: Unbabel/wmt22-comet-da")
+    options.add_word_lists(parser)
     options.add_docids(parser)
     options.add_encoding(parser)
     options.add_json(parser)
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.corpus.formats import number_documents
-    from docfuse.corpus.formats.plain import read_identified_lines
-    from docfuse.metrics.base import Segments
     from docfuse.metrics.comet import DEFAULT_MODEL, comet
     from docfuse.metrics.registry import METRICS
     from docfuse.metrics.score import Score
@@ -47,24 +49,59 @@ def run(given: argparse.Namespace) -> None:
     for name in names:
         if name not in known:
             raise unknown("metric", name, known)
+    if "targeted-acc" in names and not given.items:
+        raise UserError("targeted-acc needs the set itself; give it with --items")
 
+    segments = _segments(given)
+    applicable = [name for name in names if known[name].has_words(segments.words)]
+    if any(known[name].aligned for name in applicable):
+        segments = _aligned(segments)
+    scores: dict[str, Score | None] = dict.fromkeys(names)
+    for name in applicable:
+        if known[name].kind == "comet":
+            measured = comet(segments, given.comet_model or DEFAULT_MODEL, context=name == "comet-context")
+        else:
+            measured = known[name].measure(segments)
+        scores[name] = Score.of(measured, segments.documents or [])
+    print_scores(scores, given.json)
+
+
+def _segments(given: argparse.Namespace) -> "Segments":
+    from docfuse.corpus.formats import number_documents
+    from docfuse.corpus.formats.plain import read_identified_lines
+    from docfuse.corpus.passages import read_passages
+    from docfuse.corpus.sources import EvaluationSource
+    from docfuse.corpus.testsets import read_translation
+    from docfuse.corpus.word_lists import load_word_lists
+    from docfuse.metrics.base import Segments
+
+    languages = (given.source_language, given.target_language)
+    common: dict[str, Any] = {"languages": languages, "words": load_word_lists(languages, given.word_lists)}
+    if given.items:
+        items = read_passages(EvaluationSource(format="targeted", files={"items": given.items}), Counter())
+        source, reference = zip(*(item.document[0] for item in items), strict=True)
+        lines = read_translation(given.hypothesis, items)
+        return Segments(lines, [reference], source, documents=range(len(items)), items=items, **common)
     optional = {role: path for role in ("source", "flipped") if (path := getattr(given, role))}
     paths = [given.hypothesis, *optional.values(), *given.reference]
     rows = list(number_documents(read_identified_lines(paths, given.docids, given.encoding)))
     if not rows:
         raise UserError(f"{given.hypothesis} and {given.reference[0]} hold no text")
     hypothesis, *others = zip(*(lines for _, lines in rows), strict=True)
-    segments = Segments(hypothesis, others[len(optional) :], **dict(zip(optional, others, strict=False)))
+    common |= {**dict(zip(optional, others, strict=False)), "documents": [document for document, _ in rows]}
+    return Segments(hypothesis, others[len(optional) :], **common)
 
-    scores: dict[str, Score | None] = dict.fromkeys(names)
-    for name in scores:
-        if known[name].applies_to(given.source_language, given.target_language):
-            is_comet = known[name].kind == "comet"
-            measured = (
-                comet(segments, given.comet_model or DEFAULT_MODEL) if is_comet else known[name].measure(segments)
-            )
-            scores[name] = Score.of(measured, [document for document, _ in rows])
-    print_scores(scores, given.json)
+
+def _aligned(segments: "Segments") -> "Segments":
+    from docfuse.metrics.alignment import align
+
+    both = [
+        list(zip(segments.required("source"), side, strict=True))
+        for side in (segments.hypothesis, segments.references[0])
+    ]
+    links = dict(zip(both[0] + both[1], align(both[0] + both[1]), strict=True))
+    hypothesis, reference = ([links[pair] for pair in pairs] for pairs in both)
+    return replace(segments, hypothesis_links=hypothesis, reference_links=reference)
 
 
 def print_scores(scores: "dict[str, Score | None]", as_json: bool) -> None:

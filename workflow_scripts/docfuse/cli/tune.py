@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from docfuse.cli import options
@@ -72,7 +73,8 @@ def run(given: argparse.Namespace) -> None:
     passages = read_passages(EvaluationSource(format="lines", files=files, encoding=given.encoding), Counter())
     journals = output.with_name(f"{output.name}.unfinished")
     models = named_models(given.tm, given.lm, given.ilm)
-    search = GridSearch(models, plan, passages, journals, given.device, lambda text: print(text, file=sys.stderr))
+    progress = partial(print, file=sys.stderr)
+    search = GridSearch(models, plan, passages, journals, given.device, progress, options.usage(given))
     search.resume()
     if given.shard:
         number = search.run_due_shard(Shard(index=given.shard[0], count=given.shard[1]))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
+from docfuse.corpus import limits
 from docfuse.errors import UserError
 
 DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -78,41 +79,55 @@ def damaged(name: object, error: BaseException) -> UserError:
 def _matches(name: str, pattern: str) -> bool:
     path = PurePosixPath(name)
     hidden = any(part.startswith(".") for part in path.parts)  # also `..`, and the `._x` files of macOS
+    hidden = hidden or path.name.lower() in ("thumbs.db", "desktop.ini") or path.name.endswith("~")
     return not hidden and (path.match(pattern) or PurePosixPath(_COMPRESSION.sub("", name)).match(pattern))
 
 
 def _search(container: Path, pattern: str) -> Iterator[Entry]:
     if not container.is_dir():
-        with container.open("rb") as stream:
-            yield from _in_archive(container.name, stream, pattern)
+        yield from _Packing(container, pattern).files(container.name, named=False)
         return
     files = {path.relative_to(container).as_posix(): path for path in sorted(container.rglob("*")) if path.is_file()}
     archives = [name for name in files if _ARCHIVE.search(name)]
     unpacked = [name for name in files if not _ARCHIVE.search(name) and _matches(name, pattern)]
     for name in unpacked or archives:
-        with files[name].open("rb") as stream:
-            yield from _visit(name, stream, pattern)
+        yield from _Packing(files[name], pattern).files(name, named=True)
 
 
-def _visit(name: str, stream: IO[bytes], pattern: str) -> Iterator[Entry]:
-    if _ARCHIVE.search(name):
-        yield from ((f"{name}/{inner}", data) for inner, data in _in_archive(name, stream, pattern))
-    else:
-        yield name, stream
+class _Packing:
+    """One file on disk, and how much has been unpacked from it."""
 
+    def __init__(self, path: Path, pattern: str) -> None:
+        self._path, self._pattern, self._size, self._unpacked = path, pattern, path.stat().st_size, 0
 
-def _in_archive(name: str, stream: IO[bytes], pattern: str) -> Iterator[Entry]:
-    def wanted(member: str) -> bool:
-        return _matches(member, "*" if _ARCHIVE.search(member) else pattern)
+    def files(self, name: str, named: bool) -> Iterator[Entry]:
+        with self._path.open("rb") as stream:
+            yield from self._visit(name, stream, 0) if named else self._members(name, stream, 1)
 
-    if name.lower().endswith(".zip"):
-        with zipfile.ZipFile(stream) as zipped:
-            for member in sorted(info.filename for info in zipped.infolist() if not info.is_dir()):
-                if wanted(member):
-                    with zipped.open(member) as data:
-                        yield from _visit(member, data, pattern)
-    else:
-        with tarfile.open(fileobj=stream) as tar:
-            for entry in tar:
-                if entry.isfile() and wanted(entry.name):
-                    yield from _visit(entry.name, cast(IO[bytes], tar.extractfile(entry)), pattern)
+    def _visit(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+        if _ARCHIVE.search(name):
+            yield from ((f"{name}/{inner}", data) for inner, data in self._members(name, stream, depth + 1))
+        else:
+            yield name, stream
+
+    def _is_wanted(self, member: str, size: int) -> bool:
+        self._unpacked += size
+        limits.check_expansion(self._path, self._unpacked, self._size)
+        return _matches(member, "*" if _ARCHIVE.search(member) else self._pattern)
+
+    def _members(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+        if depth > limits.ARCHIVE_DEPTH:
+            raise UserError(f"{self._path} nests archives more than {limits.ARCHIVE_DEPTH} deep; unpack it yourself")
+        if name.lower().endswith(".zip"):
+            with zipfile.ZipFile(stream) as zipped:
+                for info in sorted(zipped.infolist(), key=lambda info: info.filename):
+                    if not info.is_dir() and self._is_wanted(info.filename, info.file_size):
+                        if info.flag_bits & 1:
+                            raise UserError(f"{self._path} needs a password; unpack it yourself")
+                        with zipped.open(info) as data:
+                            yield from self._visit(info.filename, data, depth)
+        else:
+            with tarfile.open(fileobj=stream) as tar:
+                for entry in tar:
+                    if self._is_wanted(entry.name, entry.size + tarfile.BLOCKSIZE) and entry.isfile():
+                        yield from self._visit(entry.name, cast(IO[bytes], tar.extractfile(entry)), depth)

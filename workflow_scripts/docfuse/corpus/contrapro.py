@@ -1,18 +1,16 @@
 """ContraPro (Müller et al. 2018): its JSON with context from OpenSubtitles, or its text export."""
 
-import json
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
-from docfuse.corpus.archives import Location
 from docfuse.corpus.documents import Segment
 from docfuse.corpus.exclusion import wording
 from docfuse.corpus.formats.opus import subtitle_id
 from docfuse.corpus.formats.reading import Files, Reading
-from docfuse.corpus.lines import read_aligned, read_lines, read_tidy_rows, tidy
+from docfuse.corpus.lines import read_aligned, read_json_file, read_lines, read_tidy_rows, tidy
 from docfuse.corpus.testsets import Passage
 from docfuse.errors import UserError
 
@@ -21,15 +19,11 @@ Place = tuple[str, int]
 _MOST_DISAGREEMENT = 0.05
 
 
-def _items(file: Location) -> Any:
-    return json.loads("\n".join(read_lines(file)))
-
-
 def from_subtitles(reading: Reading, context: int) -> Iterator[Passage]:
     """Sentences come from the JSON, and the lines before them from OpenSubtitles' Moses files."""
     file, repairs = reading.files["items"], reading.repairs
     try:
-        items = _items(file)
+        items = read_json_file(file)
         places = [(item["document id"], int(item["segment id"])) for item in items]
         texts = [
             [
@@ -107,7 +101,7 @@ def _groups(files: Files, encoding: str, lines: int) -> tuple[list[int], list[di
     path = files.get("items") or files["groups"]
     try:
         if "items" in files:
-            items = _items(path)
+            items = read_json_file(path)
             offsets = [0, *accumulate(1 + len(item["errors"]) for item in items)]
         else:
             offsets = sorted({lines, *(int(line) for line in read_lines(path, encoding) if line.strip())})

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from docfuse.corpus.documents import Document, Segment
@@ -20,6 +20,12 @@ def wording(text: str) -> str:
 
 def _wordings(sentences: Iterable[str]) -> set[str]:
     return {wording(text) for text in sentences if len(re.findall(r"\w+", text)) >= LEAST_WORDS}
+
+
+def overlap(sentences: Sequence[str], corpus: Iterable[str]) -> int:
+    """How many of the sentences the corpus holds, not counting stock phrases."""
+    found = _wordings(sentences).intersection(map(wording, corpus))
+    return sum(bool(_wordings([sentence]) & found) for sentence in sentences)
 
 
 class Exclusion:

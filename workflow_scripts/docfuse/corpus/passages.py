@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import islice
 
 from docfuse.corpus import contrapro
-from docfuse.corpus.formats import read_named
+from docfuse.corpus.formats import read_named, require_pairs
 from docfuse.corpus.formats.opus import film_of
 from docfuse.corpus.formats.reading import Reading
-from docfuse.corpus.lines import read_tidy_rows
 from docfuse.corpus.sources import EvaluationSource
+from docfuse.corpus.suites import SUITES
 from docfuse.corpus.testsets import Passage
 from docfuse.errors import UserError
 
@@ -19,8 +19,8 @@ def read_passages(
     source: EvaluationSource, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")
 ) -> list[Passage]:
     reading = source.reading(repairs, languages)
-    if source.format == "mt-geneval":
-        passages = _mt_geneval(reading)
+    if source.format in SUITES:
+        passages = SUITES[source.format](reading)
     elif source.format != "contrapro":
         passages = _documents(source, reading)
     elif "docids" in source.files:
@@ -35,7 +35,7 @@ def read_passages(
 
 def _documents(source: EvaluationSource, reading: Reading) -> Iterator[Passage]:
     missing, years = set(source.documents or ()), Counter[str]()
-    for identifier, document in read_named(source.format, reading):
+    for identifier, document in require_pairs(read_named(source.format, reading), reading):
         names, film = {identifier}, film_of(identifier) if source.format == "opus-moses" else None
         if film:
             year = film.split("/")[0]
@@ -47,13 +47,3 @@ def _documents(source: EvaluationSource, reading: Reading) -> Iterator[Passage]:
     if missing:
         file = next(iter(reading.files.values()))
         raise UserError(f"{file} has no document {', '.join(sorted(missing))}; correct the test set's `documents`")
-
-
-def _mt_geneval(reading: Reading) -> Iterator[Passage]:
-    files = reading.files
-    rows = read_tidy_rows([*reading.sides, files["flipped"]], reading.encoding, reading.repairs)
-    for number, (line, reference, flipped) in enumerate(rows, 1):
-        if line.count("<sep>") != 1:
-            raise UserError(f"{files['source']}, line {number}: expected `context <sep> sentence`")
-        context, sentence = (half.strip() for half in line.split("<sep>"))
-        yield Passage([sentence], [reference], [context] if context else [], wrong=[flipped])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -17,45 +17,10 @@ from pydantic import (
 )
 
 from docfuse.corpus.archives import locate
-from docfuse.corpus.formats.reading import Reading
+from docfuse.corpus.formats.reading import Columns, Reading, TableOptions
+from docfuse.corpus.layouts import CHALLENGE, FILE_ROLES, Format, describe_files, guess_format, roles_of
 from docfuse.files import fingerprint
-from docfuse.records import Record
-
-Format = Literal[
-    "lines",
-    "tsv",
-    "bcontrast",
-    "news-commentary",
-    "newscrawl",
-    "paracrawl",
-    "wmt-sgml",
-    "wmt-xml",
-    "iwslt-tags",
-    "iwslt-xml",
-    "opus-moses",
-    "opus-xml",
-    "europarl",
-    "contrapro",
-    "mt-geneval",
-]
-
-# The sets of files that make a complete source in each format.
-_EXPORT = {"source", "target", "source_context", "target_context"}
-_SIDES = [{"source", "target"}, {"target"}]
-_MOSES = {"source", "target", "docids"}
-FILE_ROLES: dict[str, list[set[str]]] = {
-    "lines": [*_SIDES, *(roles | {"docids"} for roles in _SIDES)],
-    **{name: [{"text"}] for name in ("tsv", "bcontrast", "news-commentary", "paracrawl", "wmt-xml")},
-    **{name: [{"target"}] for name in ("newscrawl", "opus-xml", "europarl")},
-    **dict.fromkeys(("wmt-sgml", "iwslt-tags", "iwslt-xml"), _SIDES),
-    "opus-moses": [_MOSES],
-    "contrapro": [_EXPORT | {"items"}, _EXPORT | {"groups"}, _MOSES | {"items"}],
-    "mt-geneval": [{"source", "target", "flipped"}],
-}
-
-
-def describe_files(format_name: str) -> str:
-    return " or ".join(f"({', '.join(sorted(roles))})" for roles in FILE_ROLES[format_name])
+from docfuse.records import Grown, Record
 
 
 def _without_login(url: str) -> str:
@@ -128,7 +93,24 @@ File = Annotated[
 ]
 
 
-class Source(Record):
+def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
+    """Where the files have roles and are no folders, a missing `format` is `lines` whatever their names."""
+    files, stated = given["files"], given.get("format")
+    bare = [files] if isinstance(files, str | Path) else files if isinstance(files, list) else []
+    named = [file for role, file in files.items() if role != "docids"] if isinstance(files, dict) else bare
+    paths = [Path(file).expanduser() for file in named if isinstance(file, str | Path)]
+    name = stated.lower() if isinstance(stated, str) else stated or "lines"
+    if paths and not stated and (bare or "text" in files or (paths[0].is_dir() and not given.get("members"))):
+        name = guess_format(paths[0])
+    if bare and len(bare) <= 2 and name in FILE_ROLES:
+        name = "lines" if not stated and len(bare) == 2 and {"text"} in FILE_ROLES[name] else name
+        files = dict(zip(roles_of(name, len(bare)), bare, strict=True))
+    return {**given, "format": name, "files": files}
+
+
+class Source(Grown):
+    """A path, or a list of a source and a target, stands for the whole record or for its `files`."""
+
     format: Format = "lines"
     files: dict[str, File]
     """A null takes out a file that an earlier config named."""
@@ -139,11 +121,27 @@ class Source(Record):
     """Documents to leave out at the start."""
     take: PositiveInt | None = None
     """Documents to use after those; all by default."""
+    split_sentences: bool = False
+    columns: Columns = Columns()
+    separator: str | None = Field(default=None, min_length=1, max_length=1)
+    quoting: bool | None = None
+    """These three for tables, where they cannot be inferred."""
+
+    unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, given: Any) -> Any:
+        given = {"files": given} if isinstance(given, str | Path | list) else given
+        return _with_roles(given) if isinstance(given, dict) and given.get("files") else given
 
     @field_validator("files", mode="before")
     @classmethod
     def _drop_nulls(cls, files: Any) -> Any:
-        return {role: file for role, file in files.items() if file is not None} if isinstance(files, dict) else files
+        if not isinstance(files, dict):
+            return files
+        named = {role: file for role, file in files.items() if file is not None}
+        return {role: str(Path(f).expanduser()) if isinstance(f, str) else f for role, f in named.items()}
 
     @model_validator(mode="after")
     def _has_its_files(self) -> "Source":
@@ -161,7 +159,8 @@ class Source(Record):
 
     def reading(self, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")) -> Reading:
         files = {role: locate(path, self.members.get(role)) for role, path in self.paths.items()}
-        return Reading(files, self.encoding, repairs, languages)
+        table = TableOptions(columns=self.columns, separator=self.separator, quoting=self.quoting)
+        return Reading(files, self.encoding, repairs, languages, table, self.split_sentences)
 
     @property
     def selection(self) -> tuple[int, int | None]:
@@ -169,11 +168,11 @@ class Source(Record):
 
     @property
     def is_monolingual(self) -> bool:
-        return not self.files.keys() & {"source", "text"}
+        return not self.files.keys() & {"source", "text", "items"}
 
     @property
     def is_contrastive(self) -> bool:
-        return self.format in ("contrapro", "mt-geneval")
+        return self.format in CHALLENGE
 
 
 class TrainingSource(Source):
@@ -199,13 +198,19 @@ class EvaluationSource(Source):
     """Give each challenge item another item's context: a control."""
     shards: PositiveInt = 1
     """Jobs that translate it."""
+    without_sample: NonNegativeInt = 0
+    """First leave out what a `sample` of this size and seed holds, so that one file gives two sets."""
+
+    unsaid_if_default = (*Source.unsaid_if_default, "without_sample")
 
     @model_validator(mode="after")
     def _is_usable(self) -> "EvaluationSource":
         if self.is_monolingual:
             raise ValueError("a test set needs a `source` file")
         if self.shuffle_context and not self.is_contrastive:
-            raise ValueError("`shuffle_context` is for challenge sets (contrapro, mt-geneval)")
+            raise ValueError("`shuffle_context` is for challenge sets, such as contrapro")
+        if self.split_sentences and self.is_contrastive:
+            raise ValueError("`split_sentences` is not for challenge sets")
         if self.documents and self.is_contrastive:
             raise ValueError("`documents` is not for challenge sets; use `sample`")
         return self

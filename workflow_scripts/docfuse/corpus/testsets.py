@@ -2,12 +2,19 @@
 
 import json
 import random
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
+from typing import Literal
 
 from docfuse.corpus.documents import Document
+from docfuse.corpus.lines import read_lines, tidy
+from docfuse.errors import UserError
 from docfuse.files import atomic_text
+
+Condition = Literal["true", "shuffled", "fixed", "none"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,11 @@ class Passage:
     """What contrastive accuracy is broken down by."""
     origin: str | None = None
     """The document that an item was cut from, so that items of one document are resampled together."""
+    expected: list[str] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
+    """A targeted item's translation must hold one of the first, and none of the second."""
+    following: list[str] = field(default_factory=list)
+    """Source sentences after an item."""
 
     @classmethod
     def of(cls, document: Document) -> "Passage":
@@ -45,11 +57,49 @@ def load_passages(path: Path) -> list[Passage]:
         return [Passage(**json.loads(line)) for line in stream]
 
 
+def read_translation(path: Path, passages: Sequence[Passage]) -> list[str]:
+    """Tidied as the references are. An outside translation may have a blank line after each document."""
+    lengths = [len(passage.source) for passage in passages]
+    lines = [tidy(line, Counter()) for line in read_lines(path)]
+    gaps = {end + number for number, end in enumerate(accumulate(lengths))}
+    reached = [lines[gap] for gap in gaps if gap < len(lines)]
+    if reached and not any(reached):
+        lines = [line for number, line in enumerate(lines) if number not in gaps]
+    if len(lines) != sum(lengths):
+        raise UserError(f"{path} has {len(lines)} translations for {sum(lengths)} sentences; give one line for each")
+    return lines
+
+
 def shuffle_context(passages: Sequence[Passage], seed: int) -> list[Passage]:
     """Give every item the context of another one, by moving contexts along one random cycle."""
     order = random.Random(seed).sample(range(len(passages)), len(passages))
     donors = {taker: passages[donor] for taker, donor in zip(order, order[1:] + order[:1], strict=True)}
-    return [
-        replace(item, source_context=donors[i].source_context, reference_context=donors[i].reference_context)
-        for i, item in enumerate(passages)
-    ]
+    return [_in_context_of(donors[number], item) for number, item in enumerate(passages)]
+
+
+def _in_context_of(donor: Passage, item: Passage) -> Passage:
+    around = {name: getattr(donor, name) for name in ("source_context", "reference_context", "following")}
+    return replace(item, **around)
+
+
+def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
+    """Each sentence that has any before it, with that context. A challenge item stays as it is."""
+    for number, passage in enumerate(passages):
+        if len(passage.source) == 1 and passage.source_context:
+            yield passage
+        for place in range(1, len(passage.source)):
+            own, before = slice(place, place + 1), slice(max(0, place - context), place)
+            sides = (side[part] for part in (own, before) for side in (passage.source, passage.reference))
+            source, reference, source_context, reference_context = sides
+            following = passage.source[place + 1 : place + 2]
+            yield Passage(
+                source, reference, source_context, reference_context, origin=f"document {number}", following=following
+            )
+
+
+def under_condition(items: Sequence[Passage], condition: Condition) -> list[Passage]:
+    """With their true context, another item's, the same for all, or none (Li et al. 2020)."""
+    if condition in ("true", "shuffled"):
+        return list(items) if condition == "true" else shuffle_context(items, seed=1)
+    donor = max(items, key=lambda item: len(item.source_context)) if condition == "fixed" else Passage([], [])
+    return [_in_context_of(donor, item) for item in items]

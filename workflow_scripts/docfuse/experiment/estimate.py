@@ -9,8 +9,9 @@ from docfuse.corpus.testsets import load_passages
 from docfuse.experiment import jobs
 from docfuse.experiment.graph import Graph
 from docfuse.experiment.layout import summary_of
+from docfuse.experiment.recipes import Recipe
 from docfuse.files import read_json
-from docfuse.models.manifest import read_manifest
+from docfuse.models.manifest import PretrainedManifest, read_any_manifest
 from docfuse.search.settings import RACING_ROUNDS
 
 # Appendix A.1: the News baseline (60.5M parameters, 100k updates of 22k subwords) took 7 hours on 8 V100s.
@@ -52,14 +53,19 @@ class Estimator:
         if isinstance(job, jobs.MiniAttentionJob):
             return self.parameters(job.tm)
         if not isinstance(job, jobs.TrainJob):
-            manifest = read_manifest(model)
+            manifest = read_any_manifest(model)
+            if isinstance(manifest, PretrainedManifest):
+                return manifest.weight_bytes // 2  # at most
             return manifest.architecture.parameters(len(manifest.vocabulary.pieces))
         maker = self.jobs.get(job.vocabulary)
         if isinstance(maker, jobs.VocabularyJob):
             size = maker.settings.size
         else:
-            size = len(read_manifest(job.vocabulary).vocabulary.pieces)
-        return job.recipe.architecture(job.source_language is not None).parameters(size)
+            size = len(read_any_manifest(job.vocabulary).vocabulary.pieces)
+        return self._recipe(job).architecture(job.source_language is not None).parameters(size)
+
+    def _recipe(self, job: jobs.TrainJob) -> Recipe:
+        return job.recipe.for_corpus(int(self._text(job.data)[0])) if job.recipe.sized else job.recipe
 
     def cost(self, job: jobs.Job) -> Cost:
         if isinstance(job, jobs.TrainJob):
@@ -70,6 +76,9 @@ class Estimator:
         if isinstance(job, jobs.BackTranslateJob):
             sentences, text = self._text(job.output)
             return Cost(self._search(jobs.Models(tm=job.model), sentences, job.decoding.beam), scratch_bytes=text)
+        if isinstance(job, jobs.RoundTripJob):
+            sentences, text = self._text(job.output)
+            return Cost(self._search(jobs.Models(tm=job.model), sentences, 1), scratch_bytes=text)
         if isinstance(job, jobs.DecodeJob):
             return Cost(self._search(job.models, self._sentences(job.testset) / job.shard.count, job.decoding.beam))
         if isinstance(job, jobs.GridShardJob):
@@ -85,7 +94,7 @@ class Estimator:
     def _training(self, job: jobs.TrainJob) -> Cost:
         growth = self._text(job.data)[0] / read_json(job.recipe_is_for)["sentences"] if job.recipe_is_for else 1
         size = self.parameters(job.output)
-        hours = _TRAINING_HOURS * size * job.recipe.updates * growth * job.recipe.batch
+        hours = _TRAINING_HOURS * size * job.recipe.updates * growth * self._recipe(job).batch
         return Cost(hours, kept_bytes=4 * size, scratch_bytes=_CHECKPOINT_BYTES * size)
 
     def _search(self, models: jobs.Models, sentences: float, beam: int) -> float:
@@ -112,6 +121,9 @@ class Estimator:
             sentences, size = self._text(job.corpus)
             share = min(job.max_sentences or math.inf, sentences) / sentences / job.shard.count
             return share * sentences, share * size * 2
+        if isinstance(job, jobs.RoundTripJob):
+            sentences, size = self._text(job.corpus)
+            return sentences / job.shard.count, size / job.shard.count
         if isinstance(job, jobs.JoinJob):
             return sum(self._text(s)[0] for s in job.shards), sum(self._text(s)[1] for s in job.shards)
         if isinstance(job, jobs.MixJob):

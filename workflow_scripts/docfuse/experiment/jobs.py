@@ -6,21 +6,25 @@ A stage's `version` is raised when its results change, which reruns it.
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.mixing import Shape
 from docfuse.corpus.planted.generator import Planted
 from docfuse.corpus.shards import Shard
 from docfuse.corpus.sources import Download, EvaluationSource, TrainingSource
+from docfuse.corpus.testsets import Condition
 from docfuse.experiment.layout import summary_of
 from docfuse.experiment.recipes import Fitting, Recipe
 from docfuse.experiment.systems import Custom
-from docfuse.models.manifest import Estimate
+from docfuse.models.imports import FairseqModel, HuggingFaceModel
+from docfuse.models.manifest import Estimate, Window
 from docfuse.records import Grown, Record
 from docfuse.search.settings import (
     RACING_ROUNDS,
     BeamSettings,
+    ChannelWeights,
+    Context,
     GridMode,
     LearnedScales,
     MergingScales,
@@ -74,6 +78,18 @@ class FetchCometJob(Job):
     model: str
 
 
+class ImportJob(Job):
+    stage: str = "import_model"
+    model: HuggingFaceModel | FairseqModel
+    languages: tuple[str, str]
+    translates: bool | None = None
+    """What its place needs, if that is known."""
+
+    def inputs(self) -> list[Path]:
+        name = self.model.huggingface if isinstance(self.model, HuggingFaceModel) else None
+        return [Path(name)] if name and Path(name).is_dir() else super().inputs()
+
+
 class CheckJob(Job):
     stage: str = "check"
     gpu: bool
@@ -99,7 +115,7 @@ class GenerateJob(Job):
     sizes: Planted
 
 
-class CorpusJob(Job):
+class CorpusJob(Job, Grown):
     stage: str = "corpus"
     sources: list[TrainingSource]
     languages: tuple[str, str]
@@ -111,12 +127,30 @@ class CorpusJob(Job):
     max_sentences: int | None = None
     selection: tuple[int, int | None] = (0, None)
     """The range of cleaned documents to keep."""
+    every: int = 1
+    """Only every so-manyth document counts in that range; the others go with what lies beyond it."""
+
+    unsaid_if_default = ("every",)
 
 
 class TestsetJob(Job):
     stage: str = "testset"
     source: EvaluationSource
     languages: tuple[str, str] = ("en", "de")
+
+
+class AblationJob(Job):
+    stage: str = "ablation"
+    testset: Path
+    condition: Condition
+    items: int
+    context: int
+
+
+class OverlapJob(Job):
+    stage: str = "overlap"
+    testset: Path
+    corpus: Path
 
 
 class VocabularyJob(Job):
@@ -132,6 +166,15 @@ class BackTranslateJob(Job):
     max_sentences: int | None
     shard: Shard = Shard()
     decoding: BeamSettings
+
+
+class RoundTripJob(Job):
+    stage: str = "round_trip"
+    model: Path
+    corpus: Path
+    temperature: float
+    noise: float
+    shard: Shard = Shard()
 
 
 class JoinJob(Job):
@@ -151,7 +194,7 @@ class MixJob(Job):
     seed: int = 1
 
 
-class BinariseJob(Job):
+class BinariseJob(Job, Grown):
     stage: str = "binarise"
     vocabulary: Path
     documents: list[Path]
@@ -162,9 +205,12 @@ class BinariseJob(Job):
     context: int
     max_positions: int
     shard_examples: int
+    window: Window | None = None
+
+    unsaid_if_default = ("window",)
 
 
-class TrainJob(Job):
+class TrainJob(Job, Grown):
     stage: str = "train"
     data: Path
     vocabulary: Path
@@ -178,6 +224,9 @@ class TrainJob(Job):
     checkpoints: str
     trained: str
     """Where finished models are also kept. Neither folder is an output, so that Snakemake never deletes them."""
+    window: Window | None = None
+
+    unsaid_if_default = ("window",)
 
 
 class MiniAttentionJob(Job):
@@ -192,7 +241,7 @@ class MiniAttentionJob(Job):
 
 class Models(Record):
     tm: Path | None
-    lm: Path | None = None
+    lm: Literal["cache"] | Path | None = None
     ilm: Estimate | Path | None = None
 
 
@@ -204,11 +253,13 @@ class GridPlan(Grown):
     mode: GridMode = "exact"
     seed: int = 1
 
-    unsaid_if_default = ("mode", "seed")
+    metric: Literal["bleu", "contrastive_acc"] = "bleu"
+
+    unsaid_if_default = ("mode", "seed", "metric")
 
     @property
     def rounds(self) -> int:
-        return len(RACING_ROUNDS) if races(self.mode, self.points) else 1
+        return len(RACING_ROUNDS) if self.metric == "bleu" and races(self.mode, self.points) else 1
 
     @property
     def points(self) -> int:
@@ -237,10 +288,24 @@ class LearningPlan(Record):
     seed: int = 1
 
 
+class Channel(Record):
+    """Noisy-channel re-ranking. The TM's beam is the number of candidates."""
+
+    backward: Path
+    paths: int
+
+
+class ChannelPlan(Channel):
+    weights: list[ChannelWeights]
+    valid: Path
+    documents: int | None
+    decoding: BeamSettings
+
+
 class TuneJob(Job):
     stage: str = "tune"
     models: Models
-    method: GridPlan | LearningPlan
+    method: GridPlan | LearningPlan | ChannelPlan
     shards: list[Path] = []
     """The grid, if other jobs have decoded it."""
     journals: str = ""
@@ -249,10 +314,12 @@ class TuneJob(Job):
     incidental = ("journals",)
 
 
-class SystemJob(Job):
+class SystemJob(Job, Grown):
     models: Models
     scales: Scales | Path | None
     testset: Path
+    repair: Path | None = None
+    """DocRepair's model."""
 
 
 class DecodeJob(SystemJob):
@@ -260,20 +327,55 @@ class DecodeJob(SystemJob):
     rerank_pronouns: bool
     decoding: BeamSettings
     shard: Shard = Shard()
+    channel: Channel | None = None
+    """With it, `scales` is the folder of its weights."""
+    languages: tuple[str, str] = ("en", "de")
+    word_lists: Path | None = None
+    """These two for re-ranking pronouns."""
+
+    unsaid_if_default = ("repair", "channel", "languages", "word_lists")
+
+
+class ExamplesJob(SystemJob):
+    stage: str = "examples"
+    translation: Path
+    baseline: Path
+    decoding: BeamSettings
+
+
+class AlignJob(Job):
+    stage: str = "align"
+    testset: Path
+    corpus: Path | None
+    translation: Path | None = None
+    reference_links: Path | None = None
+    """Without these two, it aligns the reference."""
 
 
 class ForceJob(SystemJob):
     stage: str = "force"
     metric: str
+    context_from: Path | None = None
+    """A TM that translates the source context, for a set that has no other (the paper's footnote 7)."""
+
+    context: Context = Context()
+
+    unsaid_if_default = ("repair", "context_from", "context")
 
 
-class ScoreJob(Job):
+class ScoreJob(Job, Grown):
     stage: str = "score"
     testset: Path
     translation: Path
     metric: str
     comet: str | None = None
     comet_files: Path | None = None
+    languages: tuple[str, str] = ("en", "de")
+    word_lists: Path | None = None
+    hypothesis_links: Path | None = None
+    reference_links: Path | None = None
+
+    unsaid_if_default = ("languages", "word_lists", "hypothesis_links", "reference_links")
 
 
 class FactJob(Job):
@@ -281,6 +383,13 @@ class FactJob(Job):
     summaries: list[Path]
     key: str
     """The fact is the sum of this entry over the summaries."""
+
+
+class CostJob(Job):
+    stage: str = "cost"
+    results: list[Path]
+    stamps: list[str]
+    """Of the jobs that made them, and that the baseline does without."""
 
 
 class Heading(Record):
@@ -311,6 +420,9 @@ class TableJob(Job):
     title: str
     rows: list[list[Cell]]
     notes: list[str]
+    overlaps: list[tuple[str, str, str]] = []
+    overlap_counts: list[Path] = []
+    """For each task, test set and corpus, the sentences that they share."""
 
 
 class FigureJob(Job):
@@ -326,11 +438,10 @@ class FigureJob(Job):
 
 class ReportJob(Job):
     stage: str = "report"
-    experiment: str
-    synthetic_tasks: list[str]
-    tables: list[Path]
-    figure: Path | None
-    models: dict[str, Path]
-    sources: list[tuple[str, str, str]] = []
-    """Each file's task, use and origin."""
     config: str
+    results: list[Path]
+    """What it waits for. It shows whatever is finished."""
+
+
+class InterimReportJob(ReportJob):
+    is_check = True

@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from docfuse.corpus.mixing import Shape
+from docfuse.models.manifest import Window
 
 Role = Literal["tm", "lm", "ilm", "backward"]
 FORWARD, BACKWARD, TARGET = (0, 1), (1, 0), (-1,)
+REWRITE = (0, -1)
+"""From a draft in the target language to its text."""
+ROUND_TRIP = "round_trip"
+LLM = "llm"
+"""The large LM of section 6.4.4, which a task's `models` must supply."""
 
 # How the authentic and the synthetic data enter each back-translation mix (section 5, Table 13).
 MIXES: dict[str, tuple[Shape, Shape]] = {
@@ -32,10 +38,13 @@ class ModelRecord:
     """A corpus whose number of sentences caps the training data."""
     parent: str | None = None
     """The TM that a mini self-attention estimate is made from."""
+    vocabulary: str | None = None
+    """The existing model whose vocabulary it takes, if not the task's."""
+    window: Window | None = None
 
     @property
     def uses_back_translation(self) -> bool:
-        return any(name in MIXES for name in self.documents + self.sentences)
+        return any(name in (*MIXES, ROUND_TRIP) for name in self.documents + self.sentences)
 
 
 MODELS = {
@@ -52,4 +61,8 @@ MODELS = {
     "tm_bt_no_pseudo_documents": ModelRecord("tm", "document_tm", FORWARD, documents=("no_pseudo_documents",)),
     "lm_on_parallel": ModelRecord("lm", "sentence_lm", TARGET, sentences=("parallel",), no_larger_than="mono"),
     "lm_on_mono": ModelRecord("lm", "sentence_lm", TARGET, sentences=("mono",), no_larger_than="parallel"),
+    "tm_llm": ModelRecord("tm", "tm_llm", FORWARD, sentences=("parallel",), vocabulary=LLM),
+    "lm_llm": ModelRecord("lm", "lm_llm", TARGET, documents=("mono",), sentences=("parallel",), vocabulary=LLM),
+    "ilm_llm": ModelRecord("ilm", "ilm_llm", TARGET, sentences=("parallel",), vocabulary=LLM),
+    "doc_repair": ModelRecord("tm", "doc_repair", REWRITE, documents=(ROUND_TRIP,)),
 }

@@ -1,6 +1,5 @@
 """The whole experiment: every table's cells, and through them every job."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -11,12 +10,23 @@ from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import Graph, Unavailable
 from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS, Layout
-from docfuse.experiment.notes import origins, table_notes
+from docfuse.experiment.notes import table_notes
 from docfuse.experiment.plan_checks import plan_checks
 from docfuse.experiment.plan_models import ModelPlan
-from docfuse.experiment.plan_scores import runs_of, scores_of
+from docfuse.experiment.plan_report import plan_report
+from docfuse.experiment.plan_scores import scores_of
+from docfuse.experiment.plan_systems import runs_of
 from docfuse.experiment.systems import SYSTEMS, SystemRecord
-from docfuse.experiment.tables import FIGURE, FIGURE_SYSTEM, TABLES, Column, Row, TableRecord
+from docfuse.experiment.tables import (
+    BEFORE_AFTER,
+    FIGURE,
+    FIGURE_SYSTEM,
+    TABLES,
+    Column,
+    Row,
+    TableRecord,
+    further_tables,
+)
 from docfuse.metrics.registry import METRICS
 
 
@@ -30,9 +40,13 @@ class Plan:
         self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
         """The files of each table, figure and check, by its name."""
         self.targets[FIGURE] = self._figure()
-        self._report()
-        needed = list(self.graph.ancestors(path for paths in self.targets.values() for path in paths))
+        self.reported = self._reported()
+        """The names of the report's tables and figure."""
+        plan_report(self.tasks, [path for name in self.reported for path in self.targets[name]])
+        usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
+        needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
         self.targets |= plan_checks(config, self.graph, needed)
+        self.targets.setdefault("report_so_far", [Path(self.layout.interim_report)])
 
     @cached_property
     def cells(self) -> list[jobs.Cell]:
@@ -47,21 +61,31 @@ class Plan:
 
     def _heading(self, row: Row) -> jobs.Heading:
         record = self.systems.get(row.system, SystemRecord())
+        strategy = record.context.strategy or self.config.decoding.context.strategy
         return jobs.Heading(
             parallel=row.parallel or record.parallel,
             mono=row.mono or record.mono,
             system=row.name or row.system,
-            label=row.label or record.label or row.system,
+            label=(row.label or record.label or row.system) + " (oracle)" * (strategy == "reference"),
         )
 
     def _cell(self, row: Row, task: str, column: Column, compare: bool) -> jobs.Cell:
         plan, heading = self.tasks[task], self._heading(row)
-        cell = jobs.Cell(row=heading, task=task, synthetic=plan.task.planted is not None, **dict(column))
+        cell = jobs.Cell(
+            row=heading,
+            task=task,
+            synthetic=plan.task.planted is not None,
+            testset=column.testset,
+            metric=column.metric,
+        )
         try:
             found: dict[str, Any] = {"scores": scores_of(plan, row.system, column.testset, column.metric)}
         except Unavailable as reason:
             return cell.model_copy(update={"missing": str(reason)})
-        if compare and (baseline := self._baseline(row)) and METRICS[column.metric].kind != "fact":
+        if column.against and found["scores"]:
+            found |= {"baseline_scores": scores_of(plan, row.system, column.against, column.metric)}
+            found |= {"baseline": f"itself on {column.against}"}
+        elif compare and (baseline := self._baseline(row)) and METRICS[column.metric].kind != "fact":
             with suppress(Unavailable):
                 found |= {"baseline_scores": scores_of(plan, baseline, column.testset, column.metric)}
                 found |= {"baseline": baseline}
@@ -84,8 +108,31 @@ class Plan:
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
         stem = self.layout.table.format(table=name)
         files = [Path(f"{stem}.{suffix}") for suffix in TABLE_FORMATS]
-        self.graph.add(jobs.TableJob(output=Path(stem), title=table.title, rows=cells, notes=notes), files)
+        counts = self._overlaps([cell for row in cells for cell in row])
+        job = jobs.TableJob(
+            output=Path(stem),
+            title=table.title,
+            rows=cells,
+            notes=notes,
+            overlaps=list(counts),
+            overlap_counts=list(counts.values()),
+        )
+        self.graph.add(job, files)
         return files
+
+    def _overlaps(self, cells: list[jobs.Cell]) -> dict[tuple[str, str, str], Path]:
+        """Of each test set that is scored, with each corpus that the table's models learn from."""
+        scored = [cell for cell in cells if cell.scores and METRICS[cell.metric].kind != "fact"]
+        needed = {job.output for job in self.graph.ancestors(path for cell in scored for path in cell.scores[:1])}
+        counts = {}
+        for task, testset in dict.fromkeys((c.task, self.config.ablated(c.task, c.testset)[0]) for c in scored):
+            plan = self.tasks[task]
+            for corpus in ("parallel", "mono") if testset not in plan.task.exclude and not plan.task.planted else ():
+                if (path := plan.path(self.layout.corpus, corpus=corpus)) in needed:
+                    output = plan.path(self.layout.overlap, corpus=corpus, testset=testset)
+                    job = jobs.OverlapJob(output=output, testset=plan.testset(testset), corpus=path)
+                    counts[task, testset, corpus] = self.graph.add(job)
+        return counts
 
     def _figure(self) -> list[Path]:
         name, plan = next(iter(self.tasks.items()))
@@ -103,25 +150,13 @@ class Plan:
         self.graph.add(job.model_copy(update=found), files)
         return files
 
-    def _report(self) -> None:
-        selected = self.config.systems
-        default = [*self.tables, *([FIGURE] if selected is None or FIGURE_SYSTEM in selected else [])]
-        names = default if self.config.report is None else self.config.report
-        needed = self.graph.ancestors(path for name in names for path in self.targets[name])
-        models = sorted(job.output for job in needed if isinstance(job, jobs.TrainJob | jobs.MiniAttentionJob))
-        site = {"mirror", "resources", "cluster", "storage"}
-        settings = self.config.model_dump(mode="json", exclude=site, exclude_defaults=True)
-        job = jobs.ReportJob(
-            output=Path(self.layout.report),
-            experiment=self.config.experiment,
-            synthetic_tasks=[name for name, plan in self.tasks.items() if plan.task.planted],
-            tables=[Path(self.layout.table.format(table=name) + ".json") for name in names if name != FIGURE],
-            figure=Path(f"{self.layout.figure}.svg") if FIGURE in names else None,
-            models={f"{folder.parent.parent.name}/{folder.name}": folder for folder in models},
-            sources=list(origins(self.config)),
-            config=json.dumps(settings, ensure_ascii=False),
-        )
-        self.graph.add(job)
+    def _reported(self) -> list[str]:
+        if self.config.report is not None:
+            return self.config.report
+        selected, tasks = self.config.systems, [plan.task for plan in self.tasks.values()]
+        first = [BEFORE_AFTER] if any("tm" in task.models and task.mono and task.lacks_ilm for task in tasks) else []
+        figure = [FIGURE] if selected is None or FIGURE_SYSTEM in selected else []
+        return list(dict.fromkeys([*first, *TABLES, *self.config.own_tables, *figure]))
 
     def _all_cells(self) -> Iterator[jobs.Cell]:
         rows: dict[tuple[str, str, str], Row] = {}
@@ -139,7 +174,7 @@ class Plan:
 
 def _tables(config: Config) -> dict[str, TableRecord]:
     """A user's system that none of their own tables shows joins the three main ones."""
-    tables = {**TABLES, **config.own_tables}
+    tables = {**TABLES, **further_tables(config.ablation.testset), **config.own_tables}
     shown = {row.system for table in config.own_tables.values() for row in table.rows}
     rows = [Row(system=name) for name in config.own_systems if name not in shown]
     for name in ("table1", "table2", "table3"):

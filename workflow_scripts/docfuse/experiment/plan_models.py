@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from docfuse.corpus.planted.generator import FILES
 from docfuse.corpus.shards import Shard
@@ -11,7 +11,8 @@ from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import NOT_APPLICABLE, NOT_SUPPLIED, Graph, Unavailable
 from docfuse.experiment.layout import Layout, summary_of
-from docfuse.experiment.models import MIXES, MODELS, ModelRecord
+from docfuse.experiment.models import BACKWARD, LLM, MIXES, MODELS, ROUND_TRIP, TARGET, ModelRecord
+from docfuse.models.imports import HuggingFaceModel
 from docfuse.search.settings import BeamSettings
 
 Run = Mapping[str, int]
@@ -33,7 +34,7 @@ class ModelPlan:
         return self.graph.add(job, [job.output, summary_of(job.output)], same_as)
 
     def shards(
-        self, whole: jobs.BackTranslateJob | jobs.DecodeJob, count: int, pattern: str, **names: str
+        self, whole: jobs.BackTranslateJob | jobs.RoundTripJob | jobs.DecodeJob, count: int, pattern: str, **names: str
     ) -> list[Path]:
         """The job cut between documents."""
         parts = ({"output": self.path(pattern, shard=str(part), **names), "shard": part} for part in Shard.all(count))
@@ -46,9 +47,9 @@ class ModelPlan:
 
     def roles(self, model: str | None) -> set[str]:
         """The roles whose seeds a model depends on."""
-        if model not in MODELS or model in self.task.models:
+        if model not in self.task.records or model in self.task.models:
             return set()
-        record = MODELS[model]
+        record = self.task.records[model]
         backward = self.roles("backward") if record.uses_back_translation else set()
         return {record.role} | backward | self.roles(record.parent)
 
@@ -91,6 +92,7 @@ class ModelPlan:
             exclude=[self._whole_testset(testset) for testset in task.exclude],
             max_sentences=task.max_mono_sentences if name == "mono" else None,
             selection={"parallel": (0, None), "mono": (task.held_out, None), "held_out": (0, task.held_out)}[name],
+            every=1 if name == "parallel" else task.held_out_every,
         )
         return self.add_with_summary(job)
 
@@ -100,24 +102,62 @@ class ModelPlan:
         return self.corpus("parallel")
 
     def testset(self, name: str) -> Path:
-        if name not in self.task.testsets:
+        if (given := self.config.testset(self.name, name)) is None:
             raise Unavailable(NOT_SUPPLIED)
         if (output := self.path(self.layout.testset, testset=name)) in self.graph.jobs:
             return output
-        source = self._local(self.task.testsets[name]).model_copy(update={"shards": 1})  # no matter to reading it
+        base, condition = self.config.ablated(self.name, name)
+        if condition:
+            sizes: dict[str, Any] = {"items": self.config.ablation.items, "context": self.task.context}
+            return self.graph.add(
+                jobs.AblationJob(output=output, testset=self.testset(base), condition=condition, **sizes)
+            )
+        source = self._local(given).model_copy(update={"shards": 1})  # no matter to reading it
         return self.graph.add(jobs.TestsetJob(output=output, source=source, languages=self.languages))
 
     def _whole_testset(self, name: str) -> Path:
         """Without sampling, so that a sample neither lets the rest into training nor retrains anything."""
-        plain = {"sample": None, "seed": 1, "shuffle_context": False, "shards": 1}
+        plain = {"sample": None, "seed": 1, "shuffle_context": False, "shards": 1, "without_sample": 0}
         source = self._local(self.task.testsets[name]).model_copy(update=plain)
         output = self.path(self.layout.testset, testset=f"{name}+whole")
         return self.graph.add(jobs.TestsetJob(output=output, source=source, languages=self.languages))
 
-    def vocabulary(self) -> Path:
-        """An existing model in the place of one of ours decides the vocabulary of the others."""
-        if replaced := sorted(self.task.models.keys() & MODELS):
-            return self.task.models[replaced[0]]
+    def existing(self, name: str) -> Path:
+        if name not in self.task.models:
+            raise Unavailable(NOT_SUPPLIED)  # or it is another task's
+        if isinstance(model := self.task.models[name], Path):
+            return model
+        if isinstance(model, HuggingFaceModel):
+            if model.huggingface is None:
+                raise Unavailable(f"no access to {model.label or name}")
+            model = model.model_copy(update={"label": None})
+        sides = MODELS[name].sides if name in MODELS else TARGET if name == LLM else None
+        job = jobs.ImportJob(
+            output=self.path(self.layout.imported, model=name),
+            model=model,
+            languages=(self.languages[1], self.languages[0]) if sides == BACKWARD else self.languages,
+            translates=None if sides is None else len(sides) == 2,
+        )
+        return self.graph.add(job)
+
+    def is_from_hugging_face(self, name: str | None) -> bool:
+        return isinstance(self.task.models.get(name or ""), HuggingFaceModel)
+
+    def crosses_vocabularies(self, tm: str | None, lm: str | None) -> bool:
+        """As far as the config shows: a folder's vocabulary is known only when it is read."""
+        if not (tm and lm and self.is_from_hugging_face(lm)) or isinstance(self.task.models.get(tm), Path):
+            return False
+        return tm in self.task.models or tm not in MODELS or self.vocabulary(MODELS[tm]) != self.existing(lm)
+
+    def vocabulary(self, record: ModelRecord | None = None) -> Path:
+        """An existing model in the place of one of ours decides the vocabulary of the others; an LLM does so last."""
+        if record and record.vocabulary:
+            return self.existing(record.vocabulary)
+        replaced = sorted(name for name in self.task.models.keys() & MODELS if not MODELS[name].vocabulary)
+        if replaced:
+            return self.existing(
+                min(replaced, key=lambda n: self.is_from_hugging_face(n) and MODELS[n].sides == TARGET)
+            )
         output, settings = self.path(self.layout.vocabulary), self.task.vocabulary
         return self.graph.add(jobs.VocabularyJob(output=output, corpus=self.corpus("parallel"), settings=settings))
 
@@ -138,7 +178,19 @@ class ModelPlan:
         shards = self.shards(whole, count, self.layout.synthetic_shard, corpus=name)
         return self.add_with_summary(jobs.JoinJob(output=output, shards=shards), same_as=whole)
 
+    def round_trip(self, corpus: str, run: Run) -> Path:
+        name = self.seeded(f"{corpus}+{ROUND_TRIP}", self.roles("backward") | self.roles("tm"), run)
+        output = self.path(self.layout.synthetic, corpus=name)
+        whole = jobs.RoundTripJob(
+            output=output, model=self.model("tm", run), corpus=self.synthetic(corpus, run), **dict(self.task.round_trip)
+        )
+        count = self.task.back_translation.shards if corpus == "mono" else 1
+        shards = self.shards(whole, count, self.layout.synthetic_shard, corpus=name)
+        return self.add_with_summary(jobs.JoinJob(output=output, shards=shards), same_as=whole)
+
     def _training_text(self, name: str, run: Run, with_context: bool = False) -> Path:
+        if name == ROUND_TRIP:
+            return self.round_trip("mono", run)
         if name not in MIXES:
             return self.parallel_documents() if name == "parallel" and with_context else self.corpus(name)
         authentic_as, synthetic_as = MIXES[name]
@@ -152,13 +204,13 @@ class ModelPlan:
         return self.graph.add(job)
 
     def model(self, name: str, run: Run) -> Path:
-        if name in self.task.models:
-            return self.task.models[name]
-        if name not in MODELS:
-            raise Unavailable(NOT_SUPPLIED)  # another task's existing model
+        if name in self.task.models or not (record := self.task.records.get(name)):
+            return self.existing(name)
+        if self.is_from_hugging_face(record.parent):
+            raise Unavailable(NOT_APPLICABLE)
         seeded = self.seeded(name, self.roles(name), run)
         if seeded not in self._models:
-            plan = self._mini_attention if MODELS[name].parent else self._training
+            plan = self._mini_attention if record.parent else self._training
             self._models[seeded] = self.graph.add(plan(name, self.path(self.layout.model, model=seeded), run))
         return self._models[seeded]
 
@@ -175,33 +227,50 @@ class ModelPlan:
         )
 
     def _training(self, name: str, output: Path, run: Run) -> jobs.Job:
-        record = MODELS[name]
+        record = self.task.records[name]
         languages = self.task.languages(record.sides)
         return jobs.TrainJob(
             output=output,
             data=self._binary(name, record, run),
-            vocabulary=self.vocabulary(),
+            vocabulary=self.vocabulary(record),
             recipe=getattr(self.task.recipes, record.recipe),
-            recipe_is_for=summary_of(self.corpus("parallel")) if record.uses_back_translation else None,
+            recipe_is_for=summary_of(self.corpus("parallel"))
+            if MIXES.keys() & {*record.documents, *record.sentences}
+            else None,
             seed=run[record.role],
             source_language=languages[0],
             target_language=languages[1],
-            context=self.task.context if record.documents else 0,
+            context=self._context(record),
+            window=record.window,
             checkpoints=str(self.path(self.layout.checkpoints, model=output.name)),
             trained=str(self.path(self.layout.trained, model=output.name)),
         )
 
+    def _context(self, record: ModelRecord) -> int:
+        return record.window.source if record.window else self.task.context if record.documents else 0
+
     def _binary(self, name: str, record: ModelRecord, run: Run) -> Path:
-        roles = self.roles("backward") if record.uses_back_translation else ()
+        roles = self.roles("backward") if record.uses_back_translation else set()
+        if ROUND_TRIP in record.documents:
+            roles, valid = roles | self.roles("tm"), self.round_trip("held_out", run)
+        else:
+            valid = (
+                self.testset("valid")
+                if self.task.parallel or "valid" in self.task.testsets
+                else self.corpus("held_out")
+            )
+        # A document LM can do without the parallel data's target side.
+        sentences = [text for text in record.sentences if self.task.parallel or not record.documents]
         job = jobs.BinariseJob(
             output=self.path(self.layout.binary, model=self.seeded(name, roles, run)),
-            vocabulary=self.vocabulary(),
+            vocabulary=self.vocabulary(record),
             documents=[self._training_text(text, run, with_context=True) for text in record.documents],
-            sentences=[self._training_text(text, run) for text in record.sentences],
+            sentences=[self._training_text(text, run) for text in sentences],
             no_larger_than=self.corpus(record.no_larger_than) if record.no_larger_than else None,
-            valid=self.testset("valid"),
+            valid=valid,
             sides=record.sides,
-            context=self.task.context if record.documents else 0,
+            context=self._context(record),
+            window=record.window,
             max_positions=getattr(self.task.recipes, record.recipe).max_positions,
             shard_examples=self.task.shard_examples,
         )

@@ -1,16 +1,26 @@
 """How models and scales are fitted. The defaults are the paper's where it gives them."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from docfuse.models.manifest import Architecture, Tying
-from docfuse.records import Record
+from docfuse.records import Grown, Record
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
+LM_DEFAULTS: dict[str, Any] = {"pre_norm": True, "batch": 90_000}
+_SIZED_KEYS = ("layers", "width", "feed_forward", "heads", "batch", "learning_rate", "warmup", "checkpoint_every")
+_SIZES = {  # below so many sentences
+    50_000: (2, 128, 256, 4, 2048, 4e-3, 200, 200),
+    500_000: (3, 256, 1024, 4, 4096, 2e-3, 500, 500),
+    5_000_000: (4, 384, 1536, 6, 16_000, 1e-3, 2000, 1000),
+    math.inf: (6, 512, 2048, 8, 90_000, 7e-4, 4000, 1000),
+}
 
-class Recipe(Record):
+
+class Recipe(Grown):
     """A transformer and its training: by default 'base', trained as the paper's high-resource TMs."""
 
     layers: PositiveInt = 6
@@ -32,6 +42,12 @@ class Recipe(Record):
     clip_norm: NonNegativeFloat = 0.0
     checkpoint_every: PositiveInt = 1000
     """Updates between validations; a killed job loses no more."""
+    patience: PositiveInt | None = None
+    """Stop after so many validations without a new best."""
+    sized: bool = False
+    """For an LM: the keys that are left at their defaults follow the corpus's size."""
+
+    unsaid_if_default = ("patience", "sized")
 
     @model_validator(mode="after")
     def _is_buildable(self) -> "Recipe":
@@ -45,6 +61,16 @@ class Recipe(Record):
     def max_positions(self) -> int:
         """The longest training example: it must fit in a batch."""
         return min(1024, self.batch)
+
+    def for_corpus(self, sentences: int) -> "Recipe":
+        if not self.sized:
+            return self
+        row = next(values for most, values in _SIZES.items() if sentences < most)
+        sizes, defaults = {**dict(zip(_SIZED_KEYS, row, strict=True)), "patience": 4}, Recipe(**LM_DEFAULTS)
+        if any(getattr(self, key) != getattr(defaults, key) for key in ("width", "heads")):
+            del sizes["width"], sizes["heads"]  # they must suit each other
+        unset = {key: value for key, value in sizes.items() if getattr(self, key) == getattr(defaults, key)}
+        return self.model_copy(update=unset)
 
     def architecture(self, translates: bool) -> Architecture:
         return Architecture(

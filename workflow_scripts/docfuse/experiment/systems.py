@@ -3,15 +3,19 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from docfuse.records import Record
-from docfuse.search.settings import Parameter, StaticScales
+from docfuse.search.settings import Context, Parameter, Point, StaticScales
 
 
 class GridSearch(Record):
     kind: Literal["grid"] = "grid"
     restricted: bool = False
+    points: list[Point] | None = Field(default=None, min_length=1)
+    """The scales to try, in place of those of `tuning`."""
+    testset: str = "valid"
+    metric: Literal["bleu", "contrastive_acc"] = "bleu"
 
 
 class OnTheFly(Record):
@@ -39,7 +43,14 @@ class Custom(Record):
     """The values to try for each of its arguments."""
 
 
-Method = Annotated[StaticScales | GridSearch | OnTheFly | Learned | Merging | Custom, Field(discriminator="kind")]
+class NoisyChannel(Record):
+    kind: Literal["noisy-channel"] = "noisy-channel"
+    backward: str = "backward"
+
+
+Method = Annotated[
+    StaticScales | GridSearch | OnTheFly | Learned | Merging | Custom | NoisyChannel, Field(discriminator="kind")
+]
 
 
 class SystemRecord(Record):
@@ -51,10 +62,19 @@ class SystemRecord(Record):
     """The system that it is tested against."""
     tm: str | None = "tm"
     lm: str | None = None
+    """A model, or `cache`."""
     ilm: str | None = None
     """A model, `no-context` or `zero`."""
     scales: Method | None = None
     rerank_pronouns: bool = False
+    """The TM translates alone. Its pronouns are then chosen by the LM, or with `scales` by the fused system."""
+    rerank: bool = False
+    """Apply the scales to the TM's n-best list, instead of inside the search."""
+    beam: PositiveInt | None = None
+    """In place of those of `decoding` and `tuning`."""
+    context: Context = Context()
+    repair: str | None = None
+    """A model that rewrites the TM's translation, as `doc_repair` does."""
     translations: dict[str, dict[str, Path]] | None = None
     """Outside translations to score instead, by task and test set: one line for each scored sentence."""
 
@@ -67,19 +87,33 @@ class SystemRecord(Record):
             raise ValueError("name a `tm`")
         elif not self.lm and (self.ilm or self.rerank_pronouns or self._fuses):
             raise ValueError("name an `lm`")
-        elif self.rerank_pronouns and (self.scales or self.ilm or not self.tm):
-            raise ValueError("`rerank_pronouns` takes a `tm` and an `lm`, and no `ilm` or `scales`")
+        elif self.rerank_pronouns and (self.rerank or not self.tm or (self.ilm and not self.scales)):
+            raise ValueError("`rerank_pronouns` takes a `tm` and an `lm`, an `ilm` only with `scales`, and no `rerank`")
         elif self.tm and self.lm and not (self.scales or self.rerank_pronouns):
             raise ValueError("say how the LM is used: `scales` or `rerank_pronouns`")
         elif isinstance(self.scales, StaticScales) and self.scales.values[2] and not self.ilm:
             raise ValueError("the third scale needs an `ilm`")
+        elif self.repair and (self.lm or self.scales):
+            raise ValueError("`repair` takes a `tm`, and no `lm` or `scales`")
+        elif isinstance(self.scales, NoisyChannel) and (self.ilm or self.rerank or self.rerank_pronouns):
+            raise ValueError("noisy-channel re-ranking takes a `tm` and an `lm` alone")
+        elif self.context.strategy and (self.repair or self.rerank_pronouns or isinstance(self.scales, NoisyChannel)):
+            raise ValueError("a second pass has its own way through a document, and takes no `context.strategy`")
+        elif self.lm == "cache" and self.ilm in (None, "no-context"):
+            raise ValueError("the cache LM builds on an `ilm`: `zero`, or a model")
+        elif self.rerank and not self.scales:
+            raise ValueError("`rerank` needs `scales`")
+        elif isinstance(self.scales, GridSearch) and self.scales.points:
+            for place, role in ((1, "lm"), (2, "ilm")):
+                if not getattr(self, role) and any(point[place] for point in self.scales.points):
+                    raise ValueError(f"`points` weight a model that is missing; name an `{role}`")
         return self
 
     @property
     def _fuses(self) -> bool:
         if isinstance(self.scales, StaticScales):
             return any(self.scales.values[1:])
-        return isinstance(self.scales, OnTheFly | Learned | Merging)
+        return isinstance(self.scales, OnTheFly | Learned | Merging | NoisyChannel)
 
 
 def _fused(label: str, scales: Method, ilm: str | None = "ilm", **others: Any) -> SystemRecord:
@@ -88,8 +122,14 @@ def _fused(label: str, scales: Method, ilm: str | None = "ilm", **others: Any) -
 
 _BT: dict[str, Any] = {"tm": "tm_bt", "ilm": "ilm_bt", "baseline": "bt"}
 _DOC: dict[str, Any] = {"tm": "tm_doc", "parallel": "doc", "baseline": "doc_baseline"}
+_LLM_VOCABULARY: dict[str, Any] = {"tm": "tm_llm", "beam": 4, "baseline": "baseline_llama_vocab"}
 
-SYSTEMS = {
+
+def _in_llm_vocabulary(label: str, lm: str, scales: Method) -> SystemRecord:
+    return SystemRecord(label=label, lm=lm, ilm="ilm_llm", scales=scales, **_LLM_VOCABULARY)
+
+
+PAPER_SYSTEMS = {
     "baseline": SystemRecord(label="baseline", mono="none", baseline=None),
     "no_lm": SystemRecord(label="control: tuned TM scale, no LM", mono="none", scales=GridSearch()),
     "lm_pmi": _fused("LM minus LM without context", GridSearch(), "no-context"),
@@ -131,3 +171,34 @@ SYSTEMS = {
         lm="lm_on_mono",
     ),
 }
+LLM_SYSTEMS = {
+    "small_lm_alone": SystemRecord(label="small LM", parallel="-", baseline=None, tm=None, lm="lm_llm"),
+    "llama_alone": SystemRecord(label="large LM", parallel="-", baseline="small_lm_alone", tm=None, lm="llm"),
+    "baseline_llama_vocab": SystemRecord(label="baseline", mono="none", baseline=None, tm="tm_llm", beam=4),
+    "small_lm_static": _in_llm_vocabulary("small LM: static", "lm_llm", GridSearch()),
+    "small_lm_on_the_fly": _in_llm_vocabulary("small LM: on-the-fly", "lm_llm", OnTheFly()),
+    "llama_static": _in_llm_vocabulary("large LM: static", "llm", GridSearch()),
+    "llama_on_the_fly": _in_llm_vocabulary("large LM: on-the-fly", "llm", OnTheFly()),
+}
+"""Section 6.4.4's, under the paper's names whichever large LM is used."""
+
+
+def _searched(name: str, label: str, **context: Any) -> SystemRecord:
+    return PAPER_SYSTEMS[name].model_copy(update={"label": label, "baseline": name, "context": Context(**context)})
+
+
+SURVEY_SYSTEMS = {
+    "noisy_channel": SystemRecord(label="noisy-channel re-ranking", lm="lm", scales=NoisyChannel()),
+    "doc_repair": SystemRecord(label="DocRepair", repair="doc_repair"),
+    "cache_lm": SystemRecord(label="cache LM", mono="none", lm="cache", ilm="zero", scales=GridSearch(restricted=True)),
+    "lm_one_sentence": _searched("lm_on_the_fly", "one sentence of context", target=1),
+    "lm_last_sentence": _searched("lm_on_the_fly", "last sentence", strategy="last-sentence"),
+    "lm_full_segment": _searched("lm_on_the_fly", "full segment", strategy="full-segment"),
+    "lm_reference": _searched("lm_on_the_fly", "reference context", strategy="reference"),
+    "doc_one_sentence": _searched("doc_baseline", "one sentence of context", source=1, target=1),
+    "doc_own_output": _searched("doc_baseline", "own output", strategy="own-output"),
+    "doc_full_segment": _searched("doc_baseline", "full segment", strategy="full-segment"),
+    "doc_reference": _searched("doc_baseline", "reference context", strategy="reference"),
+}
+"""From Abdul Rauf & Yvon's survey."""
+SYSTEMS = PAPER_SYSTEMS | LLM_SYSTEMS | SURVEY_SYSTEMS

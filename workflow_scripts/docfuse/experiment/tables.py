@@ -1,5 +1,6 @@
 """The tables of the paper, as data: rows are aliases of systems, columns a test set and a metric."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -24,6 +25,8 @@ class Row(Record):
 class Column(Record):
     testset: str
     metric: str
+    against: str | None = None
+    """Test each system against itself on this test set, which has the same items, instead of against its baseline."""
 
 
 class TableRecord(Record):
@@ -49,9 +52,11 @@ class TableRecord(Record):
         return [expand(c) if isinstance(c, str) else c for c in columns] if isinstance(columns, list) else columns
 
 
-def _table(title: str, rows: list[str | Row], columns: list[str], first_task_only: bool = False) -> TableRecord:
+def _table(
+    title: str, rows: Sequence[str | Row], columns: Sequence[str | Column], first_task_only: bool = False
+) -> TableRecord:
     return TableRecord.model_validate(
-        {"title": title, "rows": rows, "columns": columns, "first_task_only": first_task_only}
+        {"title": title, "rows": list(rows), "columns": list(columns), "first_task_only": first_task_only}
     )
 
 
@@ -61,6 +66,7 @@ _SENTENCE_LEVEL = [
     *("bt", *(f"bt+{name}" for name in _SCALES)),
 ]
 _DOCUMENT_LEVEL = [Row(system=f"doc_{n}", name=n) for n in ("baseline", *_SCALES, "lm_rerank_pronouns", "bt")]
+_WITH_LLM = ["baseline_llama_vocab", "small_lm_static", "small_lm_on_the_fly", "llama_static", "llama_on_the_fly"]
 _TARGETED = ["pronouns:pronoun_f1", "professions:gender_acc"]
 _ANALYSIS = ["valid:bleu", "valid:comet", *_TARGETED]
 
@@ -84,6 +90,18 @@ TABLES = {
         ["valid:preparation_minutes", "valid:search_minutes"],
         first_task_only=True,
     ),
+    "table5": _table(
+        "A small and a large LM alone, with the large one's tokenizer",
+        ["small_lm_alone", "llama_alone"],
+        ["test:perplexity", "ecommerce_test:perplexity", "pronouns:contrastive_acc", "professions:contrastive_acc"],
+        first_task_only=True,
+    ),
+    "table6": _table(
+        "Fusion with a small and a large LM: general translation quality",
+        [*_WITH_LLM],
+        ["test:bleu", "test:comet", "ecommerce_test:bleu", "ecommerce_test:comet"],
+        first_task_only=True,
+    ),
     "table7": _table(
         "Learning restricted fusion scales",
         [
@@ -99,6 +117,12 @@ TABLES = {
             ),
         ],
         ["-:lambda", *_ANALYSIS],
+        first_task_only=True,
+    ),
+    "table8": _table(
+        "Fusion with a small and a large LM: document-targeted scores",
+        [*_WITH_LLM],
+        [*_TARGETED, "subtitles_test:formality_f1"],
         first_task_only=True,
     ),
     "table9": _table(
@@ -148,3 +172,60 @@ TABLES = {
 }
 FIGURE = "figure1"
 FIGURE_SYSTEM = "lm_learned"
+
+BEFORE_AFTER = "before_after"
+_RIVALS = ["noisy_channel", "doc_repair", "cache_lm"]
+_COMPARED = ["baseline", "lm_static", "lm_on_the_fly", "bt", *_RIVALS]
+
+
+def further_tables(ablated: str) -> dict[str, TableRecord]:
+    """Those that the paper lacks, which are built only when asked for. `ablated` is the test set to ablate."""
+    conditions = [
+        Column(
+            testset=f"{ablated}+{condition}", metric=metric, against=None if condition == "true" else f"{ablated}+true"
+        )
+        for metric in ("bleu", "pronoun_f1")
+        for condition in ("true", "shuffled", "fixed", "none")
+    ]
+    aware: list[str | Row] = [*_SENTENCE_LEVEL[2:], *_DOCUMENT_LEVEL, *_RIVALS]
+    searches = ("one_sentence", "last_sentence", "own_output", "full_segment", "reference")
+    return {
+        BEFORE_AFTER: _table(
+            "The translation model before and after fusion",
+            ["baseline", "lm_on_the_fly", "lm_static"],
+            ["test:bleu", "test:chrf", "test:comet", "test:pronoun_f1", "test:formality_f1"],
+        ),
+        "rivals": _table(
+            "Other ways to use monolingual documents",
+            _COMPARED,
+            [
+                *(f"test:{name}" for name in ("bleu", "chrf", "comet", "formality_f1", "rc")),
+                "pronouns:pronoun_f1",
+                "-:building_minutes",
+                "test:search_minutes",
+            ],
+        ),
+        "discourse": _table(
+            "Discourse metrics",
+            [*_COMPARED, _DOCUMENT_LEVEL[0]],
+            [
+                f"test:{name}"
+                for name in ("apt", "auto_prf", "act", "rc", "lc", "consistency", "document_bleu", "comet_context")
+            ],
+        ),
+        "context_ablation": _table(
+            "True, shuffled, fixed and no context",
+            ["baseline", *aware],
+            [*conditions, f"{ablated}+true:context_gain"],
+            first_task_only=True,
+        ),
+        "strategies": _table(
+            "How much context, and whose",
+            [
+                *("lm_on_the_fly", *(f"lm_{name}" for name in searches if name != "own_output")),
+                *(_DOCUMENT_LEVEL[0], *(f"doc_{name}" for name in searches if name != "last_sentence")),
+            ],
+            ["test:bleu", "test:formality_f1", "pronouns:pronoun_f1", "test:search_minutes"],
+            first_task_only=True,
+        ),
+    }

@@ -6,15 +6,18 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from docfuse.corpus.layouts import CONTRASTIVE
 from docfuse.corpus.planted.generator import FILES
 from docfuse.corpus.sources import Generated
+from docfuse.corpus.testsets import Condition
 from docfuse.errors import UserError, unknown
 from docfuse.experiment.config import Config, Task
-from docfuse.experiment.models import FORWARD, MODELS, TARGET
-from docfuse.experiment.systems import SYSTEMS, Custom, SystemRecord
-from docfuse.experiment.tables import CORPUS_ROWS, FIGURE, TABLES
+from docfuse.experiment.models import BACKWARD, FORWARD, LLM, MODELS, REWRITE, TARGET
+from docfuse.experiment.systems import PAPER_SYSTEMS, SYSTEMS, Custom, GridSearch, NoisyChannel, SystemRecord
+from docfuse.experiment.tables import CORPUS_ROWS, FIGURE, TABLES, further_tables
 from docfuse.metrics.registry import METRICS
-from docfuse.models.manifest import Estimate, read_manifest
+from docfuse.models.imports import FairseqModel
+from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
 
 _TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
 _STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
@@ -34,7 +37,8 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         raise UserError(_explain(problem)) from None
     _check_names(config)
     _check_data(config)
-    named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm) if model}
+    named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm, own.repair) if model}
+    named |= {own.scales.backward for own in config.own_systems.values() if isinstance(own.scales, NoisyChannel)}
     for name in config.tasks:
         _check_task(f"task_settings.{name}", config.task_settings[name], named)
     for name, system in config.own_systems.items():
@@ -85,8 +89,8 @@ def _check_names(config: Config) -> None:
     systems = {*SYSTEMS, *config.own_systems, *CORPUS_ROWS}
     for key, names, taken in (
         ("tasks", config.tasks, _TAKEN_TASK_NAMES),
-        ("own_systems", config.own_systems, {*SYSTEMS, *CORPUS_ROWS}),
-        ("own_tables", config.own_tables, {*TABLES, FIGURE, "fetch", "preflight"}),
+        ("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS}),
+        ("own_tables", config.own_tables, {*TABLES, FIGURE, "fetch", "preflight"} - {"table5", "table6", "table8"}),
     ):
         if clash := sorted(taken.intersection(names)):
             raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
@@ -95,13 +99,21 @@ def _check_names(config: Config) -> None:
     for name in config.systems or []:
         _require("systems", "system", name, systems)
     for name in config.report or []:
-        _require("report", "table", name, {*TABLES, *config.own_tables, FIGURE})
+        _require("report", "table", name, {*TABLES, *further_tables(""), *config.own_tables, FIGURE})
     testsets = _STANDARD_TESTSETS.union(*(task.testsets for task in config.task_settings.values()))
+    testsets |= {f"{name}_{testset}" for name, task in config.task_settings.items() for testset in task.testsets}
+    _require("ablation.testset", "test set", config.ablation.testset, testsets)
+    testsets |= {f"{name}+{condition}" for name in testsets for condition in get_args(Condition)}
     for name, table in config.own_tables.items():
         for row in table.rows:
             _require(f"own_tables.{name}.rows", "system", row.system, systems)
         for column in table.columns:
             _require(f"own_tables.{name}.columns", "test set", column.testset, testsets)
+            if column.against and len({n.rpartition("+")[0] for n in (column.against, column.testset)} - {""}) != 1:
+                raise UserError(
+                    f"config: own_tables.{name}.columns: `against` takes a set such as test+true beside test+none"
+                )
+            _require(f"own_tables.{name}.columns", "test set", column.against, testsets)
             _require(f"own_tables.{name}.columns", "metric", column.metric, METRICS)
 
 
@@ -131,15 +143,31 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
                 if task.planted is None:
                     raise UserError(f"config: {where}: a generated file needs `planted` in its task")
                 _require(where, "generated file", file.generated, FILES)
+    if task.word_lists:
+        _require_file(f"{key}.word_lists", task.word_lists)
+        _ = task.words  # reading them checks them
+    if clash := sorted(task.windows.keys() & {*MODELS, LLM, *task.models}):
+        raise UserError(f"config: {key}.windows: the name '{clash[0]}' is taken; choose another")
     for name in task.exclude:
         _require(f"{key}.exclude", "test set", name, task.testsets)
-    if (task.parallel or task.mono) and "valid" not in task.testsets:
+    if task.parallel and "valid" not in task.testsets:
         raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
-    replacing = {folder: read_manifest(folder) for name, folder in task.models.items() if name in MODELS}
+    folders = {name: model for name, model in task.models.items() if isinstance(model, Path)}
+    manifests = {name: read_any_manifest(folder) for name, folder in folders.items() if name in MODELS}
+    # A Hugging Face LM may have any vocabulary.
+    replacing = {
+        folders[name]: manifest
+        for name, manifest in manifests.items()
+        if not MODELS[name].vocabulary and (isinstance(manifest, Manifest) or manifest.source_language)
+    }
     if len({manifest.vocabulary.fingerprint for manifest in replacing.values()}) > 1:
         raise UserError(f"config: {key}.models: {', '.join(map(str, replacing))} differ in their vocabularies")
-    for name in task.models:
-        _require(f"{key}.models", "model, which no system of `own_systems` names either:", name, {*MODELS, *named})
+    for name, model in task.models.items():
+        if isinstance(model, FairseqModel):
+            for role, file in dict(model).items():
+                if file:
+                    _require_file(f"{key}.models.{name}.{role}", file)
+        _require(f"{key}.models", "model, which no system of `own_systems` names either:", name, {*MODELS, LLM, *named})
         if name in MODELS:
             _check_model(f"{key}.models.{name}", name, MODELS[name].sides, task)
 
@@ -150,11 +178,11 @@ def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> Non
     def described(source: str | None, target: str) -> str:
         return f"a translation model from {source} to {target}" if source else f"a language model of {target}"
 
-    if name in task.models:
-        manifest = read_manifest(task.models[name])
+    if isinstance(model := task.models.get(name), Path):
+        manifest = read_any_manifest(model)
         found = (manifest.source_language, manifest.target_language)
-    elif name in MODELS:
-        found = task.languages(MODELS[name].sides)
+    elif name in task.records:
+        found = task.languages(task.records[name].sides)
     else:
         return
     if found != task.languages(sides):
@@ -162,14 +190,27 @@ def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> Non
 
 
 def _check_system(key: str, system: SystemRecord, config: Config) -> None:
-    models = set(MODELS).union(*(task.models for task in config.task_settings.values()))
+    models = set(MODELS).union(*({*task.models, *task.windows} for task in config.task_settings.values()))
     _require(f"{key}.tm", "model", system.tm, models)
-    _require(f"{key}.lm", "model", system.lm, models)
+    _require(f"{key}.lm", "model", system.lm, {*models, CACHE})
+    _require(f"{key}.repair", "model", system.repair, models)
     _require(f"{key}.ilm", "model", system.ilm, {*models, *get_args(Estimate)})
     _require(f"{key}.baseline", "system", system.baseline, {*SYSTEMS, *config.own_systems})
-    for role, sides in (("tm", FORWARD), ("lm", TARGET), ("ilm", TARGET)):
+    for role, sides in (("tm", FORWARD), ("lm", TARGET), ("ilm", TARGET), ("repair", REWRITE)):
         for task in config.tasks:
             _check_model(f"{key}.{role}", getattr(system, role), sides, config.task_settings[task])
+    if isinstance(channel := system.scales, NoisyChannel):
+        _require(f"{key}.scales.backward", "model", channel.backward, models)
+        for task in config.tasks:
+            _check_model(f"{key}.scales.backward", channel.backward, BACKWARD, config.task_settings[task])
+    if isinstance(grid := system.scales, GridSearch):
+        sources = [source for task in config.tasks if (source := config.testset(task, grid.testset))]
+        if grid.testset != "valid" and not sources:
+            raise UserError(f"config: {key}.scales.testset: no task has a test set '{grid.testset}'")
+        if grid.metric == "contrastive_acc" and any(source.format not in CONTRASTIVE for source in sources):
+            raise UserError(
+                f"config: {key}.scales: contrastive accuracy needs a contrastive `testset`, such as contrapro"
+            )
     if isinstance(system.scales, Custom):
         _require_file(f"{key}.scales.file", system.scales.file)
     for task, files in (system.translations or {}).items():

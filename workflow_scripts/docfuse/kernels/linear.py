@@ -44,6 +44,10 @@ class Linear:
         """On a CPU the result is fp32."""
         return self.product(x, relu, residual)
 
+    def over(self, x: Tensor) -> Tensor:
+        """For any shape [..., inputs], in fp32."""
+        return self(x.reshape(-1, x.size(-1)).contiguous()).float().view(*x.shape[:-1], -1)
+
 
 class Room:
     """Memory for a large result that is needed only until the next. Fresh memory would be paged in anew each time."""

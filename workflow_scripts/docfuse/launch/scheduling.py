@@ -39,7 +39,9 @@ class Requests:
 
     def environment(self, name: str) -> str:
         """CUDA builds have files of their own, or a CPU build made earlier on the login node would be reused."""
-        return str(self.environments / ("cuda" if self.uses_cuda and name != "text" else "") / f"{name}.yaml")
+        return str(
+            self.environments / ("cuda" if self.uses_cuda and name not in ("text", "align") else "") / f"{name}.yaml"
+        )
 
     def small(self) -> dict[str, Any]:
         """For rules that run where Snakemake does, since they take seconds."""

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from snakemake.io import ancient
 
+from docfuse import SNAKEFILE
 from docfuse.errors import UserError
 from docfuse.experiment.freshness import Freshness, files_of
 from docfuse.experiment.jobs import Job
@@ -18,9 +19,9 @@ from docfuse.experiment.validation import load_config
 from docfuse.files import fingerprint, write_text
 from docfuse.launch.conda import expose_conda
 from docfuse.launch.scheduling import Requests
-from docfuse.launch.site import place, with_site
+from docfuse.launch.site import check_keys_are_unique, place, with_site
 from docfuse.launch.takeover import await_earlier_jobs, claim
-from docfuse.launch.workflow import PACKAGE, workflow_folder
+from docfuse.launch.workflow import PACKAGE
 
 STATE = Path(".snakemake", "docfuse")
 # Always newer than any result, so Snakemake reruns a job that has it as an input.
@@ -52,9 +53,11 @@ class Session:
     def __init__(self, workflow: Any, settings: Mapping[str, Any]) -> None:
         """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
         try:
+            for path in workflow.configfiles:
+                check_keys_are_unique(Path(path))
             config = load_config(with_site(settings))
             self.plan = Plan(config)
-            self.requests = Requests(config.resources, config.cluster, workflow_folder() / "envs")
+            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"))
             self._prepare(workflow)
         except UserError as error:
             refuse(str(error))
@@ -86,8 +89,8 @@ class Session:
         write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
         self._started = OUTDATED.stat().st_mtime
 
-    def shell_prefix(self) -> str:
-        """Makes `python -m docfuse` in any environment run this very package.
+    def python(self) -> str:
+        """A command that runs this very package in any environment.
 
         It is linked from a folder of its own, because its real folder may hold another Python's packages.
         """
@@ -105,7 +108,7 @@ class Session:
             "MALLOC_MMAP_THRESHOLD_": "33554432",
         }
         exports = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
-        return f"set -euo pipefail; export {exports}; ".replace("{", "{{").replace("}", "}}")
+        return f"{exports} python -m docfuse".replace("{", "{{").replace("}", "}}")
 
     def show_failures(self) -> None:
         """A cluster job's message is only in its log, and any other has long scrolled away."""

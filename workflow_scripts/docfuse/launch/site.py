@@ -43,6 +43,29 @@ def with_site(settings: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def check_keys_are_unique(path: Path) -> None:
+    """Of two equal keys, YAML keeps the later without a word."""
+    try:
+        waiting = [yaml.compose(path.read_bytes(), yaml.SafeLoader)]
+    except (OSError, yaml.YAMLError):
+        return  # Snakemake has read it in some other way, as JSON with tabs
+    seen = set()
+    while waiting:
+        if (node := waiting.pop()) in seen:
+            continue
+        seen.add(node)
+        if isinstance(node, yaml.SequenceNode):
+            waiting += node.value
+        elif isinstance(node, yaml.MappingNode):
+            lines: dict[str, int] = {}
+            for key, value in node.value:
+                name, line = str(key.value), key.start_mark.line + 1
+                if name in lines and name != "<<":
+                    raise UserError(f"{path}: '{name}' is set on line {lines[name]} and again on line {line}; keep one")
+                lines[name] = line
+                waiting.append(value)
+
+
 def place(storage: Storage, layout: Layout) -> None:
     """Make the links of the layout, and the folders that they lead to, which a purge may have taken."""
     experiment = Path(layout.root).name

@@ -1,4 +1,4 @@
-"""The packaged workflow: where its files lie, and `docfuse run`."""
+"""The packaged workflow: `docfuse run`."""
 
 import os
 import subprocess
@@ -8,15 +8,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 
+from docfuse import SNAKEFILE
 from docfuse.errors import UserError
 from docfuse.launch.conda import expose_conda
 
 PACKAGE = Path(__file__).resolve().parents[1]
-
-
-def workflow_folder() -> Path:
-    """Where the Snakefile lies: inside an installed wheel, or at the top of a checkout."""
-    return PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
 
 
 def run_workflow(arguments: Sequence[str]) -> NoReturn:
@@ -30,9 +26,9 @@ def run_workflow(arguments: Sequence[str]) -> NoReturn:
     needs_conda = not given("-h", "--help") and not expose_conda()
     if needs_conda and subprocess.call([sys.executable, "-m", "docfuse.launch.conda"]):
         sys.exit(1)  # it has said why
-    folder = workflow_folder()
+    folder = SNAKEFILE.parent
     # The defaults come last, since --sdm and --configfile would swallow a target after them.
-    defaults = ["--snakefile", str(folder / "Snakefile"), "--sdm", "conda"]
+    defaults = ["--snakefile", str(SNAKEFILE), "--sdm", "conda"]
     if not given("--configfile"):
         defaults += ["--configfile", str(folder / "configs" / "demo.yaml")]
     if not given("-c", "--cores", "-j", "--jobs", "--profile"):

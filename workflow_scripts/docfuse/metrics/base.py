@@ -1,15 +1,23 @@
 """What every metric works on, and what it gives."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from docfuse.corpus.testsets import Passage
+from docfuse.corpus.word_lists import WordLists, load_word_lists
 from docfuse.errors import UserError
 
 Array = NDArray[np.float64]
+Links = Sequence[tuple[int, int]]
+"""A sentence's alignment: the places of a source word and a target word, among their `tokens`."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +29,27 @@ class Segments:
     source: Sequence[str] | None = None
     flipped: Sequence[str] | None = None
     """The references with the other gender."""
+    documents: Sequence[Hashable] | None = None
+    """Each line's."""
+    items: Sequence[Passage] | None = None
+    """Each line's, where the lines are a challenge set's or have context that is not scored."""
+    hypothesis_links: Sequence[Links] | None = None
+    reference_links: Sequence[Links] | None = None
+    languages: tuple[str, str] = ("en", "de")
+    words: WordLists = field(default_factory=load_word_lists)
 
     def __post_init__(self) -> None:
         for lines in (*self.references, self.source, self.flipped):
             if lines is not None and len(lines) != len(self.hypothesis):
                 raise UserError(f"{len(self.hypothesis)} translations for {len(lines)} lines; they must match")
+
+    def spans(self) -> list[range]:
+        """The lines of each document."""
+        starts = [n for n, name in enumerate(self.documents or [0]) if n == 0 or name != (self.documents or [])[n - 1]]
+        return [range(start, end) for start, end in pairwise([*starts, len(self.hypothesis)])]
+
+    def signed(self, name: str, section: str) -> str:
+        return f"{name}|{'-'.join(self.languages)}|{self.words.version(section, self.languages)}"
 
     def required(self, name: str) -> Sequence[str]:
         lines = getattr(self, name)
@@ -49,5 +73,31 @@ class Measurement:
 
 
 def mean_percent(values: Sequence[float], signature: str, details: dict[str, Any]) -> Measurement:
-    statistics = np.array([(value, 1) for value in values], dtype=float)
-    return Measurement(statistics, lambda totals: 100 * totals[0] / totals[1], signature, details)
+    return share([(value, 1) for value in values], signature, details)
+
+
+def share(counts: Sequence[tuple[float, float]] | Array, signature: str, details: dict[str, Any]) -> Measurement:
+    """From each segment's hits and cases to the percentage of hits."""
+    statistics = np.array(counts, dtype=float)
+    return Measurement(statistics, lambda t: 100 * t[0] / t[1] if t[1] else math.nan, signature, details)
+
+
+def f1(counts: Sequence[tuple[int, int, int]], signature: str) -> Measurement:
+    """From each segment's matches, words in the hypothesis and words in the reference."""
+    statistics = np.array(counts, dtype=float)
+    totals = statistics.sum(axis=0).astype(int).tolist()
+    details = dict(zip(("matches", "in_hypothesis", "in_reference"), totals, strict=True))
+    return Measurement(
+        statistics, lambda t: 200 * t[0] / (t[1] + t[2]) if t[1] + t[2] else math.nan, signature, details
+    )
+
+
+def breakdowns(right: Sequence[bool], labels: Sequence[Mapping[str, str]]) -> dict[str, dict[str, dict[str, float]]]:
+    groups: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    for is_right, item in zip(right, labels, strict=True):
+        for kind, label in item.items():
+            groups[kind][label].append(is_right)
+    return {
+        kind: {label: {"score": 100 * fmean(found), "items": len(found)} for label, found in sorted(group.items())}
+        for kind, group in groups.items()
+    }

@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from docfuse.corpus.testsets import Passage
 from docfuse.errors import UserError
 from docfuse.metrics.base import Measurement, Segments, mean_percent
 
@@ -47,15 +48,35 @@ def _predict(network: Any, samples: list[dict[str, str]]) -> list[float]:
     return network.predict(samples, batch_size=1, **options).scores
 
 
-def comet(segments: Segments, model: str = DEFAULT_MODEL) -> Measurement:
+def with_context(segments: Segments) -> list[dict[str, str]]:
+    """As Vernikos et al. (2022): two earlier sentences, and for the hypothesis those of the reference."""
+    source, reference, samples = segments.required("source"), segments.references[0], []
+    for span in segments.spans():
+        item = segments.items[span.start] if segments.items else Passage([], [])
+        sources, references = [*item.source_context], [*item.reference_context]
+        for n in span:
+            texts = {"src": (sources, source[n]), "mt": (references, segments.hypothesis[n])}
+            texts["ref"] = (references, reference[n])
+            samples.append({key: " </s> ".join([*before[-2:], text]) for key, (before, text) in texts.items()})
+            sources.append(source[n])
+            references.append(reference[n])
+    return samples
+
+
+def comet(segments: Segments, model: str = DEFAULT_MODEL, context: bool = False) -> Measurement:
     lines = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
     samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in lines]
     network = load_comet(model)
+    if context:
+        samples = with_context(segments)
+        network.enable_context()
+        if not network.use_context:
+            raise UserError(f"the COMET model {model} cannot read context; it needs one with average pooling")
     scores = _predict(network, samples)
     encoder = network.encoder
     truncated = sum(
         any(len(encoder.tokenizer(text, verbose=False)["input_ids"]) > encoder.max_positions - 2 for text in texts)
         for texts in (sample.values() for sample in samples)
     )
-    signature = f"model:{model}|version:{version('unbabel-comet')}|truncated:{truncated}"
+    signature = f"{'context:2|' * context}model:{model}|version:{version('unbabel-comet')}|truncated:{truncated}"
     return mean_percent(scores, signature, {"truncated": truncated})

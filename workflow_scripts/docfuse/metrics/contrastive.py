@@ -1,24 +1,18 @@
 """Contrastive accuracy (Müller et al. 2018): the reference must score strictly above every wrong version."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
-from docfuse.metrics.base import Measurement, mean_percent
+from docfuse.metrics.base import Measurement, breakdowns, mean_percent
 
 
 def contrastive_accuracy(
     scores: Sequence[Sequence[float]], labels: Sequence[Mapping[str, str]], signature: str
 ) -> Measurement:
-    """`scores` holds for each item the reference's score, then the wrong versions'."""
+    """`scores` holds for each item the reference's score, then the wrong versions'. Items may be labelled by block."""
     right = [reference > max(wrong) for reference, *wrong in scores]
-    groups: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for is_right, item in zip(right, labels, strict=True):
-        for kind, label in item.items():
-            groups[kind][label].append(is_right)
-    breakdowns = {
-        kind: {label: {"score": 100 * fmean(found), "items": len(found)} for label, found in sorted(group.items())}
-        for kind, group in groups.items()
-    }
     ties = sum(reference == max(wrong) for reference, *wrong in scores)
-    return mean_percent(right, signature, {"items": len(right), "ties": ties, "breakdowns": breakdowns})
+    groups = breakdowns(right, labels)
+    details = {"items": len(right), "ties": ties, "breakdowns": groups}
+    if blocks := groups.pop("block", None):
+        details["blocks_all_right"] = sum(block["score"] == 100 for block in blocks.values())
+    return mean_percent(right, signature, details)

@@ -28,3 +28,16 @@ def bleu_of(totals: Array) -> float:
 
 def chrf(segments: Segments) -> Measurement:
     return _measure(CHRF(), segments)
+
+
+def document_bleu(segments: Segments) -> Measurement:
+    """Each document as one line. Its statistics stand at its first sentence."""
+    spans = segments.spans()
+    hypothesis, *references = (
+        [" ".join(lines[span.start : span.stop]) for span in spans]
+        for lines in (segments.hypothesis, *segments.references)
+    )
+    whole = bleu(Segments(hypothesis, references))
+    statistics = np.zeros((len(segments.hypothesis), whole.statistics.shape[1]))
+    statistics[[span.start for span in spans]] = whole.statistics
+    return Measurement(statistics, whole.aggregate, f"documents|{whole.signature}")

@@ -12,9 +12,9 @@ from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
 from docfuse.kernels.linear import resolve_precision
 from docfuse.models.engine import Engine
-from docfuse.models.manifest import WEIGHTS, Manifest, read_manifest
+from docfuse.models.manifest import WEIGHTS, Framing, Manifest, read_manifest
 from docfuse.models.transformer import Transformer
-from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
+from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,24 @@ class Model:
     manifest: Manifest
     vocabulary: Vocabulary
     network: Transformer
+    framing: Framing | None = None
     _engines: dict[str, Engine] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def translates(self) -> bool:
+        return self.manifest.translates
+
+    @property
+    def target_language(self) -> str:
+        return self.manifest.target_language
+
+    @property
+    def max_positions(self) -> int:
+        return self.manifest.architecture.max_positions
+
+    @property
+    def label_smoothing(self) -> float:
+        return self.manifest.training.label_smoothing
 
     def engine(self, precision: str) -> Engine:
         precision = resolve_precision(precision, self.network.embedding.device)
@@ -45,5 +62,5 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
 def save_model(folder: Path, manifest: Manifest, vocabulary: Vocabulary, weights: Mapping[str, torch.Tensor]) -> None:
     with atomic_folder(folder) as draft:
         write_json(draft / MANIFEST, manifest.model_dump())
-        (draft / SUBWORD_MODEL).write_bytes(vocabulary.subword_model)
+        vocabulary.write_models(draft)
         (draft / WEIGHTS).write_bytes(save(dict(weights)))

@@ -1,17 +1,17 @@
 """A model folder's manifest. Reading it needs no torch."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt, model_validator
 
 from docfuse.errors import UserError
-from docfuse.files import read_record
-from docfuse.records import Record
+from docfuse.files import read_json, read_record
+from docfuse.records import Grown, Record
 from docfuse.subwords.vocabulary import MANIFEST, VocabularyTable
 
 FORMAT_VERSION = 1
-WEIGHTS = "weights.safetensors"
+WEIGHTS, PRETRAINED_FILES = "weights.safetensors", "huggingface"
 
 Tying = Literal["all", "output", "none"]
 """One matrix for every embedding and the output; for the decoder's two; or one each."""
@@ -19,9 +19,11 @@ Tying = Literal["all", "output", "none"]
 
 Estimate = Literal["no-context", "zero"]
 """An internal LM that needs no folder: the document LM without context, or the TM with h = 0."""
+CACHE: Final = "cache"
+"""A document LM that needs none: the internal LM, mixed with the subwords of the earlier output."""
 
 
-class Architecture(Record):
+class Architecture(Grown):
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
@@ -36,6 +38,10 @@ class Architecture(Record):
     output_bias: bool = False
     mini_self_attention: bool = False
     """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
+    sinusoids: Literal["fairseq", "marian"] = "fairseq"
+    """Their rates differ slightly."""
+
+    unsaid_if_default = ("sinusoids",)
 
     def parameters(self, vocabulary_size: int) -> int:
         width, translates = self.width, self.encoder_layers > 0
@@ -61,7 +67,23 @@ class Training(Record):
     versions: dict[str, str] = {}
 
 
-class Manifest(Record):
+class Window(Record):
+    """What a document TM reads, where its two sides differ."""
+
+    source: NonNegativeInt
+    target: NonNegativeInt
+    """Earlier sentences."""
+    following: bool = False
+    """The source ends in the next sentence, which is empty at a document's end."""
+
+    @model_validator(mode="after")
+    def _is_a_window(self) -> "Window":
+        if self.target > self.source or not (self.source or self.following):
+            raise ValueError("a window needs some source context, and no more target context than that")
+        return self
+
+
+class Manifest(Grown):
     format_version: int = FORMAT_VERSION
     source_language: str | None
     """None for a language model."""
@@ -71,14 +93,62 @@ class Manifest(Record):
     architecture: Architecture
     training: Training
     vocabulary: VocabularyTable
+    window: Window | None = None
+
+    unsaid_if_default = ("window",)
 
     @property
     def translates(self) -> bool:
         return self.architecture.encoder_layers > 0
 
 
+class Usage(Record):
+    """What a Hugging Face model must be told, where it cannot be inferred."""
+
+    source_language: str | None = None
+    target_language: str | None = None
+    """These two in the model's own codes, such as deu_Latn."""
+    prefix: str | None = None
+    """Text before each source sentence."""
+    context_tokens: PositiveInt = 200
+    """For an LM: how much of the document it reads (section 6.4.4)."""
+
+
+class Framing(Record):
+    """The ids around a translation model's source, and before its output. No LM scores them."""
+
+    before_source: list[int] = []
+    after_source: list[int]
+    before_target: list[int]
+
+
+class PretrainedManifest(Record):
+    """Of a folder that holds a Hugging Face model's own files."""
+
+    format_version: int = FORMAT_VERSION
+    pretrained: str
+    """Its name, or the folder that it was copied from."""
+    revision: str | None
+    weight_bytes: int
+    source_language: str | None
+    target_language: str
+    usage: Usage
+    vocabulary: VocabularyTable
+
+
 def read_manifest(folder: Path) -> Manifest:
+    manifest = read_any_manifest(folder)
+    if not isinstance(manifest, Manifest):
+        raise UserError(f"{folder} holds a Hugging Face model, and this needs one that was trained with fairseq")
+    return manifest
+
+
+def read_any_manifest(folder: Path) -> Manifest | PretrainedManifest:
     path = folder / MANIFEST
+    if (folder / "config.json").is_file() and not path.is_file():
+        raise UserError(f"{folder} holds a Hugging Face model; name it as {{huggingface: {folder}}}")
     if not path.is_file():
         raise UserError(f"{folder} is not a model folder: it has no {MANIFEST}; see results/*/*/models/")
+    if isinstance(fields := read_json(path), dict) and "pretrained" in fields:
+        return read_record(PretrainedManifest, path, FORMAT_VERSION, "import the model again")
     return read_record(Manifest, path, FORMAT_VERSION, "export the model again")

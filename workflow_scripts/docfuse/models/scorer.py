@@ -4,10 +4,10 @@ To search, the end symbol ends a *sentence*. A document TM may translate several
 hides the separator behind that same symbol, so that one probability is fused at every sentence end.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import torch
 from torch import Tensor
@@ -30,6 +30,8 @@ class Prompt:
     """How many of the last source sentences to translate: the whole window under 'last sentence' search."""
     variant: int = 0
     """Which of a fusion rule's settings applies, when a grid is decoded in one batch."""
+    following: Ids = ()
+    """The next source sentence."""
 
 
 class Prediction:
@@ -81,6 +83,10 @@ class Scorer(Protocol):
     def cache_bytes(self) -> int:
         """What it keeps for each token, in fp32."""
 
+    @property
+    def refills(self) -> bool:
+        """Whether a step may both extend rows and begin new ones."""
+
     def view(self, prompt: Prompt) -> Prompt:
         """The prompt without what this scorer ignores."""
 
@@ -89,6 +95,35 @@ class Scorer(Protocol):
 
     def force(self, prompts: Sequence[Prompt], targets: Sequence[Ids]) -> Prediction:
         """Predict each subword of one target sentence, then its end, differentiably."""
+
+
+class Text(NamedTuple):
+    """A line, or its first words, after other lines."""
+
+    owner: Hashable
+    """Texts of one owner share the LM's cache."""
+    context: tuple[str, ...]
+    words: str
+    is_whole: bool
+
+
+class TextReader(Protocol):
+    """A text scorer's state during one search."""
+
+    def log_probs(self, texts: Sequence[Text]) -> list[float]: ...
+
+    def keep(self, owners: Collection[Hashable]) -> None:
+        """The others' texts will not be continued."""
+
+
+@runtime_checkable
+class TextScorer(Scorer, Protocol):
+    """An LM that can also join a TM of another vocabulary."""
+
+    @property
+    def context_tokens(self) -> int: ...
+
+    def reader(self, precision: str) -> TextReader: ...
 
 
 def pad(sequences: Sequence[Sequence[int]], value: int, device: torch.device) -> tuple[Tensor, Tensor]:

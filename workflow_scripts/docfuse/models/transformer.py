@@ -122,7 +122,8 @@ class Transformer(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size)) if architecture.output_bias else None
         self.encoder = Stack(architecture, decoder=False)
         self.decoder = Stack(architecture, decoder=True)
-        rates = torch.exp(torch.arange(width // 2) * -(math.log(10000) / (width // 2 - 1)))
+        steps = width // 2 - (architecture.sinusoids == "fairseq")
+        rates = torch.exp(torch.arange(width // 2) * -(math.log(10000) / steps))
         self.rates: Tensor
         self.register_buffer("rates", rates, persistent=False)
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import torch
 from torch import Tensor
 
 from docfuse.kernels.attention import Sight
+from docfuse.kernels.linear import Linear
+from docfuse.models.cache import Cache
 from docfuse.models.engine import Engine, flatten
 from docfuse.models.scorer import Prediction, Prompt
 from docfuse.subwords.vocabulary import Symbols
@@ -18,32 +20,45 @@ class Reader(Protocol):
 
     context: int
     symbols: Symbols
+    first_token: int
 
     def prefix(self, prompt: Prompt) -> list[int]: ...
 
+
+@runtime_checkable
+class SourceReader(Protocol):
     def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
 
 
+class Decoder(Protocol):
+    """The part of `Engine` that an LM needs."""
+
+    device: torch.device
+    output: Linear
+
+    def caches(self) -> tuple[Cache, Cache | None]: ...
+
+    def decode(
+        self, tokens: Tensor, slots: Tensor, past: Sight, source: Sight | None, caches: tuple[Cache, Cache | None]
+    ) -> Tensor: ...
+
+
 class TransformerDecoding:
-    def __init__(self, reader: Reader, engine: Engine) -> None:
+    def __init__(self, reader: Reader, engine: Decoder) -> None:
         self.reader, self.engine, self.symbols = reader, engine, reader.symbols
         self._caches = engine.caches()
         self._past = Sight.of_runs(torch.zeros(0, device=engine.device), [])
         self._source = self._past if self._caches[1] else None
 
     def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
-        return Prediction(self._hidden(rows, tokens, prompts), self._logits, self.engine.output)
-
-    def _logits(self, hidden: Tensor) -> Tensor:
-        logits = self.engine.output(hidden.reshape(-1, hidden.size(-1)).contiguous())
-        return logits.float().view(*hidden.shape[:-1], -1)
+        return Prediction(self._hidden(rows, tokens, prompts), self.engine.output.over, self.engine.output)
 
     def _hidden(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Tensor:
         past, self._source = self._past.select(rows), self._source and self._source.select(rows)
         if not self.reader.context:  # within a window, it restarts for each row that ends a sentence
             ended = tokens == self.symbols.eos
             past = Sight(past.slots, past.lengths.masked_fill(ended, 0))
-            tokens = tokens.masked_fill(ended, self.symbols.start)
+            tokens = tokens.masked_fill(ended, self.reader.first_token)
         prefixes = [self.reader.prefix(prompt) for prompt in prompts]
         slots = self._caches[0].take(len(rows) + sum(map(len, prefixes)), past)
         self._past = past.extended(slots[: len(rows)])
@@ -62,7 +77,7 @@ class TransformerDecoding:
 
     def _read_sources(self, prompts: Sequence[Prompt]) -> Sight:
         cache = self._caches[1]
-        assert self._source and cache
+        assert self._source and cache and isinstance(self.reader, SourceReader) and isinstance(self.engine, Engine)
         encoded, lengths = self.reader.encoded(self.engine, prompts)
         slots = cache.take(len(encoded), self._source)
         self.engine.remember(encoded, slots, cache)
@@ -81,7 +96,9 @@ class WindowDecoding(TransformerDecoding):
         begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
         self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
         hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
-        return _Swapped(hidden, self._logits, self._separators_due > 0, [self.symbols.eos, self.symbols.separator])
+        return _Swapped(
+            hidden, self.engine.output.over, self._separators_due > 0, [self.symbols.eos, self.symbols.separator]
+        )
 
 
 class _Swapped(Prediction):

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from docfuse.models.engine import Engine
 from docfuse.models.folder import Model
-from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, pad
+from docfuse.models.manifest import Estimate, Framing
+from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, Scorer, pad
 from docfuse.models.transformer import Memory
 from docfuse.models.transformer_decoding import TransformerDecoding, WindowDecoding
 from docfuse.subwords.vocabulary import join
@@ -16,7 +17,7 @@ from docfuse.subwords.vocabulary import join
 class LanguageScorer:
     """p(e_i | e_0..e_(i-1), context)."""
 
-    kind = "model"
+    kind, refills = "model", True
 
     def __init__(self, model: Model, context: int | None = None) -> None:
         self.model, self.network, self.symbols = model, model.network, model.vocabulary.symbols
@@ -25,6 +26,8 @@ class LanguageScorer:
         self.width = model.manifest.architecture.width
         self.cache_bytes = 4 * 2 * self.width * model.manifest.architecture.decoder_layers
         self.between = self.symbols.eos
+        self.framing = model.framing or Framing(after_source=[self.symbols.eos], before_target=[self.symbols.start])
+        (self.first_token,) = self.framing.before_target
 
     def view(self, prompt: Prompt) -> Prompt:
         return Prompt((), prompt.context[max(0, len(prompt.context) - self.context) :])
@@ -54,7 +57,7 @@ class LanguageScorer:
         )
 
     def _joined(self, context: Sequence[Ids]) -> list[int]:
-        return [self.symbols.start, *(index for sentence in context for index in (*sentence, self.between))]
+        return [self.first_token, *(index for sentence in context for index in (*sentence, self.between))]
 
 
 class NoContextScorer(LanguageScorer):
@@ -84,19 +87,24 @@ class TranslationScorer(LanguageScorer):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.between = self.symbols.separator
-
-    def _window(self, prompt: Prompt) -> int:
-        """How many sentences the model sees: those to translate, and the context that has both sides."""
-        return min(self.context + 1, len(prompt.source), prompt.sentences + len(prompt.context))
+        self.between, self.window = self.symbols.separator, model.manifest.window
 
     def view(self, prompt: Prompt) -> Prompt:
-        window = self._window(prompt)
-        context = prompt.context[len(prompt.context) - (window - prompt.sentences) :]
-        return Prompt(prompt.source[-window:], context, prompt.sentences)
+        """Unless it was trained otherwise, it sees the sentences to translate and the context that has both sides."""
+        given = (self.window.target if self.window else self.context) + 1 - prompt.sentences
+        given = max(0, min(given, len(prompt.context), len(prompt.source) - prompt.sentences))
+        source = prompt.source[-(self.context + 1 if self.window else given + prompt.sentences) :]
+        following = prompt.following if self.window and self.window.following else ()
+        return Prompt(source, prompt.context[len(prompt.context) - given :], prompt.sentences, following=following)
 
     def _sources(self, prompts: Sequence[Prompt]) -> list[list[int]]:
-        return [join(self.view(prompt).source, self.between, self.symbols.eos) for prompt in prompts]
+        before, (end,), looks_ahead = (
+            self.framing.before_source,
+            self.framing.after_source,
+            self.window and self.window.following,
+        )
+        windows = ([*view.source, *([view.following] if looks_ahead else [])] for view in map(self.view, prompts))
+        return [[*before, *join(window, self.between, end)] for window in windows]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory:
         tokens, real = pad(self._sources(prompts), self.symbols.pad, self.device)
@@ -108,3 +116,9 @@ class TranslationScorer(LanguageScorer):
 
     def start(self, precision: str) -> Decoding:
         return (WindowDecoding if self.context else TransformerDecoding)(self, self.model.engine(precision))
+
+
+def scorer_of(model: Model, role: str, estimate: Estimate | None = None) -> Scorer:
+    if estimate:
+        return NoContextScorer(model) if estimate == "no-context" else ZeroEncoderScorer(model)
+    return TranslationScorer(model) if role == "tm" else LanguageScorer(model, 0 if role == "ilm" else None)

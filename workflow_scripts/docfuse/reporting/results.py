@@ -11,7 +11,7 @@ from docfuse.metrics.score import Score
 from docfuse.metrics.significance import interval, paired_p_value
 from docfuse.records import Record
 
-UNDEFINED = "undefined"
+UNDEFINED, NOT_RUN = "undefined", "not run"
 
 
 class Result(Record):
@@ -29,7 +29,7 @@ class Result(Record):
     signature: str = ""
 
 
-def _means(scores: Sequence[Score]) -> tuple[float, Array]:
+def means(scores: Sequence[Score]) -> tuple[float, Array]:
     """Over seeds, of the value and of each bootstrap draw. An undefined one is NaN."""
     values = np.array([score.value for score in scores], dtype=float)
     return float(values.mean()), np.array([score.resampled for score in scores], dtype=float).mean(axis=0)
@@ -39,8 +39,8 @@ def result_of(cell: Cell, load: Callable[[Path], Score | None] = Score.load) -> 
     """`load` gives None for a score that is not finished."""
     scores, others = ([s for s in map(load, paths) if s] for paths in (cell.scores, cell.baseline_scores))
     if not scores:
-        return Result(missing=cell.missing or "not run")
-    value, resampled = _means(scores)
+        return Result(missing=cell.missing or NOT_RUN)
+    value, resampled = means(scores)
     if np.isnan(value):
         return Result(missing=UNDEFINED, seeds=len(scores), signature=scores[0].signature)
     result = Result(
@@ -51,7 +51,7 @@ def result_of(cell: Cell, load: Callable[[Path], Score | None] = Score.load) -> 
         unit=scores[0].unit,
         signature=scores[0].signature,
     )
-    if not others or np.isnan((baseline := _means(others))[0]):
+    if not others or np.isnan((baseline := means(others))[0]):
         return result
     difference = value - baseline[0]
     p_value = paired_p_value(difference, resampled - baseline[1])

@@ -1,14 +1,13 @@
 """scores.tsv: every score finished so far, in long form."""
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from docfuse.experiment.jobs import Cell
 from docfuse.experiment.plan import Plan
 from docfuse.files import write_text
-from docfuse.metrics.score import Score
 from docfuse.reporting.escaping import tsv_row
+from docfuse.reporting.finished import Finished
 from docfuse.reporting.results import Result, result_of
 
 COLUMNS = [
@@ -34,12 +33,7 @@ def long_form(results: Iterable[tuple[Cell, Result]]) -> str:
 
 
 def gather_scores(plan: Plan) -> None:
-    """Rewrite scores.tsv. A score left from other settings is not this experiment's, and stays out."""
-
-    @cache
-    def current(path: Path) -> Score | None:
-        score = Score.load(path) if path.exists() else None
-        return score if score and score.lineage == plan.graph.lineage(path) else None
-
-    results = ((cell, result_of(cell, current)) for cell in plan.cells)
+    """Rewrite scores.tsv."""
+    finished = Finished(plan)
+    results = ((cell, result_of(cell, finished.score)) for cell in plan.cells)
     write_text(Path(plan.layout.scores), long_form(pair for pair in results if pair[1].seeds))

@@ -1,10 +1,13 @@
 """A table ready to be shown: formatted entries, the best of each column marked, and its notes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 from docfuse.experiment.jobs import Cell, TableJob
+from docfuse.files import read_json
 from docfuse.metrics.registry import METRICS
+from docfuse.metrics.score import Score
 from docfuse.metrics.significance import LEAST_DOCUMENTS, RESAMPLES
 from docfuse.records import Record
 from docfuse.reporting.results import UNDEFINED, Result, result_of
@@ -17,20 +20,20 @@ class Entry(Record):
     result: Result
     best: bool
 
-    def _number(self, value: float) -> str:
+    def number(self, value: float) -> str:
         return f"{value:.{METRICS[self.cell.metric].decimals}f}"
 
     @property
     def text(self) -> str:
-        return self.result.missing if self.result.value is None else self._number(self.result.value)
+        return self.result.missing if self.result.value is None else self.number(self.result.value)
 
     @property
     def spread(self) -> str:
-        return "" if self.result.spread is None else self._number(self.result.spread)
+        return "" if self.result.spread is None else self.number(self.result.spread)
 
     @property
     def interval(self) -> str:
-        return f"[{', '.join(map(self._number, self.result.interval))}]" if self.result.interval else ""
+        return f"[{', '.join(map(self.number, self.result.interval))}]" if self.result.interval else ""
 
     @property
     def mark(self) -> str:
@@ -59,16 +62,17 @@ class Table(Record):
         return [(f"{cell.task} {cell.testset}".removesuffix(" -"), METRICS[cell.metric].label) for cell in cells]
 
 
-def build_table(job: TableJob) -> Table:
-    columns = [_column(cells) for cells in zip(*job.rows, strict=True)]
+def build_table(job: TableJob, load: Callable[[Path], Score | None] = Score.load) -> Table:
+    """`load` gives None for a score that is not finished."""
+    columns = [_column(cells, load) for cells in zip(*job.rows, strict=True)]
     rows = [list(row) for row in zip(*columns, strict=True)]
-    notes = dict.fromkeys([*_error_notes(rows), *job.notes])
+    notes = dict.fromkeys([*_error_notes(rows), *job.notes, *_overlap_notes(job)])
     return Table(name=job.output.name, title=job.title, rows=rows, notes=list(notes))
 
 
-def _column(cells: Sequence[Cell]) -> list[Entry]:
+def _column(cells: Sequence[Cell], load: Callable[[Path], Score | None]) -> list[Entry]:
     """Values that print alike are best alike."""
-    metric, results = METRICS[cells[0].metric], [result_of(cell) for cell in cells]
+    metric, results = METRICS[cells[0].metric], [result_of(cell, load) for cell in cells]
     shown = [None if result.value is None else round(result.value, metric.decimals) for result in results]
     values = [value for value in shown if value is not None]
     best = (max if metric.best == "max" else min)(values) if metric.best and len(values) > 1 else None
@@ -76,6 +80,13 @@ def _column(cells: Sequence[Cell]) -> list[Entry]:
         Entry(cell=cell, result=result, best=best is not None and value == best)
         for cell, result, value in zip(cells, results, shown, strict=True)
     ]
+
+
+def _overlap_notes(job: TableJob) -> Iterator[str]:
+    for (task, testset, corpus), path in zip(job.overlaps, job.overlap_counts, strict=True):
+        if path.exists() and (counts := read_json(path))["found"]:
+            data = "parallel" if corpus == "parallel" else "monolingual"
+            yield f"{task}, {testset}: {counts['found']} of {counts['sentences']} references occur in the {data} data."
 
 
 def _error_notes(rows: Sequence[Sequence[Entry]]) -> Iterator[str]:
@@ -98,4 +109,4 @@ def _error_notes(rows: Sequence[Sequence[Entry]]) -> Iterator[str]:
     if any(entry.spread for entry in entries):
         yield "Several seeds: mean and standard deviation. Intervals and tests cover the test set's sampling only."
     if any(entry.result.missing == UNDEFINED for entry in entries):
-        yield "Undefined: neither translation nor reference holds a word that the metric counts."
+        yield "Undefined: there is nothing that the metric counts, or a time was not recorded."

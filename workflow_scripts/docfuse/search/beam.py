@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import torch
@@ -16,6 +16,7 @@ from docfuse.search.mixing import Mixer
 from docfuse.search.settings import BeamSettings
 from docfuse.search.states import States
 from docfuse.search.system import System
+from docfuse.search.text_fusion import TextFusion
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Hypothesis:
     sentences: tuple[Ids, ...]
     score: float
     """Normalised by length."""
+    alternatives: tuple["Hypothesis", ...] = ()
+    """Every finished hypothesis of its search, the best first, if they were kept."""
 
 
 @dataclass
@@ -31,6 +34,7 @@ class _Live:
 
     tokens: Tensor  # [G, K, T], the newest first
     total: Tensor  # [G, K]: the sum of their scores; minus infinity for an empty place
+    text: Tensor  # [G, K]: the part of that sum that an LM of another vocabulary gave
     sentence: Tensor  # [G, K]: how many sentences of the window each has ended
     length: Tensor  # [G, K]: subwords in its current sentence
     parent: Tensor  # [G, K]: the place, counted through all beams, that it extended in the last step
@@ -70,8 +74,9 @@ def length_limit(source: Ids, settings: BeamSettings, max_positions: int) -> int
 class Beams:
     """With `share`, sentences that join in the same step share the models' work on equal prefixes."""
 
-    def __init__(self, system: System, settings: BeamSettings, share: bool = False) -> None:
+    def __init__(self, system: System, settings: BeamSettings, share: bool = False, keeps_all: bool = False) -> None:
         self.system, self.settings, self._share = system, settings, share
+        self._keeps_all = keeps_all
         self.evaluated: Counter[str] = Counter()
         """How many rows each model has run on."""
         self._eos, self._mixer = system.models.vocabulary.symbols.eos, Mixer(system, settings.precision, share)
@@ -81,6 +86,8 @@ class Beams:
         self.prompts: list[Prompt] = []
         """Those being searched."""
         self._states = States(self.system.models.scorers, self.settings.precision, self._share, self.evaluated)
+        self._text = TextFusion(self.system, self.settings.precision) if self.system.models.text else None
+        self._finished: dict[Prompt, list[Hypothesis]] = {}
         live, goals = self._begin([Prompt(((),))])
         self._live, self._goals = _each(lambda values: values[:0], live), _each(lambda values: values[:0], goals)
 
@@ -104,7 +111,10 @@ class Beams:
         going_on = live.total.masked_fill(live.length >= goals.limits.gather(1, live.sentence), -torch.inf)
         mixture = self._mixer(predictions, goals.variant)
         total, rows, tokens = best_extensions(mixture, self.system.barred, going_on, ending, self._eos)
-        self._live, self._goals = self._advance(live, goals, total, rows, tokens), goals
+        text = live.text.gather(1, rows)
+        if self._text:
+            total, rows, tokens, text = self._with_text(self._text, live, goals, total, rows, tokens)
+        self._live, self._goals = self._advance(live, goals, total, rows, tokens, text), goals
         return self._remove(_may_stop(goals, self._live, self.settings))
 
     def _begin(self, prompts: Sequence[Prompt]) -> tuple[_Live, _Goals]:
@@ -126,9 +136,22 @@ class Beams:
             best_steps=zeros[:, 0],
             best_tokens=zeros[:, :1].int(),
         )
-        return _Live(zeros[..., None].int(), total, sentence=zeros, length=zeros, parent=zeros), goals
+        return _Live(
+            zeros[..., None].int(), total, text=zeros.float(), sentence=zeros, length=zeros, parent=zeros
+        ), goals
 
-    def _advance(self, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor) -> _Live:
+    def _with_text(
+        self, fusion: TextFusion, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor
+    ) -> list[Tensor]:
+        """The extensions with the LM's term brought up to date, in their new order, and that term."""
+        histories = torch.cat([tokens[..., None].int(), live.tokens.take_along_dim(rows[..., None], 1)], dim=2)
+        beyond = torch.arange(histories.size(2), device=rows.device) > goals.steps[:, None, None]
+        fusion.keep(self.prompts)
+        text = fusion.rescored(self.prompts, histories.masked_fill(beyond, -1), total.isfinite())
+        total, order = (total + text - live.text.gather(1, rows)).sort(dim=1, descending=True, stable=True)
+        return [total, *(values.gather(1, order) for values in (rows, tokens, text))]
+
+    def _advance(self, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor, text: Tensor) -> _Live:
         """Of the best extensions [G, 2K], note those that finish, and keep the K best of the others."""
         beam, ended = self.settings.beam, tokens == self._eos
         parents = rows + beam * torch.arange(len(rows), device=rows.device)[:, None]
@@ -150,11 +173,20 @@ class Beams:
         goals.best_steps = torch.where(better, goals.steps, goals.best_steps)
         goals.best_score = torch.maximum(score, goals.best_score)
         goals.finished = goals.finished + counted.sum(dim=1)
+        if self._keeps_all:
+            self._keep(counted, extended(torch.arange(beam, device=rows.device).expand_as(counted)), total, goals)
 
         kept = final.byte().argsort(dim=1, stable=True)[:, :beam]  # at most K of the 2K are final
         length = (live.length.gather(1, rows) + 1).masked_fill(ended, 0)
-        fields = total.masked_fill(final, -torch.inf), sentence + (ended & ~final), length, parents
+        fields = total.masked_fill(final, -torch.inf), text, sentence + (ended & ~final), length, parents
         return _Live(extended(kept), *(values.gather(1, kept) for values in fields))
+
+    def _keep(self, counted: Tensor, histories: Tensor, total: Tensor, goals: _Goals) -> None:
+        owners = counted.nonzero()[:, 0]
+        scores = _normalised(total[:, : counted.size(1)].T, goals, self.settings).T
+        columns = (values.tolist() for values in (owners, goals.steps[owners], histories[counted], scores[counted]))
+        for owner, steps, tokens, score in zip(*columns, strict=True):
+            self._finished.setdefault(self.prompts[owner], []).append(self._hypothesis(tokens[:steps][::-1], score))
 
     def _remove(self, done: Tensor) -> list[tuple[Prompt, Hypothesis]]:
         if not any(flags := done.tolist()):
@@ -166,7 +198,8 @@ class Beams:
         self.prompts = [prompt for prompt, flag in zip(self.prompts, flags, strict=True) if not flag]
         self._live = _each(lambda values: values[remaining], self._live)
         self._goals = _each(lambda values: values[remaining], goals)
-        return list(zip(ended, found, strict=True))
+        others = (tuple(sorted(self._finished.pop(prompt, []), key=lambda each: -each.score)) for prompt in ended)
+        return [(p, replace(best, alternatives=rest)) for p, best, rest in zip(ended, found, others, strict=True)]
 
     def _hypothesis(self, tokens: list[int], score: float) -> Hypothesis:
         if score == -torch.inf:

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 
 from docfuse.corpus.testsets import Passage
-from docfuse.search.forced import make_example, sentence_scores
+from docfuse.models.ensemble import Ensemble
+from docfuse.search.forced import Example, make_example, sentence_scores
+from docfuse.search.settings import Context
 from docfuse.search.system import System
 
 
-def contrast(system: System, items: Sequence[Passage], mean: bool = False) -> list[list[float]]:
+def versions(models: Ensemble, item: Passage) -> list[Example]:
+    source = [*item.source_context, *item.source]
+    targets = ([*item.reference_context, text] for text in (*item.reference, *item.wrong))
+    return [make_example(models, source, target, item.following) for target in targets]
+
+
+def contrast(
+    system: System, items: Sequence[Passage], mean: bool = False, context: Context | None = None
+) -> list[list[float]]:
     """For each item the score of its reference, then of each wrong version, after the reference context.
 
     A score is the sum over the sentence's subwords and its end, or with `mean` their mean.
     """
-    groups = [
-        [
-            make_example(system.models, [*item.source_context, *item.source], [*item.reference_context, version])
-            for version in (*item.reference, *item.wrong)
-        ]
-        for item in items
-    ]
+    groups = [[example.within(context or Context()) for example in versions(system.models, item)] for item in items]
     scores = iter(sentence_scores(system, [example for group in groups for example in group]))
     return [[next(scores) / (len(example) if mean else 1) for example in group] for group in groups]
 

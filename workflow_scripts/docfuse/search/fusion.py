@@ -52,6 +52,10 @@ class FusionRule(nn.Module):
         """The log-score [G, K or T, V] of each next subword."""
         raise NotImplementedError
 
+    def applied(self, step: Step, tokens: Tensor) -> Tensor | None:
+        """For display: the three scales [G, T, 3] that forced `tokens` [G, T] got, if the rule has such."""
+        return None
+
 
 def fuse(step: Step, scales: Sequence[Tensor | float], per_subword: bool = False) -> Tensor:
     """Equation 1:  p(e) is proportional to  p_TM(e)^l0 * p_LM(e)^l1 * p_ILM(e)^-l2."""
@@ -86,6 +90,9 @@ class Static(FusionRule):
     def forward(self, step: Step) -> Tensor:
         return fuse(step, self.points[step.variant].T[..., None, None].unbind())
 
+    def applied(self, step: Step, tokens: Tensor) -> Tensor:
+        return self.points[step.variant][:, None].expand(*tokens.shape, 3)
+
 
 class OnTheFly(FusionRule):
     """Equation 2: each candidate subword gets the scales under which it is most probable."""
@@ -101,6 +108,11 @@ class OnTheFly(FusionRule):
     def forward(self, step: Step) -> Tensor:
         return reduce(torch.maximum, (fuse(step, point) for point in self.points))
 
+    def applied(self, step: Step, tokens: Tensor) -> Tensor:
+        """Of points that differ only by rounding, the first."""
+        scores = torch.cat([fuse(step, point).gather(2, tokens[..., None]) for point in self.points], dim=2)
+        return scores.new_tensor(self.points)[(scores >= scores.amax(2, keepdim=True) - 1e-5).byte().argmax(dim=2)]
+
 
 class Learned(FusionRule):
     """Equation 3: scales as parameters, one set for each candidate subword or one for all."""
@@ -115,6 +127,10 @@ class Learned(FusionRule):
         scales = (1.0, self.scales[0], self.scales[0]) if self.restricted else self.scales.unbind()
         return fuse(step, scales, self.per_subword)
 
+    def applied(self, step: Step, tokens: Tensor) -> Tensor:
+        own = self.scales.T[tokens * self.per_subword]
+        return torch.cat([torch.ones_like(own), own, own], dim=2) if self.restricted else own
+
 
 class Merging(FusionRule):
     """An approximation of Jean & Cho's merging module: the decoder states predict both LM scales."""
@@ -126,6 +142,12 @@ class Merging(FusionRule):
         nn.init.zeros_(self.output.weight)  # it starts as the TM alone
         nn.init.zeros_(self.output.bias)
 
-    def forward(self, step: Step) -> Tensor:
+    def _lm_scales(self, step: Step) -> Tensor:
         states = torch.cat([prediction.hidden for prediction in step.predictions.values()], dim=-1)
-        return fuse(step, (1.0, *self.output(self.hidden(states).relu()).split(1, dim=-1)))
+        return self.output(self.hidden(states).relu())
+
+    def forward(self, step: Step) -> Tensor:
+        return fuse(step, (1.0, *self._lm_scales(step).split(1, dim=-1)))
+
+    def applied(self, step: Step, tokens: Tensor) -> Tensor:
+        return nn.functional.pad(self._lm_scales(step), (1, 0), value=1)

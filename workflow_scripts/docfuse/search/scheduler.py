@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import torch
 
 from docfuse.models.ensemble import Ensemble
-from docfuse.models.scorer import Ids, Prompt
-from docfuse.search.beam import Beams
+from docfuse.models.scorer import Prompt
+from docfuse.search.beam import Beams, Hypothesis
+from docfuse.search.nbest import Reranking
 
 _TOKENS_A_SENTENCE = 128  # of source; a batch holds fewer sentences that are longer
 _CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading the weights and a step's fixed cost
 _SHARED_SCORES, _MOST_ROWS = (2**26, 2**29), 24_000
+_CPU_CACHES = 2**32  # bytes
 _JOINING_SHARE = 8  # sentences join once they are an eighth of those running, so that the encoder has a batch too
 
 
@@ -23,25 +25,26 @@ class Task:
     """The source subwords of this sentence and of all that wait for it."""
     wave: int
     """How many sentences it had to wait for."""
-    finish: Callable[[Ids], "Task | None"]
+    finish: Callable[[Hypothesis], "Task | None"]
     """Takes its translation, and gives the task that was waiting for that."""
 
 
 def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
     """How many sentences to search at once. `variants` is the number of points in a grid search."""
     subwords = len(models.vocabulary)
+    caches = sum(scorer.cache_bytes for scorer in models.every_scorer) * _TOKENS_A_SENTENCE * (2 + beam // 4)
+    caches //= min(max(variants // 4, 1), 16)  # grid points share most of theirs
     if models.device.type == "cuda":
         # Half the free memory, for a dozen copies of the scores and for a beam's share of the caches.
-        caches = sum(scorer.cache_bytes for scorer in models.scorers.values()) * _TOKENS_A_SENTENCE * (2 + beam // 4)
-        caches //= min(max(variants // 4, 1), 16)  # grid points share most of theirs
         unused = torch.cuda.memory_reserved(models.device) - torch.cuda.memory_allocated(models.device)
         free = torch.cuda.mem_get_info(models.device)[0] + unused
         return max(1, min(free // 2 // (12 * 4 * subwords * beam + caches), _MOST_ROWS // beam))
     if variants:
         # The larger size only to keep one sentence's points together, which then need far fewer rows than places.
         usual, most = (min(scores // subwords, _MOST_ROWS) // beam for scores in _SHARED_SCORES)
-        return max(1, usual, min(variants, most))
-    return max(1, min(max(_CPU_SCORES // subwords, _CPU_ROWS[0]), _CPU_ROWS[1]) // beam)
+        return max(1, min(max(usual, min(variants, most)), _CPU_CACHES // caches))
+    rows = min(max(_CPU_SCORES // subwords, _CPU_ROWS[0]), _CPU_ROWS[1])
+    return max(1, min(rows // beam, _CPU_CACHES // caches))
 
 
 class Scheduler:
@@ -50,11 +53,12 @@ class Scheduler:
     With `share`, the search runs in waves instead, each with all the variants of its sentences.
     """
 
-    def __init__(self, beams: Beams, size: int, share: bool) -> None:
+    def __init__(self, beams: Beams | Reranking, size: int, share: bool) -> None:
         self.beams, self.size, self._share = beams, size, share
+        self._in_waves = share or not all(scorer.refills for scorer in beams.system.models.scorers.values())
 
     def run(self, tasks: Iterable[Task]) -> None:
-        self._known: dict[Prompt, Ids] = {}  # equal prompts are searched once
+        self._known: dict[Prompt, Hypothesis] = {}  # equal prompts are searched once
         self._waiting: dict[Prompt, list[Task]] = {}
         self._groups: dict[tuple, list[Prompt]] = {}
         self._order: list[tuple] = []  # a heap of the groups' keys
@@ -63,10 +67,10 @@ class Scheduler:
         for task in tasks:
             self._add(task)
         while self._waiting:
-            for prompt, target in self._step():
-                self._known[prompt] = target
+            for prompt, best in self._step():
+                self._known[prompt] = best
                 for task in self._waiting.pop(prompt):
-                    self._add(task.finish(target))
+                    self._add(task.finish(best))
 
     def _add(self, task: Task | None) -> None:
         while task and task.prompt in self._known:
@@ -78,7 +82,9 @@ class Scheduler:
             self._queue(task)
 
     def _queue(self, task: Task) -> None:
-        key = (task.wave, _length(task.prompt), task.prompt.source) if self._share else (-task.remaining,)
+        key: tuple = (task.wave, _length(task.prompt), task.prompt.source) if self._share else (-task.remaining,)
+        if self._in_waves and not self._share:  # sentences of like length end together
+            key = (task.wave, -_length(task.prompt))
         if key not in self._groups:
             heapq.heappush(self._order, key)
         self._groups.setdefault(key, []).append(task.prompt)
@@ -86,7 +92,9 @@ class Scheduler:
     def _joining(self) -> list[Prompt]:
         running = self.beams.prompts
         places = self.size - len(running)
-        if (self._share and running) or min(places, len(self._waiting) - len(running)) * _JOINING_SHARE < len(running):
+        if (self._in_waves and running) or min(places, len(self._waiting) - len(running)) * _JOINING_SHARE < len(
+            running
+        ):
             return []
         tokens = self.size * _TOKENS_A_SENTENCE - sum(map(_length, running))
         joining: list[Prompt] = []
@@ -104,10 +112,10 @@ class Scheduler:
                 del self._groups[heapq.heappop(self._order)]
         return joining
 
-    def _step(self) -> list[tuple[Prompt, Ids]]:
+    def _step(self) -> list[tuple[Prompt, Hypothesis]]:
         batch = [*self.beams.prompts, *(joining := self._joining())]
         try:
-            return [(prompt, found.sentences[-1]) for prompt, found in self.beams.step(joining)]
+            return self.beams.step(joining)
         except torch.cuda.OutOfMemoryError:
             if len(batch) == 1:
                 raise

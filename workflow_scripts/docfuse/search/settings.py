@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from docfuse.files import read_record
 from docfuse.records import Grown, Record
@@ -13,6 +13,7 @@ TENTHS = [step / 10 for step in range(11)]
 RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
 """For each round, its share of the validation sentences, and the most points that take part (0: all)."""
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
+CHANNEL_WEIGHTS = "channel.json"
 SCALES_FORMAT_VERSION = 1
 
 Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
@@ -20,6 +21,22 @@ Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
 Precision = Literal["fp32", "fastest", "int8", "bf16", "fp16"]
 GridMode = Literal["exact", "racing"]
 Parameter = bool | int | float | str
+
+
+Strategy = Literal["last-sentence", "own-output", "full-segment", "reference"]
+
+
+class Context(Record):
+    """What a system is given of its document. What is left out is as its models were trained."""
+
+    source: NonNegativeInt | None = None
+    target: NonNegativeInt | None = None
+    """The most earlier sentences on each side."""
+    following: bool = True
+    """Whether a TM that was trained with the next source sentence gets it."""
+    strategy: Strategy | None = None
+    """Where the target context comes from. By default a document TM translates it afresh ('last sentence'),
+    and an LM beside a sentence-level TM reads the system's own output. The reference is an oracle."""
 
 
 class BeamSettings(Grown):
@@ -34,7 +51,12 @@ class BeamSettings(Grown):
     precision: Precision = "fp32"
     """Of the matrix products. `fastest` is int8 on a CPU and fp16 on a GPU."""
 
-    unsaid_if_default = ("precision",)
+    rerank: bool = False
+    """Search with the TM alone, and let the fused system choose among its `beam` best translations."""
+
+    context: Context = Context()
+
+    unsaid_if_default = ("precision", "rerank", "context")
 
 
 class Grid(Record):
@@ -86,6 +108,14 @@ class CustomScales(Record):
     """Python source, which is run. In a scales file it is a copy beside that file."""
     name: str
     parameters: dict[str, Parameter] = {}
+
+
+class ChannelWeights(Record):
+    """Of noisy-channel re-ranking, where the document LM's weight is 1."""
+
+    forward: NonNegativeFloat = 2.5
+    backward: NonNegativeFloat = 0.5
+    length: float = 0.2
 
 
 Scales = Annotated[

@@ -60,6 +60,7 @@ def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
         return _stored(models, scales / SCALES_FILE if scales.is_dir() else scales)
     if isinstance(scales, StaticScales):
         return _static(models, scales)
+    require_one_vocabulary(models, scales.kind)
     if isinstance(scales, CustomScales):
         return System(models, custom_rule(scales))
     if not isinstance(scales, OnTheFlyScales):
@@ -69,10 +70,17 @@ def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
     return System(models, fusion.OnTheFly(scales.points))
 
 
+def require_one_vocabulary(models: Ensemble, kind: str) -> None:
+    if models.text:
+        raise UserError(
+            f"{kind} scales need an LM in the TM's vocabulary; with this one, use static scales (1,0.3,0.3)"
+        )
+
+
 def _static(models: Ensemble, scales: StaticScales) -> System:
     used = [role for role, scale in zip(("lm", "ilm"), scales.values[1:], strict=True) if scale]
     for role in used:
-        if role not in models.scorers:
+        if role not in models.kinds:
             raise UserError(f"the scales {scales.values} weight a model that is missing; name it with --{role}")
     return System(models.only("tm", *used), fusion.Static(scales.values))  # a model of weight 0 never runs
 
@@ -98,6 +106,7 @@ def _stored(models: Ensemble, path: Path) -> System:
 
 
 def untrained_rule(models: Ensemble, scales: LearnedScales | MergingScales) -> fusion.FusionRule:
+    require_one_vocabulary(models, scales.kind)
     if isinstance(scales, LearnedScales):
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
     widths = [scorer.width for scorer in models.scorers.values()]

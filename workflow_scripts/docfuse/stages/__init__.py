@@ -1,6 +1,7 @@
 """One module for each step of the workflow. Its `run` takes that step's job (see `experiment.jobs`)."""
 
 import json
+import time
 from importlib import import_module
 from pathlib import Path
 from typing import get_type_hints
@@ -20,5 +21,6 @@ def run_job(text: str) -> None:
     with exclusive(Path(job.stamp or job.output)):
         remove_drafts(job.output)
         remove_stamp(job)
+        start = time.perf_counter()
         run(job)
-        write_stamp(job)
+        write_stamp(job, time.perf_counter() - start)

@@ -11,6 +11,7 @@ from docfuse.subwords.packing import Packer
 from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.training.binary import SUMMARY, examples, shard_folders, write_dictionaries, write_split
 
+_MOST_HELD_OUT = 3000  # sentences, where they stand in for a validation set
 _LEAST_EXAMPLES = 50  # a shard, so that chance leaves none empty
 
 
@@ -19,7 +20,10 @@ def run(job: BinariseJob) -> None:
     train = chain(*map(load_documents, job.documents), *(as_sentences(load_documents(path)) for path in job.sentences))
     size = sum(map(count_sentences, job.documents + job.sentences))
     size = min(size, count_sentences(job.no_larger_than)) if job.no_larger_than else size
-    valid = (passage.document for passage in load_passages(job.valid))
+    if job.valid.suffix == ".jsonl":
+        valid = (passage.document for passage in load_passages(job.valid))
+    else:
+        valid = (document for document in first_sentences(load_documents(job.valid), _MOST_HELD_OUT))
     with atomic_folder(job.output) as folder:
         shards = shard_folders(folder, math.ceil(size / max(job.shard_examples, _LEAST_EXAMPLES)))
         for shard in shards:
@@ -27,7 +31,7 @@ def run(job: BinariseJob) -> None:
         write_dictionaries(shards[0], len(packer.vocabulary))
         summary: dict[str, object] = {"shards": len(shards)}
         for split, documents, places in (("train", first_sentences(train, size), shards), ("valid", valid, shards[:1])):
-            rows = examples(documents, packer, job.sides, job.context, job.max_positions)
+            rows = examples(documents, packer, job.sides, job.context, job.max_positions, job.window)
             summary[split] = write_split(places, split, rows, len(job.sides), packer)
         files = [file for shard in shards for file in sorted(shard.iterdir())]
         write_json(folder / SUMMARY, {**summary, "sha256": checksum("sha256", *files)})

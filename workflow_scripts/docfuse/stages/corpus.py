@@ -8,7 +8,7 @@ from itertools import islice
 from docfuse.corpus.cleaning import clean
 from docfuse.corpus.documents import Document, first_sentences, write_documents
 from docfuse.corpus.exclusion import Exclusion
-from docfuse.corpus.formats import CUTS, read_named
+from docfuse.corpus.formats import CUTS, read_named, require_pairs
 from docfuse.corpus.sources import TrainingSource
 from docfuse.corpus.testsets import load_passages
 from docfuse.errors import UserError
@@ -21,7 +21,7 @@ def run(job: CorpusJob) -> None:
     counts: Counter[str] = Counter()
     exclusion = Exclusion(passage for path in job.exclude for passage in load_passages(path)) if job.exclude else None
     documents = (document for source in job.sources for document in _read(job, source, exclusion, counts))
-    kept = islice(clean(documents, job.cleaning, counts), *job.selection)
+    kept = _selected(clean(documents, job.cleaning, counts), job)
     size = write_documents(job.output, first_sentences(kept, job.max_sentences) if job.max_sentences else kept)
     if not size.sentences:
         job.output.unlink()
@@ -33,17 +33,27 @@ def run(job: CorpusJob) -> None:
     write_json(summary_of(job.output), {**asdict(size), "repairs": counts})
     repairs = "".join(f"; {count} {what}" for what, count in counts.items())
     print(f"{job.output}: {size.sentences} sentences in {size.documents} documents{repairs}")
-    if (size.documents == 1 or CUTS in counts) and job.selection[1] is None:
+    is_loose = job.sides == 1 and size.documents == size.sentences
+    if (size.documents == 1 or is_loose or CUTS in counts) and job.selection[1] is None:
         print(
             f"warning: {job.output} seems to lack document boundaries; mark them with blank lines or ids, or "
             "for parallel data without any set `parallel_has_documents: false`"
         )
 
 
+def _selected(documents: Iterator[Document], job: CorpusJob) -> Iterator[Document]:
+    start, end = job.selection
+    if end is not None:
+        return islice(documents, start * job.every, end * job.every, job.every)
+    return (document for number, document in enumerate(documents) if number >= start * job.every or number % job.every)
+
+
 def _read(
     job: CorpusJob, source: TrainingSource, exclusion: Exclusion | None, counts: Counter[str]
 ) -> Iterator[Document]:
-    named = islice(read_named(source.format, source.reading(counts, job.languages)), *source.selection)
+    reading = source.reading(counts, job.languages)
+    named: Iterator[tuple[str | None, Document]] = islice(read_named(source.format, reading), *source.selection)
+    named = require_pairs(named, reading) if job.sides == 2 else named
     documents = exclusion.apply(named, counts) if exclusion else (document for _, document in named)
     if job.sides == 1 and not source.is_monolingual:
         documents = ([segment[-1:] for segment in document] for document in documents)

@@ -6,12 +6,17 @@ from collections import Counter
 from docfuse.corpus.documents import sample
 from docfuse.corpus.passages import read_passages
 from docfuse.corpus.testsets import shuffle_context, write_passages
+from docfuse.errors import UserError
 from docfuse.experiment.jobs import TestsetJob
 
 
 def run(job: TestsetJob) -> None:
     source, repairs = job.source, Counter[str]()
     passages = read_passages(source, repairs, job.languages)
+    if source.without_sample:
+        taken = set(sample(range(len(passages)), source.without_sample, source.seed))
+        if not (passages := [passage for number, passage in enumerate(passages) if number not in taken]):
+            raise UserError(f"nothing is left for {job.output}; lower its `without_sample`")
     if source.sample:
         passages = sample(passages, source.sample, source.seed)
     if source.shuffle_context:

@@ -6,18 +6,19 @@ from pathlib import Path
 
 from docfuse.experiment.jobs import TrainJob
 from docfuse.files import fingerprint, link_folder, read_json
+from docfuse.models.fairseq_weights import convert_weights
 from docfuse.models.folder import save_model
 from docfuse.models.manifest import WEIGHTS, Manifest, Training
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.training.arguments import Run
 from docfuse.training.binary import SUMMARY, shard_folders
 from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
-from docfuse.training.export import convert_weights
 from docfuse.training.trainer import available_hardware, read_curve, train
 
 
 def run(job: TrainJob) -> None:
-    data, recipe = read_json(job.data / SUMMARY), job.recipe
+    data = read_json(job.data / SUMMARY)
+    recipe = job.recipe.for_corpus(data["train"])
     if job.recipe_is_for:
         growth = data["train"] / read_json(job.recipe_is_for)["sentences"]
         recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
@@ -27,6 +28,7 @@ def run(job: TrainJob) -> None:
         job.target_language,
         job.context,
         Vocabulary.load(job.vocabulary).table.fingerprint,
+        *([job.window.model_dump()] if job.window else []),
     ]
     key = fingerprint([job.version, data["sha256"], recipe.model_dump(), job.seed, described])
     checkpoints, finished = Path(job.checkpoints) / key, Path(job.trained) / key
@@ -59,5 +61,6 @@ def _export(job: TrainJob, plan: Run, folder: Path) -> None:
             versions={name: version(name) for name in ("fairseq", "torch")},
         ),
         vocabulary=vocabulary.table,
+        window=job.window,
     )
     save_model(folder, manifest, vocabulary, convert_weights(best["model"], architecture))

@@ -8,26 +8,39 @@ from safetensors.torch import save
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.corpus.testsets import Passage, load_passages
-from docfuse.experiment.jobs import GridPlan, LearningPlan, TuneJob
+from docfuse.experiment.jobs import ChannelPlan, GridPlan, LearningPlan, TuneJob
 from docfuse.files import atomic_folder, write_json
+from docfuse.metrics.base import Segments
+from docfuse.metrics.overlap import bleu
 from docfuse.models.ensemble import Ensemble, load_ensemble
+from docfuse.search.documents import Request
 from docfuse.search.forced import passage_examples
-from docfuse.search.settings import SCALES_WEIGHTS, StaticScales
-from docfuse.search.system import System, untrained_rule
+from docfuse.search.noisy_channel import ChannelSearch
+from docfuse.search.settings import CHANNEL_WEIGHTS, SCALES_WEIGHTS, Scales, StaticScales
+from docfuse.search.system import System, assemble, untrained_rule
 from docfuse.stages.grid import open_search
 from docfuse.stages.summary import write_summary
+from docfuse.tuning.contrastive import accuracies
 from docfuse.tuning.learning import fit_rule
-from docfuse.tuning.store import write_scales, write_trials
+from docfuse.tuning.store import TRIALS, write_scales, write_trials
 
 
 def run(job: TuneJob) -> None:
-    if isinstance(job.method, GridPlan):
+    if isinstance(job.method, GridPlan) and job.method.metric == "bleu":
         _search(job, job.method)
+        return
+    if isinstance(job.method, ChannelPlan):
+        _weigh_channel(job, job.method)
         return
     models, start = load_ensemble(**dict(job.models)), time.perf_counter()
     with atomic_folder(job.output) as folder:
-        lm_scale = _learn(models, job.method, folder)
-        write_scales(folder, job.method.scales, models)
+        scales: Scales
+        if isinstance(job.method, GridPlan):
+            scales = _contrast(models, job.method, folder)
+            lm_scale: float | None = scales.values[1]
+        else:
+            scales, lm_scale = job.method.scales, _learn(models, job.method, folder)
+        write_scales(folder, scales, models)
     write_summary(job.output, start, lm_scale=lm_scale)
 
 
@@ -41,6 +54,35 @@ def _search(job: TuneJob, plan: GridPlan) -> None:
         write_scales(folder, best.scales, search.models)
     write_summary(job.output, start, lm_scale=best.scales.values[1] if isinstance(best.scales, StaticScales) else None)
     search.forget()
+
+
+def _weigh_channel(job: TuneJob, plan: ChannelPlan) -> None:
+    """By validation BLEU; of equals, the first."""
+    models, backward = load_ensemble(**dict(job.models)), assemble(load_ensemble(plan.backward), None)
+    passages, start = load_passages(plan.valid), time.perf_counter()
+    passages = sample(passages, plan.documents or len(passages), seed=1)
+    search = ChannelSearch(models, backward, plan.decoding, list(map(Request.of, passages)))
+    references = [[line for passage in passages for line in passage.reference]]
+    outputs = ([line for lines in search.best(weights, plan.paths) for line in lines] for weights in plan.weights)
+    scores = [bleu(Segments(lines, references)).value for lines in outputs]
+    with atomic_folder(job.output) as folder:
+        write_json(
+            folder / TRIALS, [{"weights": dict(w), "bleu": b} for w, b in zip(plan.weights, scores, strict=True)]
+        )
+        write_json(folder / CHANNEL_WEIGHTS, dict(plan.weights[scores.index(max(scores))]))
+    write_summary(job.output, start, lm_scale=None)
+
+
+def _contrast(models: Ensemble, plan: GridPlan, folder: Path) -> StaticScales:
+    """Of equals, the first."""
+    points = plan.candidates
+    assert isinstance(points, list)
+    found = accuracies(models, points, load_passages(plan.valid))
+    scales = [StaticScales(values=point) for point in points]
+    write_json(
+        folder / TRIALS, [{"scales": s.model_dump(), plan.metric: a} for s, a in zip(scales, found, strict=True)]
+    )
+    return scales[found.index(max(found))]
 
 
 def _learn(models: Ensemble, plan: LearningPlan, folder: Path) -> float | None:

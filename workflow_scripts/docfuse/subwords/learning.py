@@ -16,7 +16,6 @@ from docfuse.subwords import casing
 from docfuse.subwords.vocabulary import (
     MANIFEST,
     SEPARATOR,
-    SUBWORD_MODEL,
     Casing,
     Symbols,
     Vocabulary,
@@ -78,4 +77,4 @@ def learn_vocabulary(sentences: Iterable[str], settings: VocabularySettings) -> 
 def save_vocabulary(vocabulary: Vocabulary, folder: Path) -> None:
     with atomic_folder(folder) as draft:
         write_json(draft / MANIFEST, {"vocabulary": vocabulary.table.model_dump()})
-        (draft / SUBWORD_MODEL).write_bytes(vocabulary.subword_model)
+        vocabulary.write_models(draft)

@@ -25,6 +25,8 @@ class Packer(dict[str, bytes]):
     def ids(self, ids: Iterable[int]) -> bytes:
         return array(self.typecode, ids).tobytes()
 
-    def sentence(self, text: str) -> bytes:
+    def sentence(self, text: str, is_source: bool = False) -> bytes:
         """The same as `ids(vocabulary.encode(text))`."""
+        if self.vocabulary.table.foreign:  # its subwords may cross a space, or depend on the word before
+            return self.ids(self.vocabulary.encode_source(text) if is_source else self.vocabulary.encode(text))
         return b"".join(map(self.__getitem__, text.split(" ")))

@@ -10,16 +10,16 @@ from sentencepiece import SentencePieceProcessor
 
 from docfuse.errors import UserError
 from docfuse.files import fingerprint, read_json
-from docfuse.records import Record
+from docfuse.records import Grown, Record
 from docfuse.subwords import casing
 
 MANIFEST = "manifest.json"
-SUBWORD_MODEL = "subwords.model"
+SUBWORD_MODEL, SOURCE_MODEL = "subwords.model", "source.model"
 SEPARATOR = "<sep>"
 Casing = Literal["none", "inline"]
 
 _BYTE = re.compile("<0x([0-9A-F]{2})>")
-_BREAKS = re.compile("[ \x00-\x1f\x85\u2028\u2029]+")
+BREAKS = re.compile("[ \x00-\x1f\x85\u2028\u2029]+")
 
 
 class Symbols(Record):
@@ -36,7 +36,18 @@ class Symbols(Record):
     """The decoder's first input."""
 
 
-class VocabularyTable(Record):
+class Foreign(Record):
+    """Of another toolkit's vocabulary, in its own ids."""
+
+    library: Literal["sentencepiece", "tokenizers"]
+    """Which reads the subword model."""
+    end: int
+    unknown: int
+    barred: list[int]
+    """What no translation may hold."""
+
+
+class VocabularyTable(Grown):
     """The vocabulary's part of a manifest."""
 
     fingerprint: str
@@ -44,6 +55,9 @@ class VocabularyTable(Record):
     symbols: Symbols
     pieces: list[str]
     """The piece of each id."""
+    foreign: Foreign | None = None
+
+    unsaid_if_default = ("foreign",)
 
     @classmethod
     def of(cls, pieces: list[str], mode: Casing) -> "VocabularyTable":
@@ -51,11 +65,15 @@ class VocabularyTable(Record):
 
 
 class Vocabulary:
+    source_model: bytes | None = None
+    """A foreign vocabulary may cut the source in another way."""
+
     def __init__(self, table: VocabularyTable, subword_model: bytes) -> None:
         self.table = table
         self.subword_model = subword_model
         self.symbols = symbols = table.symbols
-        self._processor = SentencePieceProcessor(model_proto=subword_model)
+        if not table.foreign or table.foreign.library == "sentencepiece":
+            self._processor = SentencePieceProcessor(model_proto=subword_model)
         self._ids = {piece: index for index, piece in enumerate(table.pieces)}
         self._tags = {symbols.title: casing.TITLE, symbols.upper: casing.UPPER}
         never = {symbols.bos, symbols.pad, symbols.unk, symbols.separator}
@@ -71,9 +89,19 @@ class Vocabulary:
         """From a vocabulary folder or a model folder."""
         try:
             table = VocabularyTable.model_validate(read_json(folder / MANIFEST)["vocabulary"])
-            return cls(table, (folder / SUBWORD_MODEL).read_bytes())
+            if not table.foreign:
+                return cls(table, (folder / SUBWORD_MODEL).read_bytes())
+            from docfuse.subwords.foreign import foreign_vocabulary  # which builds on this class
+
+            source = (folder / SOURCE_MODEL).read_bytes() if (folder / SOURCE_MODEL).exists() else None
+            return foreign_vocabulary(table, (folder / SUBWORD_MODEL).read_bytes(), source)
         except (KeyError, OSError, RuntimeError, ValueError) as error:
             raise UserError(f"{folder} holds no whole vocabulary ({error}); copy the folder again") from error
+
+    def write_models(self, folder: Path) -> None:
+        (folder / SUBWORD_MODEL).write_bytes(self.subword_model)
+        if self.source_model:
+            (folder / SOURCE_MODEL).write_bytes(self.source_model)
 
     def __len__(self) -> int:
         return len(self.table.pieces)
@@ -81,7 +109,7 @@ class Vocabulary:
     def encode(self, text: str) -> list[int]:
         """Reserved symbols in the text stay text: SentencePiece never produces their ids."""
         # SentencePiece would read a literal ▁ as a space. It travels as LF, which no sentence holds.
-        text = _BREAKS.sub(" ", text).strip(" ").replace(casing.SPACE, "\n")
+        text = BREAKS.sub(" ", text).strip(" ").replace(casing.SPACE, "\n")
         if self.table.casing == "inline":
             pieces = list(self._with_case_tags(text))
         else:
@@ -89,6 +117,9 @@ class Vocabulary:
         if "\n" in text:
             pieces = [part for p in pieces for part in (_spell(casing.SPACE) if p == "<0x0A>" else [p])]
         return [self._ids[piece] for piece in pieces]
+
+    def encode_source(self, text: str) -> list[int]:
+        return self.encode(text)
 
     def encode_word(self, word: str) -> list[int]:
         """The same as `encode` for text without a space, in half the time where nothing needs care."""
@@ -125,7 +156,7 @@ class Vocabulary:
             elif index not in self._not_text:
                 parts.append(piece.replace(casing.SPACE, " ").encode())
             last_piece = piece if piece in self._text_pieces else None
-        return _BREAKS.sub(" ", b"".join(parts).decode(errors="replace")).strip(" ")
+        return BREAKS.sub(" ", b"".join(parts).decode(errors="replace")).strip(" ")
 
     def starts_word(self, index: int) -> bool:
         return self.table.pieces[index].startswith(casing.SPACE)

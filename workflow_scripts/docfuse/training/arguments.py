@@ -56,6 +56,7 @@ def fairseq_arguments(run: Run, hardware: Hardware) -> list[str]:
         "validate-interval-updates": recipe.checkpoint_every,
         "save-interval": _NEVER,
         "validate-interval": _NEVER,
+        "patience": recipe.patience or False,
         "no-epoch-checkpoints": True,
         "keep-interval-updates": 1,
     }

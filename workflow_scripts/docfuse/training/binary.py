@@ -11,6 +11,7 @@ import numpy as np
 from docfuse.corpus.documents import Document
 from docfuse.corpus.shuffling import deal
 from docfuse.files import write_text
+from docfuse.models.manifest import Window
 from docfuse.subwords.packing import Packer
 
 Example = Sequence[bytes]
@@ -22,7 +23,12 @@ _BLOCK = 100_000  # examples held at a time
 
 
 def examples(
-    documents: Iterable[Document], packer: Packer, sides: Sequence[int], context: int, limit: int
+    documents: Iterable[Document],
+    packer: Packer,
+    sides: Sequence[int],
+    context: int,
+    limit: int,
+    window: Window | None = None,
 ) -> Iterator[Example]:
     """One example a sentence, with its context (section 6.2). Context that exceeds `limit` ids goes, oldest first."""
     symbols, pack, room = packer.vocabulary.symbols, packer.sentence, limit * packer.id_bytes
@@ -30,10 +36,14 @@ def examples(
     # An LM ends every sentence with one symbol, so that its probability can be fused with the TM's.
     between = packer.ids([symbols.separator]) if len(sides) == 2 else end
     for document in documents:
-        columns = [[pack(segment[side]) for segment in document] for side in sides]
+        columns = [[pack(segment[side], side != sides[-1]) for segment in document] for side in sides]
         for last in range(len(document)):
             for first in range(max(0, last - context), last + 1):
-                example = [between.join(column[first : last + 1]) + end for column in columns]
+                parts = [column[first : last + 1] for column in columns]
+                if window:
+                    following = (columns[0][last + 1 : last + 2] or [b""]) * window.following
+                    parts = [parts[0] + following, parts[1][-window.target - 1 :]]
+                example = [between.join(part) + end for part in parts]
                 if first == last or max(map(len, example)) <= room:
                     break
             yield example

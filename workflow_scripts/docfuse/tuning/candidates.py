@@ -16,11 +16,11 @@ from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.documents import Request, Translator
-from docfuse.search.forced import force, forcing_batches, passage_examples
+from docfuse.search.forced import passage_examples, variant_scores
 from docfuse.search.fusion import FusionRule, Static, Step
 from docfuse.search.settings import CustomScales, Scales, StaticScales
 from docfuse.search.states import Placed
-from docfuse.search.system import System, custom_rule
+from docfuse.search.system import System, custom_rule, require_one_vocabulary
 from docfuse.tuning.sheet import Block, Entry, Sample
 
 _MOST_SENTENCES = 100_000  # in a block, which is what an interruption can lose
@@ -50,6 +50,7 @@ class Candidates:
     def __init__(self, models: Ensemble, plan: GridPlan, passages: Sequence[Passage]) -> None:
         self.passages, self.scales = passages, list[Scales]()
         if isinstance(custom := plan.candidates, Custom):
+            require_one_vocabulary(models, custom.kind)
             settings = (dict(zip(custom.parameters, v, strict=True)) for v in product(*custom.parameters.values()))
             rules = [CustomScales(file=custom.file, name=custom.name, parameters=each) for each in settings]
             self.scales += rules
@@ -102,13 +103,6 @@ class Candidates:
         passage = self.passages[document]
         return replace(passage, source=passage.source[:sentences], reference=passage.reference[:sentences])
 
-    @torch.no_grad()
     def likelihoods(self, sample: Sample, points: Sequence[int]) -> list[float]:
-        """The models run once for all points."""
-        models, sums = self.system.models, np.zeros(len(points))
-        for batch in forcing_batches(models, passage_examples(models, (self._opening(*part) for part in sample))):
-            predictions, tokens, real = force(models, batch)
-            for place, point in enumerate(points):
-                scores = self.system.fuse(predictions, torch.full_like(tokens[:, 0], point))
-                sums[place] += float(scores.gather(2, tokens[..., None])[..., 0][real].sum())
-        return sums.tolist()
+        examples = list(passage_examples(self.system.models, (self._opening(*part) for part in sample)))
+        return variant_scores(self.system, examples, points).sum(axis=1).tolist()

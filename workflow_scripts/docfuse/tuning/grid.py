@@ -19,9 +19,8 @@ from docfuse.experiment.systems import Custom
 from docfuse.files import checksum, fingerprint
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
-from docfuse.models.manifest import WEIGHTS
+from docfuse.models.manifest import Usage
 from docfuse.search.settings import Scales
-from docfuse.subwords.vocabulary import MANIFEST
 from docfuse.tuning import racing
 from docfuse.tuning.candidates import Candidates
 from docfuse.tuning.sheet import Block, Entry, Journal, Sheet
@@ -47,16 +46,17 @@ class GridSearch:
         journals: Path | None = None,
         device: str = "auto",
         progress: Callable[[str], None] = lambda message: None,
+        usage: Usage | None = None,
     ) -> None:
         """What is decoded is noted under `journals`, where the same search finds it again."""
         passages = sample(passages, plan.documents or len(passages), seed=1)
-        self.models = load_ensemble(models.tm, models.lm, models.ilm, device)
+        self.models = load_ensemble(models.tm, models.lm, models.ilm, device, usage)
         self.candidates, self.sheet, self._progress = Candidates(self.models, plan, passages), Sheet(), progress
         lengths = [len(passage.source) for passage in passages]
         self.rounds = [racing.Round(list(enumerate(lengths)), plan.decoding.beam, plan.points)]
         if plan.rounds > 1:
             self.rounds = racing.rounds(lengths, plan.points, plan.decoding.beam, plan.seed)
-        self.journal = Journal(journals / _identity(models, plan, passages)) if journals else None
+        self.journal = Journal(journals / _identity(models, usage, plan, passages)) if journals else None
         self._entrants = [list(range(plan.points))]
 
     def add(self, blocks: Iterable[Block]) -> None:
@@ -144,9 +144,17 @@ class GridSearch:
         return [entries[index] for index in shard.share(entry.sentences for entry in entries)]
 
 
-def _identity(models: Models, plan: GridPlan, passages: Sequence[Passage]) -> str:
+def _contents(model: Path) -> list[object]:
+    """A Hugging Face name stands for itself. A large LM's weights would take too long to read."""
+    files = sorted(file for file in model.rglob("*") if file.is_file())
+    return [size if (size := file.stat().st_size) > 2**30 else checksum("sha256", file) for file in files] or [
+        str(model)
+    ]
+
+
+def _identity(models: Models, usage: Usage | None, plan: GridPlan, passages: Sequence[Passage]) -> str:
     """Of everything that a point's statistics depend on, by content."""
-    contents = [checksum("sha256", m / MANIFEST, m / WEIGHTS) if isinstance(m, Path) else m for _, m in models]
+    contents = [_contents(m) if isinstance(m, Path) else m for _, m in models]
     rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, Custom) else None
     settings = plan.model_dump(mode="json", include={"candidates", "decoding"})
-    return fingerprint([contents, rule, settings, list(map(astuple, passages))])
+    return fingerprint([contents, usage and usage.model_dump(), rule, settings, list(map(astuple, passages))])

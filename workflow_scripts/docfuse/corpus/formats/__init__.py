@@ -2,19 +2,29 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from itertools import zip_longest
 
+from docfuse.corpus import limits
 from docfuse.corpus.documents import Document, Segment
-from docfuse.corpus.formats import crawls, europarl, opus, plain, talks, wmt
+from docfuse.corpus.formats import crawls, europarl, folders, json_lines, opus, plain, srt, tables, talks, tmx, wmt
 from docfuse.corpus.formats.reading import Files, Reading, Row
-from docfuse.corpus.lines import tidy
+from docfuse.corpus.lines import read_lines, tidy
+from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_segments
+from docfuse.errors import UserError
 
-LONGEST_DOCUMENT = 20_000  # sentences: several times a long film, so only text without boundaries is cut
-CUTS = f"cuts in documents of over {LONGEST_DOCUMENT} sentences"
+CUTS = f"cuts in documents of over {limits.SENTENCES} sentences"
+TABLES = ("tsv", "csv", "jsonl")
+_OWN = ("lines", "folder", *TABLES)  # the formats in which people keep paragraphs
+_WATCHED = 2000  # lines, at the start
 
 READERS: dict[str, Callable[[Reading], Iterator[Row]]] = {
     "lines": plain.lines,
-    "tsv": plain.tsv,
+    "folder": folders.read,
+    "tsv": tables.tsv,
+    "csv": tables.comma_separated,
+    "jsonl": json_lines.read,
+    "tmx": tmx.read,
+    "srt": srt.read,
     "bcontrast": plain.bcontrast,
     "news-commentary": crawls.news_commentary,
     "newscrawl": crawls.newscrawl,
@@ -33,22 +43,61 @@ def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None,
     """Each document, with its id if the format has them. A segment with one empty side stays."""
     repairs = reading.repairs
     document: Document = []
-    current = None
-    for identifier, sides in READERS[format_name](reading):
-        segment = tuple([tidy(side, repairs) for side in sides])
+    current, size = None, 0
+    for identifier, segment in _segments(format_name, reading):
         has_text = any(segment)
-        if document and (identifier != current or not has_text):
+        if document and (identifier != current or not has_text or len(document) == limits.SENTENCES):
+            if has_text and identifier == current:
+                repairs[CUTS] += 1
             yield current, document
-            document = []
-        elif len(document) == LONGEST_DOCUMENT:
-            repairs[CUTS] += 1
-            yield current, document
-            document = []
+            document, size = [], 0
         current = identifier
         if has_text:
             document.append(segment)
+            if (size := size + len(max(segment, key=len))) > limits.DOCUMENT:
+                raise limits.overlong_document(next(iter(reading.files.values())))
     if document:
         yield current, document
+
+
+def _segments(format_name: str, reading: Reading) -> Iterator[Row]:
+    rows, repairs = READERS[format_name](reading), reading.repairs
+    if format_name in TABLES and "docids" in reading.files:
+        rows = _identified(rows, reading)
+    kept = 1 if format_name in TABLES and "target" in reading.files else 2  # of a table's sides, only the target
+    for number, (identifier, sides) in enumerate(rows):
+        segment = tuple([tidy(side, repairs) for side in sides[-kept:]])
+        if reading.split_sentences and any(segment):
+            yield from ((identifier, part) for part in split_segments([segment], reading.languages, repairs))
+            continue
+        if number < _WATCHED and segment and format_name in _OWN and is_paragraph(segment[-1], reading.languages[1]):
+            repairs[f"of the first {_WATCHED} {PARAGRAPHS}"] += 1
+        yield identifier, segment
+
+
+def _identified(rows: Iterator[Row], reading: Reading) -> Iterator[Row]:
+    """The file of ids has a line for each row with text."""
+    segments = (segment for _, segment in rows if any(segment))
+    identifiers = filter(None, map(str.strip, read_lines(reading.files["docids"], reading.encoding)))
+    for number, (identifier, segment) in enumerate(zip_longest(identifiers, segments)):
+        if identifier is None or segment is None:
+            ids = number + (identifier is not None) + sum(1 for _ in identifiers)
+            texts = number + (segment is not None) + sum(1 for _ in segments)
+            table = reading.files.get("text") or reading.files["target"]
+            raise UserError(f"{reading.files['docids']} has {ids} ids, {table} has {texts} rows; they must match")
+        yield identifier, segment
+
+
+def require_pairs(
+    documents: Iterable[tuple[str | None, Document]], reading: Reading
+) -> Iterator[tuple[str | None, Document]]:
+    for identifier, document in documents:
+        if len(document[0]) < 2:
+            raise UserError(
+                f"{next(iter(reading.files.values()))} has text in one language, and this needs two; if it has "
+                "both, name them with the source's `columns`"
+            )
+        yield identifier, document
 
 
 def read_corpus(
@@ -66,17 +115,3 @@ def number_documents(rows: Iterable[Row]) -> Iterator[tuple[int, Segment]]:
         previous = identifier
         if not blank:
             yield number, segment
-
-
-def guess_format(path: Path) -> str:
-    """The format that a file's name suggests."""
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    for start, name in (("news-commentary", "news-commentary"), ("news-docs", "newscrawl")):
-        if path.name.startswith(start) and (name == "newscrawl" or ".tsv" in suffixes):
-            return name
-    if path.name.startswith("train.tags"):
-        return "iwslt-tags"
-    if ".xml" in suffixes:
-        return "iwslt-xml" if path.name.startswith("IWSLT") else "wmt-xml"
-    by_suffix = {".json": "bcontrast", ".tsv": "tsv", ".sgm": "wmt-sgml"}
-    return next((name for suffix, name in by_suffix.items() if suffix in suffixes), "lines")

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import IO
-from xml.etree import ElementTree
 
 from docfuse.corpus.archives import each_file
 from docfuse.corpus.formats.reading import Reading, Row, document_rows
-from docfuse.corpus.lines import decompressed, read_aligned
+from docfuse.corpus.limits import one_document
+from docfuse.corpus.lines import read_aligned
+from docfuse.corpus.xml import Malformed, elements
 from docfuse.errors import UserError
 
 _SUBTITLES = re.compile(r"(?:^|/)(\d+/\d+)/(\d+)(?:\.xml(?:\.gz)?)?$")
@@ -42,9 +42,10 @@ def xml(reading: Reading) -> Iterator[Row]:
     good = bad = 0
     for name, raw in each_file(reading.files["target"]):
         try:
-            with decompressed(raw, name) as stream:
-                sentences = list(_sentences(stream))
-        except ElementTree.ParseError:
+            # The text lies between <time/> marks, or in <w>.
+            texts = (" ".join(" ".join(element.itertext()).split()) for element in elements(raw, name, ["s"]))
+            sentences = list(one_document(texts, name))
+        except Malformed:
             bad += 1
             reading.repairs["malformed XML files dropped"] += 1
         else:
@@ -52,10 +53,3 @@ def xml(reading: Reading) -> Iterator[Row]:
             yield from document_rows(subtitle_id(name), ((sentence,) for sentence in sentences))
     if bad > good:
         raise UserError(f"{reading.files['target']}: most files are not well-formed XML; check the source's `format`")
-
-
-def _sentences(stream: IO[bytes]) -> Iterator[str]:
-    for _, element in ElementTree.iterparse(stream):
-        if element.tag == "s":
-            yield " ".join(" ".join(element.itertext()).split())  # it lies between <time/> marks, or in <w>
-            element.clear()

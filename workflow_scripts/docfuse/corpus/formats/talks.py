@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from xml.sax.saxutils import unescape
 
+from docfuse.corpus import limits
 from docfuse.corpus.archives import Location
 from docfuse.corpus.formats import wmt
 from docfuse.corpus.formats.reading import Reading, Row, document_rows
@@ -20,10 +21,12 @@ def _unescape(text: str) -> str:
 
 def _talks(file: Location, encoding: str) -> Iterator[tuple[int, list[str]]]:
     """The first line's number and the text of each talk that has any. Tags lie only between talks' texts."""
-    start, talk = 0, list[str]()
+    start, size, talk = 0, 0, list[str]()
     for number, line in enumerate(read_lines(file, encoding), 1):
         if not _TAG.match(line.strip()):
-            start = start if talk else number
+            start, size = (start, size + len(line) + 1) if talk else (number, len(line))
+            if size > limits.DOCUMENT:
+                raise limits.overlong_document(file)
             talk.append(_unescape(line))
         elif talk:
             yield start, talk

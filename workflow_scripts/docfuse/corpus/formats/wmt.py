@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
+from docfuse.corpus import limits
 from docfuse.corpus.archives import Location, each_file, only_file
-from docfuse.corpus.formats.reading import Reading, Row, document_rows
-from docfuse.corpus.lines import decompressed, text_lines
+from docfuse.corpus.formats.reading import Reading, Row, aligned_documents, document_rows
+from docfuse.corpus.lines import text_lines
+from docfuse.corpus.xml import elements
 from docfuse.errors import UserError
 
 _MARKUP = re.compile(r"""<doc\b[^>]*?\bdocid\s*=\s*["']?([^"'\s>]+)|<seg\b[^>]*>(?:(.*?)</seg>)?""", re.IGNORECASE)
@@ -16,15 +18,17 @@ Side = Iterator[tuple[str, list[str]]]
 def _documents(location: Location, encoding: str, unescape: Callable[[str], str]) -> Side:
     """By regular expression, as sacreBLEU reads them: bare ampersands and doubled attributes occur."""
     for name, stream in each_file(location):
-        identifier, segments = None, list[str]()
+        identifier, segments, size = None, list[str](), 0
         for number, line in enumerate(text_lines(stream, name, encoding), 1):
             for match in _MARKUP.finditer(line):
                 if match[1]:
                     if identifier:
                         yield identifier, segments
-                    identifier, segments = match[1], []
+                    identifier, segments, size = match[1], [], 0
                 elif identifier is None or (match[2] is None and not match[0].endswith("/>")):
                     raise UserError(f"{name}, line {number}: a <seg> must lie in a <doc docid=…> and end on its line")
+                elif (size := size + len(match[0])) > limits.DOCUMENT:
+                    raise limits.overlong_document(name)
                 else:
                     segments.append(unescape(match[2] or ""))
         if identifier is None:
@@ -33,36 +37,17 @@ def _documents(location: Location, encoding: str, unescape: Callable[[str], str]
 
 
 def sgml(reading: Reading, unescape: Callable[[str], str] = str) -> Iterator[Row]:
-    """Documents in the first side's order; the other's are matched by id. Entities stay, as in sacreBLEU."""
-    first, *others = (_documents(side, reading.encoding, unescape) for side in reading.sides)
-    files = " and ".join(map(str, reading.sides))
-    early: dict[str, list[str]] = {}  # the second side's documents that came before their turn
-    for identifier, segments in first:
-        sides = [segments]
-        for other in others:
-            while identifier not in early and (document := next(other, None)):
-                early[document[0]] = document[1]
-            sides.append(early.pop(identifier, []))
-        if len(sides[0]) != len(sides[-1]):
-            raise UserError(
-                f"document {identifier} has {len(sides[0])} and {len(sides[-1])} segments in {files}; they must match"
-            )
-        yield from document_rows(identifier, zip(*sides, strict=True))
-    for identifier in [*early, *(name for other in others for name, _ in other)]:
-        raise UserError(f"document {identifier} is in only the second of {files}, or twice there; they must match")
+    """Entities stay, as in sacreBLEU."""
+    sides = [_documents(side, reading.encoding, unescape) for side in reading.sides]
+    return aligned_documents(reading, sides, "segments")
 
 
 def xml(reading: Reading) -> Iterator[Row]:
     """Each document's source and its first reference in the target language, matched by segment id."""
     file, target = reading.files["text"], reading.languages[1]
-    with only_file(file) as raw, decompressed(raw, file) as stream:
-        try:
-            for _, element in ElementTree.iterparse(stream):
-                if element.tag == "doc":
-                    yield from _xml_document(element, target, f"{file}, document {element.get('id')}")
-                    element.clear()
-        except ElementTree.ParseError as error:
-            raise UserError(f"{file} is not well-formed XML ({error}); check the source's `format`") from error
+    with only_file(file) as raw:
+        for element in elements(raw, file, ["doc"]):
+            yield from _xml_document(element, target, f"{file}, document {element.get('id')}")
 
 
 def _xml_document(document: ElementTree.Element, language: str, place: str) -> Iterator[Row]:

@@ -1,0 +1,12 @@
+# Word alignment. pip builds eflomal with the system's C compiler.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - numpy=2
+  - pydantic=2
+  - sentencepiece=0.2.1
+  - pip
+  - pip:
+      - eflomal==2.0.*

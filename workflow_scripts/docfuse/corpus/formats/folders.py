@@ -1,0 +1,36 @@
+"""A folder or archive with one file for each document."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from docfuse.corpus.archives import Location, Members, each_file
+from docfuse.corpus.formats.reading import Reading, Row, aligned_documents
+from docfuse.corpus.limits import one_document
+from docfuse.corpus.lines import text_lines
+
+T = TypeVar("T")
+
+
+def files_by_name(reading: Reading, parse: Callable[[Iterator[str], str], T]) -> list[Iterator[tuple[str, T]]]:
+    """For each side its files, under names that are alike for a document's two sides."""
+
+    def side(location: Location, language: str) -> Iterator[tuple[str, T]]:
+        for name, stream in each_file(location):
+            lines = one_document(text_lines(stream, name, reading.encoding), name)
+            inner = name.removeprefix(f"{location.container}/") if isinstance(location, Members) else "1"
+            yield _without_language(inner, language), parse(lines, name)
+
+    return list(map(side, reading.sides, reading.languages[-len(reading.sides) :]))
+
+
+def _without_language(name: str, language: str) -> str:
+    code = re.escape(language)
+    name = re.sub(r"(\.(txt|srt))?(\.(gz|bz2|xz))?$", "", name, flags=re.IGNORECASE)
+    return re.sub(rf"(^|(?<=/)){code}/|[._-]{code}$", "", name, flags=re.IGNORECASE)
+
+
+def read(reading: Reading) -> Iterator[Row]:
+    """Blank lines stand between paragraphs here, and end nothing."""
+    sides = files_by_name(reading, lambda lines, _: [line for line in lines if line.strip()])
+    return aligned_documents(reading, sides, "lines of text")

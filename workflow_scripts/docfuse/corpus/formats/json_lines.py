@@ -1,0 +1,73 @@
+"""JSON Lines: an object for each sentence or for each document, with keys named as a table's columns are."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from docfuse.corpus.archives import Location
+from docfuse.corpus.formats.columns import REMEDY, named_places, with_document
+from docfuse.corpus.formats.reading import BOUNDARY, Reading, Row, document_rows
+from docfuse.corpus.lines import parse_json, read_lines
+from docfuse.errors import UserError
+
+_SAMPLE = 20
+
+
+def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each line's place and object, with keys in lower case. A blank line gives an empty one."""
+    for number, line in enumerate(read_lines(file, encoding), 1):
+        place = f"{file}, line {number}"
+        if not isinstance(found := parse_json(line.strip() or "{}", place), dict):
+            raise UserError(f"{place}: JSON Lines has one object on each line")
+        yield place, {key.strip().lower(): value for key, value in found.items()}
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Hugging Face's datasets put both sides under `translation`."""
+    inner = {k.lower(): v for value in record.values() if isinstance(value, dict) for k, v in value.items()}
+    return inner | {key: value for key, value in record.items() if not isinstance(value, dict)}
+
+
+def read(reading: Reading) -> Iterator[Row]:
+    file = reading.files.get("text") or reading.files["target"]
+    records = ((place, _flat(record)) for place, record in objects(file, reading.encoding))
+    opening = list(islice(records, _SAMPLE))
+    if not (sample := [record for _, record in opening if record]):
+        return
+    keys = list(sample[0])
+    if not (places := named_places(keys, reading, str(file))):
+        raise UserError(f"{file}: no key of {', '.join(keys)} is known to hold text; {REMEDY}")
+    places = with_document(places, keys, [[record.get(key) for key in keys] for record in sample], reading)
+    for place, record in chain(opening, records):
+        if not record:
+            yield from [BOUNDARY] if places.document is None else []
+            continue
+        try:
+            identifier = None if places.document is None else str(record[keys[places.document]])
+            values = [record[keys[side]] for side in places.sides]
+        except KeyError as error:
+            raise UserError(f"{place} lacks the key {error}, which the first object has") from None
+        sides = [_sentences(value, len(values) == 1, place) for value in values]
+        if len(sides[0]) != len(sides[-1]):
+            raise UserError(f"{place}: {len(sides[0])} and {len(sides[-1])} sentences; they must match")
+        segments = (segment for segment in zip(*sides, strict=True) if any(map(str.strip, segment)))
+        if identifier is None and (len(values) == 1 or isinstance(values[0], list)):
+            yield from document_rows(None, segments)
+        else:
+            yield from ((identifier, segment) for segment in segments)
+
+
+def _sentences(value: Any, is_alone: bool, place: str) -> list[str]:
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str | None) for text in texts):
+        raise UserError(f"{place}: the text must be a string or a list of strings")
+    texts = [whole_characters(text or "", place) for text in texts]
+    return [line for text in texts for line in text.split("\n")] if is_alone else texts
+
+
+def whole_characters(text: str, place: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise UserError(f"{place}: a \\u escape is half of a character; mend or remove it") from None
+    return text

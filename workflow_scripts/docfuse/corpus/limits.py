@@ -1,0 +1,30 @@
+"""How much a reader takes in before it gives up. Each limit lies far above real text, and bounds its memory."""
+
+from collections.abc import Iterable, Iterator
+
+from docfuse.errors import UserError
+
+LINE = 5_000_000  # characters
+DOCUMENT = 20_000_000  # characters: six times "War and Peace"
+SENTENCES = 20_000  # in a document: several times a long film, so only text without boundaries is cut
+JSON_FILE = 200_000_000  # characters, of a file that is parsed whole
+XML_DEPTH = 100
+ARCHIVE_DEPTH = 3
+EXPANSION, UNCHECKED_BYTES = 200, 20_000_000  # text is usually packed to a quarter
+
+
+def overlong_document(name: object) -> UserError:
+    return UserError(f"{name} has a document of over {DOCUMENT:,} characters; mark its boundaries, or split it")
+
+
+def one_document(lines: Iterable[str], name: object) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        if (size := size + len(line) + 1) > DOCUMENT:
+            raise overlong_document(name)
+        yield line
+
+
+def check_expansion(name: object, unpacked: int, packed: int) -> None:
+    if unpacked > max(UNCHECKED_BYTES, EXPANSION * packed):
+        raise UserError(f"{name} unpacks to over {EXPANSION} times its size; if that is right, unpack it yourself")

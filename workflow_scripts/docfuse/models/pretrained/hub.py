@@ -1,0 +1,78 @@
+"""Finding a Hugging Face model's files, and reading its settings and tokenizer."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import transformers
+from huggingface_hub import snapshot_download
+
+from docfuse.errors import UserError
+from docfuse.subwords.foreign import foreign_table, foreign_vocabulary
+from docfuse.subwords.vocabulary import Foreign, Vocabulary
+
+_SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
+_LINE_BREAK = re.compile("[\n\rĊč]|^<0x0[AD]>$")  # also as byte-level BPE and as byte fallback spell them
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def files_of(location: Path) -> Path:
+    """A folder as it is, or a model's name downloaded. Older models have their weights only in torch's format."""
+    if location.exists():
+        return location
+    try:
+        for weights in ("model*.safetensors", "pytorch_model*.bin"):
+            folder = Path(snapshot_download(str(location), allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*"))
+            if any(folder.glob(weights)):
+                break
+    except Exception as error:  # whichever HTTP library the hub's client uses has its own
+        raise UserError(
+            f"{location} is no folder, and no model that Hugging Face gives us ({type(error).__name__}); check the "
+            "name and the network, and for a gated model set HF_TOKEN"
+        ) from error
+    return folder
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # transformers, tokenizers and safetensors raise many kinds
+        reason = str(error).strip().partition("\n")[0]
+        raise UserError(f"transformers cannot load {folder}, without running code from it: {reason}") from error
+
+
+def read_settings(folder: Path) -> tuple[Any, Any]:
+    """The model's config and its tokenizer."""
+    with reading(folder):
+        kinds = transformers.AutoConfig, transformers.AutoTokenizer
+        config, tokenizer = (kind.from_pretrained(folder, trust_remote_code=False) for kind in kinds)
+    return config, tokenizer
+
+
+def vocabulary_of(folder: Path, config: Any, tokenizer: Any) -> Vocabulary:
+    tags = getattr(tokenizer, "lang_token_to_id", {})  # M2M100 keeps these apart
+    known = {index: piece for piece, index in (tokenizer.get_vocab() | tags).items()}
+    size = max(max(known) + 1, config.get_text_config().vocab_size)
+    pieces = [known.get(index, f"<unused {index}>") for index in range(size)]
+    special = {*tokenizer.all_special_ids, *tags.values()}
+    special |= {index for index, token in tokenizer.added_tokens_decoder.items() if token.special}
+    barred = [n for n, piece in enumerate(pieces) if n in special or n not in known or _LINE_BREAK.search(piece)]
+    if tokenizer.eos_token_id is None or getattr(tokenizer, "separate_vocabs", False):
+        raise UserError(f"{folder}: a tokenizer must have an end symbol, and one list of pieces for both languages")
+    source = None
+    if hasattr(tokenizer, "backend_tokenizer"):
+        library, model = "tokenizers", tokenizer.backend_tokenizer.to_str().encode()
+    elif hasattr(tokenizer, "spm_target"):
+        library, model = "sentencepiece", tokenizer.spm_target.serialized_model_proto()
+        source = tokenizer.spm_source.serialized_model_proto()
+    elif hasattr(tokenizer, "sp_model"):
+        library, model = "sentencepiece", tokenizer.sp_model.serialized_model_proto()
+    else:
+        raise UserError(f"{folder}: its {type(tokenizer).__name__} has no tokenizer.json and no SentencePiece model")
+    ids = {"end": tokenizer.eos_token_id, "unknown": tokenizer.unk_token_id or 0, "barred": barred}
+    return foreign_vocabulary(foreign_table(pieces, Foreign.model_validate({"library": library, **ids})), model, source)

@@ -1,0 +1,40 @@
+"""What of an experiment is on disk. A result left from other settings is not this experiment's, and stays out."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from docfuse.experiment.graph import Unavailable
+from docfuse.experiment.jobs import Job
+from docfuse.experiment.plan import Plan
+from docfuse.experiment.plan_scores import scores_of
+from docfuse.experiment.stamps import stamp_time
+from docfuse.metrics.score import Score
+
+J = TypeVar("J", bound=Job)
+
+
+class Finished:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.score = cache(self._load)
+
+    def _load(self, path: Path) -> Score | None:
+        score = Score.load(path) if path.exists() else None
+        return score if score and score.lineage == self.plan.graph.lineage(path) else None
+
+    def scores(self, task: str, system: str, testset: str, metric: str) -> list[Score]:
+        """One for each finished seed."""
+        with suppress(Unavailable):
+            return list(filter(None, map(self.score, scores_of(self.plan.tasks[task], system, testset, metric))))
+        return []
+
+    def has(self, path: Path) -> bool:
+        return path.exists() and (job := self.plan.graph.jobs.get(path)) is not None and stamp_time(job) is not None
+
+    def jobs(self, kind: type[J]) -> Iterator[J]:
+        graph = self.plan.graph
+        planned = [(graph.jobs[output], files) for output, files in graph.outputs.items()]
+        return (job for job, files in planned if isinstance(job, kind) and self.has(files[0]))

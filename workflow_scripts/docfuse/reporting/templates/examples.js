@@ -1,0 +1,30 @@
+// One example at a time. Without scripts, all of them show.
+const form = document.getElementById("browser");
+if (form) {
+  const articles = [...document.querySelectorAll("article")];
+  const { set, effect, previous, next, place } = form.elements;
+  let position = 0;
+
+  // Fixes and harms take turns, so that neither comes first in bulk.
+  const chosen = () => {
+    const seen = {};
+    return articles
+      .filter(({ dataset }) => dataset.set === set.value && [dataset.effect, ""].includes(effect.value))
+      .map((article) => [(seen[article.dataset.effect] = (seen[article.dataset.effect] ?? 0) + 1), article])
+      .sort((a, b) => a[0] - b[0])
+      .map(([, article]) => article);
+  };
+
+  const show = (wanted) => {
+    const list = chosen();
+    position = (wanted + list.length) % list.length || 0;
+    for (const article of articles) article.hidden = article !== list[position];
+    place.value = list.length ? `${position + 1} of ${list.length}` : "none";
+  };
+
+  form.addEventListener("change", () => show(0));
+  previous.addEventListener("click", () => show(position - 1));
+  next.addEventListener("click", () => show(position + 1));
+  form.hidden = false;
+  show(0);
+}
