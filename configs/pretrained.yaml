@@ -39,7 +39,7 @@ task_settings:
       # ContraPro (Müller et al. 2018), in ContraCAT's export with one sentence of context.
       held_out_pronouns: &contrapro
         format: contrapro
-        sample: 150
+        sample: 300
         files:
           source:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/7d23224f0fbe809637461faf479f9b13026d7445/ContraPro/contrapro.text.en
@@ -56,8 +56,8 @@ task_settings:
           groups:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/c8b1f6a266ff9ae7074057cfc2391f91e126fa7c/data/adversarial_ContraPro/sentence_groups.txt
             sha256: b1a24df85ed6fdcba5bc461e1df7ca0fe2bcd0b7cfdcb884112ba4e7482b8c0d
-      contrapro: {<<: *contrapro, without_sample: 150, sample: 2000}
-      pronouns: {<<: *contrapro, without_sample: 150, sample: 400}
+      contrapro: {<<: *contrapro, without_sample: 300, sample: 2000}
+      pronouns: {<<: *contrapro, without_sample: 300, sample: 1000}
       # MT-GenEval (Currey et al. 2022, CC BY-SA 3.0).
       professions:
         format: mt-geneval
@@ -73,7 +73,7 @@ task_settings:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-test.en_de.de
             sha256: efc0543431a0e05c838cf8a409be02de97d6193f078fe6dd220197f231f5d824
 
-decoding: {beam: 4}
+decoding: {beam: 4, precision: fastest}
 tuning:
   restricted_grid: [0, 0.1, 0.2, 0.3]
 
@@ -85,7 +85,7 @@ own_systems:
     scales: {kind: grid, testset: held_out_pronouns, points: [[1, 0.2, 0.2], [1, 0.4, 0.4], [1, 0.6, 0.6]]}
   llm_rerank: {<<: *fusion, label: "SmolLM2: n-best re-ranking", rerank: true}
   llm_rerank_pronouns: {label: "SmolLM2: re-rank pronouns", lm: llm, rerank_pronouns: true}
-  llm_contrastive:
+  llm_contrastive: &contrastive
     <<: *fusion
     label: "SmolLM2: fusion, tuned for contrast"
     scales:
@@ -93,6 +93,7 @@ own_systems:
       testset: held_out_pronouns
       metric: contrastive_acc
       points: [[1, 0.5, 0.5], [1, 1, 1], [1, 1.5, 1.5], [1, 2, 2], [1, 3, 3], [1, 1, 0.5], [1, 2, 1.5]]
+  llm_fused_pronouns: {<<: *contrastive, label: "SmolLM2: re-rank pronouns by fusion", rerank_pronouns: true}
 
 own_tables:
   contrastive:
@@ -101,7 +102,7 @@ own_tables:
     columns: ["contrapro:contrastive_acc"]
   generated:
     title: Generated translations of ContraPro's items
-    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, lm_static_restricted, lm_on_the_fly]
+    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, lm_static_restricted, lm_on_the_fly]
     columns: ["pronouns:pronoun_f1", "pronouns:bleu", "pronouns:search_minutes"]
   general:
     title: News, and professions

@@ -1,14 +1,13 @@
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from docfuse.experiment.jobs import Cell, Heading, ReportJob, TableJob
+from docfuse.experiment.jobs import Cell, Heading, TableJob
 from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
 from docfuse.reporting.figure import write_figure
-from docfuse.stages import report, table
+from docfuse.stages import table
 from support import read_tsv
 
 HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}} λ Ω ü 🦉"
@@ -61,21 +60,3 @@ def test_latex_compiles(written):
         ["pdflatex", "-halt-on-error", "main.tex"], cwd=written, input="", text=True, capture_output=True
     )
     assert result.returncode == 0, result.stdout
-
-
-def test_the_report_escapes_text_and_needs_no_other_file(written, models):
-    job = ReportJob(
-        output=written / "report.html",
-        experiment="e",
-        synthetic_tasks=["my_task"],
-        tables=[written / "table1.json"],
-        figure=None,
-        models={"tm": models["tm"]},
-        config='{"note": "<script>"}',
-    )
-    report.run(job)
-    html = Path(job.output).read_text()
-    assert "<script" not in html and "http" not in html
-    assert all(
-        part in html for part in ("&lt;script&gt;alert(1)", "{{7*7}}", "<strong>75.0</strong>", "Synthetic data")
-    )

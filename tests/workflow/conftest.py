@@ -44,5 +44,7 @@ class Experiment:
 @pytest.fixture(scope="session")
 def experiment(tmp_path_factory):
     experiment = Experiment(tmp_path_factory.mktemp("my experiment"))
-    experiment.output = experiment.run()
+    experiment.output, experiment.first_run = experiment.run(), tmp_path_factory.mktemp("first run")
+    for name in ("report.html", "scores.tsv", "tables/planted.tsv"):  # later tests change them
+        shutil.copy(experiment.results / name, experiment.first_run)
     return experiment

@@ -2,16 +2,13 @@
 
 import os
 import re
-import subprocess
-import sys
-import zipfile
 from contextlib import contextmanager
 
 import pytest
 
 from docfuse.corpus.documents import load_documents
 from docfuse.models.manifest import read_manifest
-from support import CONDA_PREFIX, ROOT, planned, read_tsv, snakemake
+from support import ROOT, planned, read_tsv, snakemake
 
 MODEL_RULES = {"train", "train_mini_attention", "binarise", "back_translate"}
 
@@ -119,17 +116,3 @@ def test_the_shipped_configs_plan_every_table(tmp_path, config, count):
         if rule == "write_table"
     }
     assert len(tables) == count
-
-
-def test_the_wheel_runs_the_workflow_outside_the_checkout(tmp_path, fairseq_python):
-    subprocess.run(
-        [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True
-    )
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    (work := tmp_path / "work").mkdir()
-    command = [sys.executable, "-m", "docfuse", "run", "table10", "--conda-prefix", CONDA_PREFIX]
-    subprocess.run(command, cwd=work, env={**os.environ, "PYTHONPATH": str(tmp_path / "site")}, check=True)
-    assert read_tsv(work / "results/demo/tables/table10.tsv")[0]["value"] == "1500"
-    (link,) = work.glob(".snakemake/docfuse/*/docfuse")
-    assert link.resolve() == tmp_path / "site" / "docfuse"

@@ -1,0 +1,26 @@
+# A Snakefile of your own that builds on one of docfuse's tables. Save a docfuse config as docfuse.yaml.
+
+from docfuse import SNAKEFILE
+
+
+configfile: "docfuse.yaml"
+
+
+module docfuse:
+    snakefile:
+        str(SNAKEFILE)
+    config:
+        config
+
+
+use rule * from docfuse as docfuse_*
+
+
+rule summary:
+    default_target: True
+    input:
+        f"results/{config['experiment']}/tables/table10.md",
+    output:
+        "summary.md",
+    shell:
+        "cp {input:q} {output:q}"

@@ -1,0 +1,142 @@
+import math
+import random
+from collections import Counter
+from itertools import product
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from docfuse.api import BeamSettings, Context, Request, Translator, load_system, score
+from docfuse.metrics.base import Segments
+from docfuse.metrics.cohesion import consistency
+from docfuse.models.scorer import Prompt
+from docfuse.search.forced import Example, force, sentence_scores
+from docfuse.search.noisy_channel import Candidate, best_paths, lattices
+from docfuse.search.repair import repaired
+from docfuse.search.sampling import draw
+from docfuse.search.settings import ChannelWeights
+from docfuse.search.system import System
+from support import beam_search
+
+SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)
+DOCUMENT = ["Here is my lamp.", "Hello!", "It is old.", "We had to laugh.", "Where is the hat?"]
+
+
+@given(st.lists(st.integers(1, 3), min_size=1, max_size=4), st.integers(0, 2), st.integers(0, 99))
+def test_the_document_beam_equals_brute_force(sizes, context, seed):
+    rng, weights = random.Random(seed), ChannelWeights(forward=2, backward=0.5, length=0.3)
+    lattice = [[Candidate(f"{n}.{k}", -rng.random(), -rng.random(), k) for k in range(s)] for n, s in enumerate(sizes)]
+
+    def lm(window):
+        return -5 * random.Random(str((seed, *window))).random()
+
+    def total(path):
+        texts = [each.text for each in path]
+        own = sum(2 * each.forward + 0.5 * each.backward + 0.3 * each.length for each in path)
+        return own + sum(lm(texts[max(0, n - context) : n + 1]) for n in range(len(path)))
+
+    found = best_paths([lattice, lattice[:1]], lambda windows: list(map(lm, windows)), context, weights, 27)
+    assert found == [[each.text for each in max(product(*part), key=total)] for part in (lattice, lattice[:1])]
+
+
+def test_a_candidate_has_the_backward_models_score_of_the_source(models):
+    tm, backward = load_system(models["tm"]), load_system(models["tm_doc"])
+    ((candidates, empty),) = lattices(tm, backward, SETTINGS, [["It is old.", ""]])
+    assert len(candidates) > 1 and [each.text for each in empty] == [""]
+    for each in candidates:
+        assert each.backward == pytest.approx(score(backward, each.text, ["It is old."])[0], abs=1e-3)
+
+
+def test_repair_rewrites_the_draft_in_groups(models):
+    drafter, repairer = Translator(load_system(models["tm"]), SETTINGS), load_system(models["tm_doc"])
+    (draft,), vocabulary = drafter.translate([Request(DOCUMENT)]), repairer.models.vocabulary
+    groups = [tuple(tuple(vocabulary.encode(line)) for line in part) for part in (draft[:3], draft[3:])]
+    found = beam_search(repairer, [Prompt(group, (), len(group)) for group in groups], SETTINGS)
+    expected = [vocabulary.decode(ids) for best in found for ids in best.sentences]
+    assert list(repaired(drafter, repairer, [Request(DOCUMENT)])) == [expected]
+
+
+def test_samples_follow_the_tempered_distribution(models, vocabulary):
+    system, source = load_system(models["tm"]), tuple(vocabulary.encode("Hello!"))
+    logits = force(system.models, [Example(Prompt((source,)), ())])[0]["tm"].logits[0, 0] / 0.5 + system.barred
+    logits[vocabulary.symbols.eos] = -torch.inf
+    share, token = logits.softmax(dim=0).max(dim=0)
+    firsts = Counter(ids[0] for ids in draw(system, [source] * 600, 0.5, torch.Generator().manual_seed(1)))
+    assert firsts[int(token)] / 600 == pytest.approx(float(share), abs=0.06)
+
+
+def test_the_cache_is_a_distribution_and_search_gives_the_forced_score(models, vocabulary):
+    system = load_system(models["tm"], "cache", models["ilm"], "1,0.7,0.7")
+    source, lamp = tuple(vocabulary.encode("It is old.")), tuple(vocabulary.encode("Hier ist meine Lampe."))
+    prompts = [Prompt((source,), context) for context in ((lamp,), (), (lamp, lamp[:2]))]
+    for prompt, best in zip(prompts, beam_search(system, prompts, SETTINGS), strict=True):
+        example = Example(prompt, best.sentences[0])
+        assert sentence_scores(system, [example])[0] / len(example) == pytest.approx(best.score, abs=1e-3)
+    cache, background = (force(system.models, [Example(prompts[0], lamp)])[0][r].logits[0] for r in ("lm", "ilm"))
+    first = 0.9 * background.softmax(dim=-1)[0, lamp[0]] + 0.1 * (1 / 4 + 1) / 2  # of four words; of one beginning
+    assert float(cache[0, lamp[0]].exp()) == pytest.approx(float(first), rel=1e-4)
+    assert cache.exp().sum(dim=-1) == pytest.approx(torch.ones(len(lamp) + 1), abs=1e-4)
+
+
+def test_the_cache_makes_a_planted_term_consistent(models, vocabulary):
+    """A TM whose slight preference between two synonyms depends on the sentence."""
+    synonyms = [vocabulary.encode(word)[0] for word in ("Lampe", "Hut")]
+    fused = load_system(models["tm"], "cache", models["ilm"], "1,0.5,0.5")
+
+    class Planted(torch.nn.Module):
+        def __init__(self, scale):
+            super().__init__()
+            self.scale = scale
+
+        def forward(self, step):
+            wavering = torch.full_like(step.tm.log_probs, -math.inf)
+            wavering[..., synonyms[0]], wavering[..., synonyms[1]] = 0, 0.5 * (9 * step.tm.hidden[..., 0]).sin()
+            wavering[..., vocabulary.symbols.eos] = -50
+            return step.normalise(wavering + self.scale * (step.lm.log_probs - step.ilm.log_probs))
+
+    source = [f"lamp {'of the ' * number}" for number in range(12)]
+
+    def measured(scale):
+        settings = BeamSettings(beam=1, max_length_ratio=0, max_length_extra=1)
+        (lines,) = Translator(System(fused.models, Planted(scale)), settings).translate([Request(source)])
+        links = [[(0, 0)]] * len(lines)
+        return consistency(Segments(lines, [lines], source, hypothesis_links=links, reference_links=links)).value
+
+    assert measured(0) < 70 and measured(0.5) == 100
+
+
+def searches(models, tm, **context):
+    system = load_system(models[tm], models["lm"], models["ilm"], "1,0.8,0.3")
+    translator = Translator(system, SETTINGS.model_copy(update={"context": Context(**context)}))
+    (lines,) = translator.search([Request(DOCUMENT, reference=["Hut", "Lampe", "Hut", "Lampe", "Hut"])])
+    return [found for (found,) in lines]
+
+
+@pytest.mark.parametrize(
+    ("tm", "context", "shapes"),
+    [
+        ("tm", {}, "101 111 121 121 121"),
+        ("tm", {"target": 1}, "101 111 111 111 111"),
+        ("tm", {"strategy": "last-sentence"}, "101 111 121 121 121"),
+        ("tm", {"strategy": "full-segment"}, "101 111 121 101 111"),
+        ("tm_doc", {}, "101 202 303 303 303"),
+        ("tm_doc", {"source": 1, "target": 1}, "101 202 202 202 202"),
+        ("tm_doc", {"source": 0, "target": 0}, "101 101 101 101 101"),
+        ("tm_doc", {"strategy": "own-output"}, "101 211 321 321 321"),
+        ("tm_doc", {"strategy": "full-segment"}, "303 303 303 302 302"),
+    ],
+)
+def test_each_strategy_reads_and_writes_its_sentences(models, tm, context, shapes):
+    """For each search: source sentences, given target sentences, and sentences translated."""
+    prompts = [found.prompt for found in searches(models, tm, **context)]
+    assert " ".join(f"{len(p.source)}{len(p.context)}{p.sentences}" for p in prompts) == shapes
+
+
+def test_the_context_is_whose_the_strategy_says(models, vocabulary):
+    own, oracle = (searches(models, "tm_doc", strategy=name) for name in ("own-output", "reference"))
+    assert own[4].prompt.context == (own[2].target, own[3].target)
+    assert list(map(vocabulary.decode, oracle[4].prompt.context)) == ["Hut", "Lampe"]
+    afresh = searches(models, "tm", strategy="last-sentence")[4].prompt.context[0]
+    assert afresh == searches(models, "tm", target=0)[2].target
