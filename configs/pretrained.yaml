@@ -35,7 +35,7 @@ task_settings:
         format: wmt-sgml
         files: {source: {data: wmt18}, target: {data: wmt18}}
         members: {source: newstest2018-ende-src.en.sgm, target: newstest2018-ende-ref.de.sgm}
-        sample: 6
+        sample: 4
       # ContraPro (Müller et al. 2018), in ContraCAT's export with one sentence of context.
       held_out_pronouns: &contrapro
         format: contrapro
@@ -57,7 +57,7 @@ task_settings:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/c8b1f6a266ff9ae7074057cfc2391f91e126fa7c/data/adversarial_ContraPro/sentence_groups.txt
             sha256: b1a24df85ed6fdcba5bc461e1df7ca0fe2bcd0b7cfdcb884112ba4e7482b8c0d
       contrapro: {<<: *contrapro, without_sample: 300, sample: 2000}
-      pronouns: {<<: *contrapro, without_sample: 300, sample: 1000}
+      pronouns: {<<: *contrapro, without_sample: 300, sample: 800}
       # MT-GenEval (Currey et al. 2022, CC BY-SA 3.0).
       professions:
         format: mt-geneval

@@ -54,7 +54,7 @@ def test_output_follows_a_link_and_refuses_a_folder(translate, tmp_path):
         (["--scales", "1,0.4"], "three numbers"),
         (["--scales", "1,nan,0"], "three numbers"),
         (["--input", "nowhere.txt"], "nowhere.txt: No such file"),
-        (["--lm", "nowhere"], "not a model folder"),
+        (["--lm", "/nowhere"], "not a model folder"),
         (["--device", "abacus"], "unknown device"),
     ],
 )

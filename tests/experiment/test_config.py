@@ -32,7 +32,7 @@ def changed(key, value):
         (f"{TASK}.recipes.tm.heads", 5, "multiple of `heads`"),
         (f"{TASK}.mono.0.files.target", "nowhere.txt", r"mono\.0\.files\.target: there is no file nowhere\.txt"),
         (f"{TASK}.mono.0.files.target", {"url": "http://127.0.0.1/a", "sha256": "abc"}, "sha256"),
-        (f"{TASK}.mono.0.format", "tsv", r"takes the files \(text\)"),
+        (f"{TASK}.mono.0.format", "tmx", r"takes the files \(text\)"),
         (f"{TASK}.models.tm", "nowhere", "not a model folder"),
         ("tasks", ["dmeo"], "did you mean 'demo'"),
         ("experiment", "../up", "experiment"),

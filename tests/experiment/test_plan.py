@@ -95,8 +95,11 @@ def test_a_row_is_one_record():
 
 
 def test_a_users_system_without_a_table_joins_the_main_ones_and_its_model_changes_no_job(models):
-    own = {"mine": {"lm": "theirs", "scales": {"kind": "grid"}}}
-    old, new = plan(), plan({"models": {"theirs": str(models["lm"])}}, own_systems=own)
+    own, existing = (
+        {"mine": {"lm": "theirs", "scales": {"kind": "grid"}}},
+        shipped("demo")["task_settings"]["demo"]["models"],
+    )
+    old, new = plan(), plan({"models": existing | {"theirs": str(models["lm"])}}, own_systems=own)
     assert [cells(new, f"table{number}")[-1].row.system for number in (1, 2, 3)] == ["mine"] * 3
     assert all(new.graph.jobs[path] == job for path, job in old.graph.jobs.items() if "/demo/demo/" in str(path))
 

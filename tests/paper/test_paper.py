@@ -10,6 +10,7 @@ from docfuse.corpus.documents import load_documents
 from docfuse.corpus.testsets import Passage, load_passages, write_passages
 from docfuse.experiment import jobs
 from docfuse.experiment.estimate import Estimator
+from docfuse.experiment.notes import origins
 from docfuse.experiment.plan import Plan
 from docfuse.experiment.validation import load_config
 from docfuse.files import read_json
@@ -101,8 +102,7 @@ def test_a_labs_copy_is_read_in_place_and_noted(tmp_path):
     assert not any(job.entry == "wmt18" for job in copied.graph.jobs.values() if isinstance(job, jobs.DownloadJob))
     notes = copied.graph.jobs[copied.targets["table1"][0]].notes
     assert "news: read from local copies, which are not verified: wmt18." in notes
-    report = next(job for job in copied.graph.jobs.values() if isinstance(job, jobs.ReportJob))
-    assert any(origin.startswith(f"local copy {tmp_path}, in place of") for *_, origin in report.sources)
+    assert any(origin.startswith(f"local copy {tmp_path}, in place of") for *_, origin in origins(copied.config))
 
 
 @pytest.fixture(scope="module")

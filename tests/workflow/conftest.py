@@ -34,7 +34,11 @@ class Experiment:
         config["own_tables"]["control"] = {"title": "It's $(a) {control}", "rows": UNAWARE + AWARE, "columns": columns}
         rows = ["baseline", "lm_static_restricted", "lm_learned_agnostic_valid"]
         config["own_tables"]["scales"] = {"title": "Scales", "rows": rows, "columns": ["-:lambda"]}
-        config["report"] = ["control", "scales", "planted", "table4", "table9", "table10", "figure1"]
+        config["own_tables"]["planted"]["rows"] += ["noisy_channel", "doc_repair"]
+        columns = ["test:apt", "test:consistency", "pronouns+true:context_gain"]
+        columns += [{"testset": "pronouns+none", "metric": "pronoun_f1", "against": "pronouns+true"}]
+        config["own_tables"]["survey"] = {"title": "Survey", "rows": ["baseline", "lm_on_the_fly"], "columns": columns}
+        config["report"] = ["control", "scales", "survey", "planted", "table4", "table9", "table10", "figure1"]
 
     def run(self, *arguments, check=True, **changes):
         (self.folder / "config.yaml").write_text(yaml.safe_dump({**self.config, **changes}))

@@ -36,6 +36,21 @@ def test_fusion_generates_the_right_pronoun_only_with_the_true_context(experimen
         assert scores[system, "test", "bleu"] >= scores["baseline", "test", "bleu"]
 
 
+@pytest.mark.parametrize("system", ["noisy_channel", "doc_repair"])
+def test_a_rival_gains_only_with_the_true_context(experiment, system):
+    scores = values(experiment, "planted")
+    assert scores[system, "pronouns", "pronoun_acc"] >= 70
+    assert scores[system, "shuffled", "pronoun_acc"] == pytest.approx(100 / 3, abs=10)
+
+
+def test_the_surveys_measures_see_what_context_brings(experiment):
+    scores = values(experiment, "survey")
+    assert scores["lm_on_the_fly", "test", "apt"] > scores["baseline", "test", "apt"] + 20
+    assert scores["baseline", "pronouns+true", "context_gain"] == 0
+    assert scores["lm_on_the_fly", "pronouns+true", "context_gain"] > 0.5
+    assert scores["lm_on_the_fly", "pronouns+none", "pronoun_f1"] == pytest.approx(100 / 3, abs=5)
+
+
 def test_subtracting_the_internal_lm_removes_a_planted_bias(experiment, docfuse):
     """The parallel data says 'es' for nearly every 'it'; the document LM, an existing model, is unbiased."""
     planted, rng = experiment.results / "demo" / "planted", random.Random(1)

@@ -222,8 +222,10 @@ def further_tables(ablated: str) -> dict[str, TableRecord]:
         "strategies": _table(
             "How much context, and whose",
             [
-                *("lm_on_the_fly", *(f"lm_{name}" for name in searches if name != "own_output")),
-                *(_DOCUMENT_LEVEL[0], *(f"doc_{name}" for name in searches if name != "last_sentence")),
+                "lm_on_the_fly",
+                *(f"lm_{name}" for name in searches if name != "own_output"),
+                _DOCUMENT_LEVEL[0],
+                *(f"doc_{name}" for name in searches if name != "last_sentence"),
             ],
             ["test:bleu", "test:formality_f1", "pronouns:pronoun_f1", "test:search_minutes"],
             first_task_only=True,
