@@ -46,13 +46,13 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakefmt --check Snakefile rules examples
 	$(BIN)/snakemake --lint
 
 format: $(READY)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
-	$(BIN)/snakefmt Snakefile rules
+	$(BIN)/snakefmt Snakefile rules examples
 
 schema: $(READY)
 	$(BIN)/python -c 'import json; from docfuse.experiment.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > configs/schema.json

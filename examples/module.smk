@@ -16,6 +16,15 @@ module docfuse:
 use rule * from docfuse as docfuse_*
 
 
+# Snakemake calls a module's handlers only when told to. These keep scores.tsv current.
+onsuccess:
+    docfuse.onsuccess()
+
+
+onerror:
+    docfuse.onerror()
+
+
 rule summary:
     default_target: True
     input:

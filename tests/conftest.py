@@ -7,10 +7,9 @@ import torch
 from hypothesis import settings
 
 from docfuse.cli.main import main
-from docfuse.corpus.formats import read_corpus
 from docfuse.corpus.planted.generator import Planted, generate
 from docfuse.subwords.learning import VocabularySettings, learn_vocabulary
-from support import environment_python, random_models
+from support import environment_python, random_models, read_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -15,6 +15,7 @@ import pytest
 import torch
 import yaml
 
+from docfuse.corpus.formats import Reading, read_named
 from docfuse.files import exclusive
 from docfuse.models.folder import save_model
 from docfuse.models.manifest import Architecture, Manifest, Training
@@ -151,6 +152,10 @@ def planned(dry_run):
 def shipped(name):
     """A shipped config, with its YAML aliases made into copies."""
     return json.loads(json.dumps(yaml.safe_load((ROOT / "configs" / f"{name}.yaml").read_text())))
+
+
+def read_corpus(name, files, encoding, repairs):
+    return (document for _, document in read_named(name, Reading(files, encoding, repairs)))
 
 
 def read_tsv(path):

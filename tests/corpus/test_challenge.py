@@ -3,13 +3,13 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from docfuse.corpus.formats import read_corpus
 from docfuse.corpus.passages import read_passages
 from docfuse.corpus.planted.generator import FILES, Planted, generate
 from docfuse.corpus.planted.lexicon import NOUNS
 from docfuse.corpus.sources import EvaluationSource
 from docfuse.corpus.testsets import shuffle_context
 from docfuse.errors import UserError
+from support import read_corpus
 
 
 def contrapro(prefix, **grouping):

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from docfuse.corpus.cleaning import Cleaning, clean
 from docfuse.corpus.documents import load_documents, write_documents
-from docfuse.corpus.formats import read_corpus
 from docfuse.corpus.moses import apply_moses
 from docfuse.errors import UserError
+from support import read_corpus
 
 sentence = st.text('ab"ü,=<', min_size=1, max_size=5)
 corpora = st.lists(st.lists(st.tuples(sentence, sentence), min_size=1, max_size=4), max_size=5)

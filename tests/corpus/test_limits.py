@@ -18,10 +18,10 @@ UNIT = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>b</seg
 
 def refusal(path):
     """The message, and the most memory that reading took."""
-    source = Source.model_validate(str(path))
     tracemalloc.start()
     try:
         with pytest.raises(UserError) as error:
+            source = Source.model_validate(str(path))
             for _ in read_named(source.format, source.reading(Counter())):
                 pass
         return str(error.value), tracemalloc.get_traced_memory()[1]

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import shutil
 from collections import Counter
 from xml.sax.saxutils import escape
 
@@ -56,6 +57,9 @@ SAVED = {
     "CAPITALS.CSV": table([("Document ID", " English ", "GERMAN"), *ROWS]),
     "roles.csv": table([("Target", "Source", "Doc"), *(row[::-1] for row in ROWS)]),
     "title.csv": table([("Our manuals", "", ""), (), HEADER, *ROWS]),
+    "wide title.csv": table([("Exported", "today", "v2"), HEADER, *ROWS]),
+    "roles and languages.csv": table([("tgt_de", "Source (EN)", "doc"), *(row[::-1] for row in ROWS)]),
+    "merged cells.csv": table([HEADER, *((row[0] * (n % 2 == 0), *row[1:]) for n, row in enumerate(ROWS))]),
     "empty rows.csv": table([HEADER, ROWS[0], ("", "", ""), (), *ROWS[1:], ()]),
     "more columns.csv": table([("line", *HEADER, "note"), *((n, *row, "ok") for n, row in enumerate(ROWS))]),
     "all quoted.tsv": table([HEADER, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL),
@@ -65,6 +69,7 @@ SAVED = {
     "packed.csv.gz": gzip.compress(table([HEADER, *ROWS]).encode()),
     "sentences.jsonl": json_lines(dict(zip(("Doc_ID", "source", "target"), row, strict=True)) for row in ROWS),
     "nested.jsonl": json_lines({"doc": name, "translation": {"de": de, "en": en}} for name, en, de in ROWS),
+    "sides.jsonl": json_lines({"doc": n, "source": {"text": en}, "target": {"text": de}} for n, en, de in ROWS),
     "documents.jsonl": json_lines(dict(zip(("en", "de"), zip(*d, strict=True), strict=True)) for d in CORPUS),
     "memory.tmx": tmx(ROWS),
     "wide.tmx": ('<?xml version="1.0" encoding="UTF-16"?>' + tmx(ROWS)).encode("utf-16"),
@@ -110,6 +115,8 @@ def test_a_windows_encoding_is_asked_for_and_then_read(tmp_path):
         ("a.csv", 'en,de\n"open,zu\nb,c\n', "line 2: a quoted field"),
         ("a.csv", "en,de\nOne, two,Eins\n", "line 2: 3 columns"),
         ("a.csv", table([(*row, "x") for row in ROWS]), "4 columns and no known header"),
+        ("a.csv", "source,text,translation\nweb,Hello.,Hallo.\n", "either 'source' or 'text'"),
+        ("a.csv", "Hallo, du.\nJa, gern.\n", "commas seem to be text"),
         ("a.csv", b"PK\x03\x04 a workbook", "office file"),
         ("a.jsonl", '{"en": "a", "de": "b"}\n{"en": "c"}\n', "line 2 lacks the key"),
         ("a.jsonl", '{"en": ["a", "b"], "de": ["c"]}\n', "2 and 1 sentences"),
@@ -128,6 +135,43 @@ def test_columns_can_be_named_and_what_is_left_unread_is_counted(tmp_path):
     source, repairs = {"files": path, "columns": {"document": 1, "source": "vorlage", "target": "Fassung"}}, Counter()
     assert read(source, repairs) == CORPUS
     assert repairs == {"columns not used: Notiz": 1}
+
+
+@pytest.mark.parametrize("first", ["Text\tText", "Target\tZiel", "German\tDeutsch", "It\tEs"])
+def test_a_glossarys_first_pair_is_no_header(tmp_path, first):
+    assert read(write(tmp_path / "a.tsv", f"{first}\nYes\tJa\n")) == [[tuple(first.split("\t")), ("Yes", "Ja")]]
+
+
+def test_an_unknown_header_is_pointed_out_and_can_be_skipped(tmp_path):
+    path, repairs = write(tmp_path / "a.csv", table([("Seite", "Vorlage", "Fassung"), *ROWS])), Counter()
+    assert len(read(path, repairs)) == 3 and "`header: true`" in next(iter(repairs))
+    assert read({"files": path, "header": True}) == CORPUS
+    assert read({"files": path, "columns": {"document": "Seite", "source": "Vorlage", "target": 3}}) == CORPUS
+    with pytest.raises(UserError, match="the target is not number 5"):
+        read({"files": path, "columns": {"target": 5}})
+
+
+def test_a_monolingual_records_source_is_its_provenance(tmp_path):
+    path = write(tmp_path / "a.jsonl", json_lines([{"source": "wiki", "text": "Eins.\nZwei."}] * 2))
+    assert read({"format": "jsonl", "files": {"target": path}})[0][:2] == [("Eins.",), ("Zwei.",)]
+    with pytest.raises(UserError, match="holds both sides"):
+        read([path, path])
+
+
+def test_an_archives_format_is_that_of_its_files(tmp_path):
+    write(tmp_path / "inside" / "corpus.csv", SAVED["plain.csv"])
+    assert read(shutil.make_archive(tmp_path / "corpus", "zip", tmp_path / "inside")) == CORPUS
+    write(tmp_path / "inside" / "notes.txt", "Text.")
+    with pytest.raises(UserError, match="holds csv and lines files"):
+        read(str(tmp_path / "inside"))
+
+
+def test_a_blank_line_on_one_side_of_a_folder_shifts_nothing(tmp_path):
+    write(tmp_path / "en" / "a.txt", "E1\n\nE3\nE4\n")
+    write(tmp_path / "de" / "a.txt", "D1\nD2\n\nD4\n")
+    assert read([str(tmp_path / "en"), str(tmp_path / "de")]) == [[("E1", "D1"), ("", "D2"), ("E3", ""), ("E4", "D4")]]
+    with pytest.raises(UserError, match="holds source files too"):
+        read(str(tmp_path))
 
 
 def test_folders_pair_their_files_by_name(tmp_path):

@@ -1,9 +1,12 @@
 """From a model and a folder of documents to a table, through the real workflow."""
 
+import math
+
 import pytest
 import yaml
 
-from docfuse.experiment.recipes import LM_DEFAULTS, Recipe
+from docfuse import api
+from docfuse.experiment.config import Task
 from docfuse.models.manifest import read_any_manifest, read_manifest
 from support import read_tsv, snakemake
 
@@ -37,5 +40,13 @@ def test_a_model_and_documents_give_a_fused_system_without_parallel_data(pretrai
 
 @pytest.mark.parametrize(("sentences", "layers"), [(900, 2), (90_000, 3), (900_000, 4), (9_000_000, 6)])
 def test_a_sized_recipe_follows_the_corpus_and_keeps_what_the_user_set(sentences, layers):
-    recipe = Recipe(**LM_DEFAULTS, sized=True, warmup=7).for_corpus(sentences)
-    assert (recipe.layers, recipe.warmup, recipe.patience) == (layers, 7, 4)
+    task = Task(source_language="en", target_language="de", recipes={"lm": {"warmup": 4000}})  # the paper's value
+    assert Task.model_validate_json(task.model_dump_json()) == task
+    recipe = task.recipes.lm.for_corpus(sentences)
+    assert (recipe.layers, recipe.warmup, recipe.patience) == (layers, 4000, 4)
+
+
+def test_a_reference_with_an_unknown_character_has_a_finite_fused_score(pretrained):
+    system = api.load_system(pretrained("t5"), pretrained("llama"), "no-context", usage=api.Usage(target_language="de"))
+    first, second = api.score(system, "It is old.", ["Es ist Ñ alt.", "Er ist Ñ alt."], target_context=["Ein Hut."])
+    assert math.isfinite(first) and first != second

@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from docfuse.experiment.freshness import Freshness
 from docfuse.experiment.plan import Plan
 from docfuse.experiment.plan_scores import scores_of
 from docfuse.experiment.validation import load_config
@@ -35,6 +36,7 @@ def store(plan, system, metric, right, lineage=None):
 
 def test_a_claim_is_computed_from_this_configs_cells(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Freshness, "is_settled", lambda *_: True)  # the scores stand here without their inputs
     plan = Plan(load_config(shipped("demo")))
     for system, right in {"doc_baseline": 80, "bt": 60, "lm_static": 50, "baseline": 30, "lm_on_the_fly": 35}.items():
         store(plan, system, "pronoun_f1", right)
@@ -42,7 +44,11 @@ def test_a_claim_is_computed_from_this_configs_cells(tmp_path, monkeypatch):
     store(plan, "baseline", "contrastive_acc", 30)
     store(plan, "lm_on_the_fly", "contrastive_acc", 60)
     (parallel,), (overstated,) = (findings(CLAIMS[n], Finished(plan)) for n in (4, 5))
-    assert (parallel.comparison, parallel.difference, parallel.verdict) == ("doc_baseline − bt", 20, "supported")
+    assert (parallel.comparison, parallel.difference, parallel.verdict) == (
+        "doc_baseline − bt (best of 3 run, of 7)",
+        20,
+        "inconclusive",
+    )
     assert (overstated.difference, overstated.verdict) == (25, "supported")
     assert [finding.verdict for finding in findings(CLAIMS[6], Finished(plan))] == ["not run"] * 2
 

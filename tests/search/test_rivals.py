@@ -1,5 +1,6 @@
 import math
 import random
+import shutil
 from collections import Counter
 from itertools import product
 
@@ -8,7 +9,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docfuse.api import BeamSettings, Context, Request, Translator, load_system, score
+from docfuse.api import BeamSettings, Context, Request, Translator, load_system, score, translate
+from docfuse.files import read_json, write_json
 from docfuse.metrics.base import Segments
 from docfuse.metrics.cohesion import consistency
 from docfuse.models.scorer import Prompt
@@ -140,3 +142,13 @@ def test_the_context_is_whose_the_strategy_says(models, vocabulary):
     assert list(map(vocabulary.decode, oracle[4].prompt.context)) == ["Hut", "Lampe"]
     afresh = searches(models, "tm", strategy="last-sentence")[4].prompt.context[0]
     assert afresh == searches(models, "tm", target=0)[2].target
+
+
+def test_a_window_that_gets_less_target_context_reads_as_at_a_documents_start(models, tmp_path):
+    shutil.copytree(models["tm_doc"], tmp_path / "tm")
+    manifest = read_json(tmp_path / "tm/manifest.json")
+    write_json(tmp_path / "tm/manifest.json", manifest | {"window": {"source": 2, "target": 2}})
+    settings = dict(SETTINGS) | {"context": Context(target=0)}
+    system = load_system(tmp_path / "tm")
+    alone = [lines[0] for lines in translate(system, [[line] for line in DOCUMENT], **settings)]
+    assert list(translate(system, [DOCUMENT], **settings)) == [alone]

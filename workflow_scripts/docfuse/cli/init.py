@@ -33,7 +33,7 @@ def run(given: argparse.Namespace) -> None:
         raise UserError(f"{given.output} exists; name a new file with --output")
     files = Files(
         parallel=options.source(given, given.parallel, docids=given.docids) if given.parallel else None,
-        mono=[options.source(given, [path]) for path in given.mono],
+        mono=[options.source(given, [path], is_mono=True) for path in given.mono],
         testsets={name: options.source(given, paths) for name in ("valid", "test") if (paths := getattr(given, name))},
     )
     text = starter_config(

@@ -129,6 +129,7 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--columns", type=_columns, default={}, metavar="ROLE=NAME,...", help="by name or number")
     group.add_argument("--separator", type=_separator, metavar="CHARACTER")
     group.add_argument("--quoting", choices=["yes", "no"], help="whether quotes around a field are CSV's")
+    group.add_argument("--header", choices=["yes", "no"], help="whether the first row names the columns")
 
 
 def source(
@@ -137,16 +138,23 @@ def source(
     format_name: str | None = None,
     docids: Path | None = None,
     members: Sequence[str] = (),
+    is_mono: bool = False,
 ) -> "Source":
     """One or two files, read as `add_reading`'s options say."""
-    from docfuse.corpus.layouts import FILE_ROLES, describe_files, guess_format, roles_of
+    from docfuse.corpus.layouts import FILE_ROLES, describe_files, format_of_two, guess_format, roles_of
     from docfuse.corpus.sources import Source
 
     name = format_name or guess_format(Path(members[0]) if members else paths[0])
+    name = format_of_two(name, paths[0]) if len(paths) == 2 and not format_name else name
     for candidate in [name] if format_name else [name, "lines"]:
-        files = dict(zip(roles_of(candidate, len(paths)), paths, strict=False)) | ({"docids": docids} if docids else {})
+        roles = ["target"] if is_mono and {"target"} in FILE_ROLES[candidate] else roles_of(candidate, len(paths))
+        files = dict(zip(roles, paths, strict=False)) | ({"docids": docids} if docids else {})
         if set(files) in FILE_ROLES[candidate] and len(members) <= len(files) and len(paths) <= 2:
             settings = {key: getattr(given, key) for key in ("encoding", "split_sentences", "columns", "separator")}
-            settings |= {"quoting": given.quoting, "members": dict(zip(files, members, strict=False))}
+            settings |= {
+                "quoting": given.quoting,
+                "header": given.header,
+                "members": dict(zip(files, members, strict=False)),
+            }
             return Source.model_validate({"format": candidate, "files": files, **settings})
     raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")

@@ -49,9 +49,9 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.corpus.sources import EvaluationSource, File
     from docfuse.experiment.jobs import GridPlan
     from docfuse.files import atomic_folder
-    from docfuse.search.settings import SCALES_FILE, TENTHS, Grid, restricted_points
+    from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
     from docfuse.tuning.grid import GridSearch
-    from docfuse.tuning.store import TRIALS, write_scales, write_trials
+    from docfuse.tuning.store import write_scales, write_trials
 
     output = given.output.resolve()
     if output.exists() and not (output.is_dir() and {f.name for f in output.iterdir()} <= {SCALES_FILE, TRIALS}):

@@ -1,10 +1,13 @@
 """The files that each format takes, and the format that a file's name suggests."""
 
 from collections.abc import Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from docfuse.corpus.archives import Members, locate
+from docfuse.corpus.archives import Members, each_file, locate
+from docfuse.errors import UserError
 
 Format = Literal[
     "lines",
@@ -58,8 +61,10 @@ FILE_ROLES: dict[str, list[set[str]]] = {
 }
 """The sets of files that make a complete source."""
 
-_BY_SUFFIX = {".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".tmx": "tmx", ".srt": "srt"}
-_BY_SUFFIX |= {".json": "bcontrast", ".sgm": "wmt-sgml"}
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".tmx": "tmx", ".srt": "srt"}
+_ANYWHERE = {".tsv": "tsv", ".json": "bcontrast", ".sgm": "wmt-sgml"}
+_PACKINGS = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
+_LISTED = 200
 
 
 def describe_files(format_name: str) -> str:
@@ -67,11 +72,22 @@ def describe_files(format_name: str) -> str:
 
 
 def guess_format(path: Path) -> str:
-    if isinstance(locate(path, None), Members):
-        inner = [Path(path.stem), *(file for file in path.rglob("[!.]*") if file.is_file())]
-        names = {_by_name(file) for file in inner[path.is_dir() :]}
-        return names.pop() if len(names) == 1 and names != {"lines"} else "folder" if len(inner) > 2 else "lines"
-    return _by_name(path)
+    """By its name; a folder's or an archive's also by the first files inside."""
+    location, own = locate(path, None), "lines" if path.is_dir() else _by_name(path)
+    if own != "lines" or not isinstance(location, Members) or not path.exists():
+        return own
+    with closing(each_file(location)) as files:
+        kinds = [_by_name(Path(name)) for name, _ in islice(files, _LISTED)]
+    if len(set(kinds)) > 1:
+        raise UserError(f"{path} holds {' and '.join(sorted(set(kinds)))} files; name the `format` and its `members`")
+    return "folder" if kinds[0] == "lines" and len(kinds) > 1 else kinds[0]
+
+
+def format_of_two(guessed: str, path: Path) -> str:
+    """For a source and a target file."""
+    if guessed in ("csv", "jsonl"):
+        raise UserError(f"{path}: a {guessed} file holds both sides; for one sentence a line give the format `lines`")
+    return "lines" if {"text"} in FILE_ROLES[guessed] else guessed
 
 
 def _by_name(path: Path) -> str:
@@ -83,7 +99,9 @@ def _by_name(path: Path) -> str:
         return "iwslt-tags"
     if ".xml" in suffixes:
         return "iwslt-xml" if path.name.startswith("IWSLT") else "wmt-xml"
-    return next((name for suffix, name in _BY_SUFFIX.items() if suffix in suffixes), "lines")
+    last = next((suffix for suffix in reversed(suffixes) if suffix not in _PACKINGS), "")
+    anywhere = (name for suffix, name in _ANYWHERE.items() if suffix in suffixes)
+    return _BY_SUFFIX.get(last) or next(anywhere, "lines")
 
 
 def roles_of(format_name: str, count: int) -> Sequence[str]:

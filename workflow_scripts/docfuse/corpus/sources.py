@@ -18,7 +18,7 @@ from pydantic import (
 
 from docfuse.corpus.archives import locate
 from docfuse.corpus.formats.reading import Columns, Reading, TableOptions
-from docfuse.corpus.layouts import CHALLENGE, FILE_ROLES, Format, describe_files, guess_format, roles_of
+from docfuse.corpus.layouts import CHALLENGE, FILE_ROLES, Format, describe_files, format_of_two, guess_format, roles_of
 from docfuse.files import fingerprint
 from docfuse.records import Grown, Record
 
@@ -103,7 +103,7 @@ def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
     if paths and not stated and (bare or "text" in files or (paths[0].is_dir() and not given.get("members"))):
         name = guess_format(paths[0])
     if bare and len(bare) <= 2 and name in FILE_ROLES:
-        name = "lines" if not stated and len(bare) == 2 and {"text"} in FILE_ROLES[name] else name
+        name = format_of_two(name, Path(str(bare[0]))) if not stated and len(bare) == 2 else name
         files = dict(zip(roles_of(name, len(bare)), bare, strict=True))
     return {**given, "format": name, "files": files}
 
@@ -125,9 +125,10 @@ class Source(Grown):
     columns: Columns = Columns()
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     quoting: bool | None = None
-    """These three for tables, where they cannot be inferred."""
+    header: bool | None = None
+    """These four for tables, where they cannot be inferred."""
 
-    unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting")
+    unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting", "header")
 
     @model_validator(mode="before")
     @classmethod
@@ -159,7 +160,7 @@ class Source(Grown):
 
     def reading(self, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")) -> Reading:
         files = {role: locate(path, self.members.get(role)) for role, path in self.paths.items()}
-        table = TableOptions(columns=self.columns, separator=self.separator, quoting=self.quoting)
+        table = TableOptions(columns=self.columns, separator=self.separator, quoting=self.quoting, header=self.header)
         return Reading(files, self.encoding, repairs, languages, table, self.split_sentences)
 
     @property

@@ -12,7 +12,7 @@ _TIME = r"(\d+):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
 TIMING = re.compile(rf"\s*{_TIME}\s*-+>\s*{_TIME}")
 _TAG = r"(?i:</?(?:[ibus]|font)\b[^<>]*>)|\{\\[^{}]*\}"
 _MARK = re.compile(rf"({_TAG}|\n)")
-_DASH = re.compile(rf"(?:{_TAG}|\s)*[-–—]")
+_DASH = re.compile(rf"(?:{_TAG}|\s)*[-–—](?!\d)")
 _OPENING, _CLOSING = (
     re.compile(rf"(?:{_TAG}|[\s♪♫]|[-–—](?!\d))*"),
     re.compile(rf"(?:{_TAG}|[\s♪♫]){{0,40}}\Z"),
@@ -95,7 +95,7 @@ def read_cues(lines: Iterable[str], name: object) -> Iterator[Cue]:
             elif cue.lines:
                 raise UserError(f"{name} is not SRT: text stands before its first cue, at line {number}")
             cue, size = Cue([*counter, line]), 0
-        elif re.search(r"\d\s*-->|-->\s*\d", line):
+        elif re.search(r"\d[:,.]\d+\s*-->|-->\s*\d+[:,.]\d", line):
             raise UserError(f"{name}, line {number}: a timing must read 00:01:02,000 --> 00:01:04,500")
         elif line.strip():
             cue.lines.append(line.strip())

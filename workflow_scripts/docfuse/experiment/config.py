@@ -70,7 +70,12 @@ class Recipes(Record):
         ilm = {**tm, "label_smoothing": smoothing, **given.get("ilm", {})}
         bases = {"lm": lm, "backward": tm, "document_tm": tm, "ilm": ilm, "sentence_lm": ilm}
         bases |= {"tm_llm": tm, "lm_llm": lm, "ilm_llm": ilm, "doc_repair": {**tm, **given.get("document_tm", {})}}
-        return {**given, **{name: {**base, **given.get(name, {})} for name, base in bases.items()}}
+        recipes = {**given, **{name: {**base, **given.get(name, {})} for name, base in bases.items()}}
+        for name, recipe in recipes.items():
+            if recipe.get("sized"):
+                inherited = given.get("lm", {}) if name in ("lm", "lm_llm") else recipe
+                recipes[name] = {"kept": sorted({*inherited, *given.get(name, {})}), **recipe}
+        return recipes
 
 
 class BackTranslation(Record):

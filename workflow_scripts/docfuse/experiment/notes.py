@@ -40,7 +40,8 @@ def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
         if condition:
             yield (
                 f"Sets named `+true` and so on: a sample of at most {config.ablation.items} sentences that have "
-                "context, each translated after its true context, another's, the same for all, or none."
+                "context, each translated after its true context, another's, the same for all, or none. "
+                f"That is at most {config.task_settings[cell.task].context} sentences, also for an LM that reads more."
             )
         if source and source.shuffle_context:
             yield f"{cell.task}, {cell.testset}: each item has another item's context."
@@ -146,7 +147,8 @@ def _metrics(cells: Sequence[Cell]) -> Iterator[str]:
         elif cell.metric == "building_minutes":
             yield (
                 "Building: the time of every job that a system needs beyond the baseline's model, such as training, "
-                "back-translation and tuning. Times are from this run's machine, with whatever ran beside them."
+                "back-translation and tuning. Times are from this run's machine, with whatever ran beside them. "
+                "A training that was resumed counts only its last part."
             )
         elif cell.metric == "context_gain":
             yield "Log-probability gain: of the reference with its own context over none, in nats a sentence."

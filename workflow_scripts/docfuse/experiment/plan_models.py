@@ -11,7 +11,7 @@ from docfuse.experiment import jobs
 from docfuse.experiment.config import Config
 from docfuse.experiment.graph import NOT_APPLICABLE, NOT_SUPPLIED, Graph, Unavailable
 from docfuse.experiment.layout import Layout, summary_of
-from docfuse.experiment.models import BACKWARD, LLM, MIXES, MODELS, ROUND_TRIP, TARGET, ModelRecord
+from docfuse.experiment.models import BACKWARD, FORWARD, LLM, MIXES, MODELS, ROUND_TRIP, TARGET, ModelRecord
 from docfuse.models.imports import HuggingFaceModel
 from docfuse.search.settings import BeamSettings
 
@@ -155,11 +155,16 @@ class ModelPlan:
             return self.existing(record.vocabulary)
         replaced = sorted(name for name in self.task.models.keys() & MODELS if not MODELS[name].vocabulary)
         if replaced:
-            return self.existing(
-                min(replaced, key=lambda n: self.is_from_hugging_face(n) and MODELS[n].sides == TARGET)
-            )
+            return self.existing(min(replaced, key=self._precedence))
         output, settings = self.path(self.layout.vocabulary), self.task.vocabulary
         return self.graph.add(jobs.VocabularyJob(output=output, corpus=self.corpus("parallel"), settings=settings))
+
+    def _precedence(self, name: str) -> tuple[bool, int]:
+        """Model folders share one vocabulary; an imported model may have its own, so the TM's counts first."""
+        is_imported, sides = not isinstance(self.task.models[name], Path), MODELS[name].sides
+        return self.is_from_hugging_face(name) and sides == TARGET, (sides == BACKWARD) - (
+            sides == FORWARD
+        ) if is_imported else 0
 
     def synthetic(self, corpus: str, run: Run) -> Path:
         """Back-translated `mono` or `held_out`. It ignores `decoding`, so that changing it retrains nothing."""
@@ -179,6 +184,7 @@ class ModelPlan:
         return self.add_with_summary(jobs.JoinJob(output=output, shards=shards), same_as=whole)
 
     def round_trip(self, corpus: str, run: Run) -> Path:
+        """Another number of shards would only draw other samples, so it reruns nothing."""
         name = self.seeded(f"{corpus}+{ROUND_TRIP}", self.roles("backward") | self.roles("tm"), run)
         output = self.path(self.layout.synthetic, corpus=name)
         whole = jobs.RoundTripJob(

@@ -23,15 +23,17 @@ def plan_report(tasks: Mapping[str, ModelPlan], shown: Sequence[Path]) -> None:
 def _examples(plan: ModelPlan, needed: set[Path]) -> Iterator[jobs.ExamplesJob]:
     """Of translations that the report's tables have made anyway."""
     for system in (*_EXAMPLE_SYSTEMS, *plan.config.own_systems):
+        own = plan.config.own_systems.get(system)
+        names = (system, (own and own.baseline) or "baseline")
         for testset in _EXAMPLE_SETS:
-            fused, baseline = (
-                plan.path(plan.layout.translation, system=n, testset=testset) for n in (system, "baseline")
-            )
+            fused, baseline = (plan.path(plan.layout.translation, system=n, testset=testset) for n in names)
             if not {fused, baseline} <= needed:
                 continue
             job = plan.graph.jobs[fused]
             job = plan.graph.jobs[job.shards[0]] if isinstance(job, jobs.JoinJob) else job
-            if isinstance(job, jobs.DecodeJob) and job.models.lm and job.scales and not job.channel:
+            if not isinstance(job, jobs.DecodeJob) or job.decoding.context.strategy == "reference":
+                continue
+            if job.models.lm and job.scales and not job.channel:
                 output = plan.path(plan.layout.examples, system=system, testset=testset)
                 same = {name: getattr(job, name) for name in ("models", "scales", "testset", "decoding")}
                 yield jobs.ExamplesJob(output=output, translation=fused, baseline=baseline, **same)

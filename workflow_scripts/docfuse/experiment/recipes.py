@@ -45,9 +45,11 @@ class Recipe(Grown):
     patience: PositiveInt | None = None
     """Stop after so many validations without a new best."""
     sized: bool = False
-    """For an LM: the keys that are left at their defaults follow the corpus's size."""
+    """For an LM: its shape and schedule follow the corpus's size."""
+    kept: list[str] = []
+    """The keys that `sized` leaves alone: by default those that the config sets."""
 
-    unsaid_if_default = ("patience", "sized")
+    unsaid_if_default = ("patience", "sized", "kept")
 
     @model_validator(mode="after")
     def _is_buildable(self) -> "Recipe":
@@ -66,11 +68,10 @@ class Recipe(Grown):
         if not self.sized:
             return self
         row = next(values for most, values in _SIZES.items() if sentences < most)
-        sizes, defaults = {**dict(zip(_SIZED_KEYS, row, strict=True)), "patience": 4}, Recipe(**LM_DEFAULTS)
-        if any(getattr(self, key) != getattr(defaults, key) for key in ("width", "heads")):
+        sizes = {**dict(zip(_SIZED_KEYS, row, strict=True)), "patience": 4}
+        if {"width", "heads"}.intersection(self.kept):
             del sizes["width"], sizes["heads"]  # they must suit each other
-        unset = {key: value for key, value in sizes.items() if getattr(self, key) == getattr(defaults, key)}
-        return self.model_copy(update=unset)
+        return self.model_copy(update={key: value for key, value in sizes.items() if key not in self.kept})
 
     def architecture(self, translates: bool) -> Architecture:
         return Architecture(

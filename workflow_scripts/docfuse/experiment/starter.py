@@ -145,7 +145,7 @@ def _data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str], trai
     yield "recipes:  # sized to the data; training stops once the validation set stops improving"
     more = [sum(sum(each.lengths) for each in mono) or sentences, sum(each.words for each in mono) or words]
     yield f"  tm: {_recipe(sentences, words)}"
-    yield f"  lm: {_recipe(sentences + more[0], words + 3 * more[1])}"
+    yield f"  lm: {_recipe(max(sentences, more[0]), words + more[1])}"
 
 
 def _recipe(sentences: int, words: int) -> str:

@@ -199,7 +199,7 @@ def further_tables(ablated: str) -> dict[str, TableRecord]:
             "Other ways to use monolingual documents",
             _COMPARED,
             [
-                *(f"test:{name}" for name in ("bleu", "chrf", "comet", "formality_f1", "rc")),
+                *(f"test:{name}" for name in ("bleu", "chrf", "comet", "pronoun_f1", "formality_f1", "rc")),
                 "pronouns:pronoun_f1",
                 "-:building_minutes",
                 "test:search_minutes",
@@ -227,7 +227,7 @@ def further_tables(ablated: str) -> dict[str, TableRecord]:
                 _DOCUMENT_LEVEL[0],
                 *(f"doc_{name}" for name in searches if name != "last_sentence"),
             ],
-            ["test:bleu", "test:formality_f1", "pronouns:pronoun_f1", "test:search_minutes"],
+            ["test:bleu", "test:pronoun_f1", "test:formality_f1", "pronouns:pronoun_f1", "test:search_minutes"],
             first_task_only=True,
         ),
     }

@@ -66,6 +66,8 @@ class Measurement:
     """From summed statistics to the score; NaN where it is undefined."""
     signature: str
     details: dict[str, Any] = field(default_factory=dict)
+    needs_whole_documents: bool = False
+    """Parts of a document cannot be resampled."""
 
     @property
     def value(self) -> float:

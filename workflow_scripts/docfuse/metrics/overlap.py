@@ -40,4 +40,4 @@ def document_bleu(segments: Segments) -> Measurement:
     whole = bleu(Segments(hypothesis, references))
     statistics = np.zeros((len(segments.hypothesis), whole.statistics.shape[1]))
     statistics[[span.start for span in spans]] = whole.statistics
-    return Measurement(statistics, whole.aggregate, f"documents|{whole.signature}")
+    return Measurement(statistics, whole.aggregate, f"documents|{whole.signature}", needs_whole_documents=True)

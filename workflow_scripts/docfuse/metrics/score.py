@@ -33,12 +33,13 @@ class Score(Record):
     def of(cls, measurement: Measurement, documents: Sequence[Hashable], lineage: str = "") -> "Score":
         """`documents` names each segment's document."""
         units, unit = resampling_units(documents)
+        has_interval = unit == "documents" or not measurement.needs_whole_documents
         return cls(
             value=_defined(measurement.value),
             signature=measurement.signature,
             details=measurement.details,
-            unit=unit,
-            resampled=[_defined(value) for value in bootstrap(measurement, units)],
+            unit=unit * has_interval,
+            resampled=[_defined(value) for value in bootstrap(measurement, units)] if has_interval else [],
             statistics=measurement.statistics.tolist(),
             lineage=lineage,
         )

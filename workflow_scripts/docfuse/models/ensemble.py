@@ -82,18 +82,20 @@ def open_model(location: Path, device: torch.device, usage: Usage) -> AnyModel:
     """A model folder, or a Hugging Face folder or name."""
     is_name = re.fullmatch(r"[\w-][\w.-]*(/[\w.-]+)?", str(location)) and not Path(location.parts[0]).exists()
     files = None
+    languages: tuple[str | None, str | None] = (None, None)
     if not (is_name or ((location / "config.json").exists() and not (location / MANIFEST).exists())):
         if location.suffix == ".pt" and location.is_file():
             raise UserError(f"{location} seems to be a fairseq checkpoint; make a model folder with `docfuse import`")
         if not isinstance(manifest := read_any_manifest(location), PretrainedManifest):
             return load_model(location, device)
+        languages = (manifest.source_language, manifest.target_language)
         files, usage = (
             location / PRETRAINED_FILES,
             manifest.usage.model_copy(update=usage.model_dump(exclude_unset=True)),
         )
     from docfuse.models.pretrained import hub, model
 
-    return model.Pretrained(location, files or hub.files_of(location), usage, device)
+    return model.Pretrained(location, files or hub.files_of(location), usage, device, languages)
 
 
 def load_ensemble(
@@ -122,8 +124,8 @@ def load_ensemble(
     if lm == CACHE:
         scorers["lm"] = CacheScorer(scorers["ilm"], first.vocabulary, place)
         scorers["ilm"] = scorers.pop("ilm")
-    stated = (first.manifest.window, first.manifest.source_language) if isinstance(first, Model) else (None, None)
-    return Ensemble(scorers, first.vocabulary, max_positions, place, None, *stated)
+    window = first.manifest.window if isinstance(first, Model) else None
+    return Ensemble(scorers, first.vocabulary, max_positions, place, None, window, first.source_language)
 
 
 def _scorer(model: AnyModel, role: str, estimate: Estimate | None = None) -> Scorer:
@@ -138,7 +140,9 @@ def _across_vocabularies(tm: AnyModel, lm: AnyModel, ilm: Path | Estimate | None
         raise UserError(f"{lm.folder} has another vocabulary than the TM, which must then be a sentence-level one")
     assert isinstance(reader, TextScorer)
     text = TextModel(reader, Ensemble({"lm": reader}, lm.vocabulary, lm.max_positions, device), ilm is not None)
-    return Ensemble({"tm": translator}, tm.vocabulary, tm.max_positions, device, text)
+    return Ensemble(
+        {"tm": translator}, tm.vocabulary, tm.max_positions, device, text, source_language=tm.source_language
+    )
 
 
 def _alike(one: AnyModel, other: AnyModel) -> bool:

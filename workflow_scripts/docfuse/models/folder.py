@@ -31,6 +31,10 @@ class Model:
         return self.manifest.translates
 
     @property
+    def source_language(self) -> str | None:
+        return self.manifest.source_language
+
+    @property
     def target_language(self) -> str:
         return self.manifest.target_language
 

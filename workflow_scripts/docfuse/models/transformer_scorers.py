@@ -93,7 +93,9 @@ class TranslationScorer(LanguageScorer):
         """Unless it was trained otherwise, it sees the sentences to translate and the context that has both sides."""
         given = (self.window.target if self.window else self.context) + 1 - prompt.sentences
         given = max(0, min(given, len(prompt.context), len(prompt.source) - prompt.sentences))
-        source = prompt.source[-(self.context + 1 if self.window else given + prompt.sentences) :]
+        # A window's target is short only where its source is too, at a document's start.
+        is_full = self.window and given + prompt.sentences > self.window.target
+        source = prompt.source[-(self.context + 1 if is_full else given + prompt.sentences) :]
         following = prompt.following if self.window and self.window.following else ()
         return Prompt(source, prompt.context[len(prompt.context) - given :], prompt.sentences, following=following)
 

@@ -87,10 +87,14 @@ def findings(claim: Claim, finished: Finished) -> Iterator[Finding]:
             label += f" gain − {METRICS[claim.less[1]].label} gain" if claim.less else ""
             gains = {rival: found for rival in claim.rivals if (found := _gain(claim, rival, task, measure, finished))}
             rival = min(gains, key=lambda name: gains[name][0], default=claim.rivals[0])
-            described = (task, label, MARGINS[measure[1]], f"{claim.system} − {rival}")
+            is_partial = 0 < len(gains) < len(claim.rivals)
+            among = f" (best of {len(gains)} run, of {len(claim.rivals)})" * is_partial
+            described = (task, label, MARGINS[measure[1]], f"{claim.system} − {rival}{among}")
             if gains and (span := interval(gains[rival][1])):
-                difference = gains[rival][0]
-                yield Finding(*described, difference, span, verdict_of(difference, *span, described[2], claim.equals))
+                verdict = verdict_of(gains[rival][0], *span, described[2], claim.equals)
+                # A rival that has not run may be the best.
+                verdict = "inconclusive" if is_partial and verdict == "supported" else verdict
+                yield Finding(*described, gains[rival][0], span, verdict)
             else:
                 yield Finding(*described)
 

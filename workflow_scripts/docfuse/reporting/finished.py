@@ -1,4 +1,4 @@
-"""What of an experiment is on disk. A result left from other settings is not this experiment's, and stays out."""
+"""What of an experiment is on disk. A result left from other settings or older data stays out."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from docfuse.experiment.freshness import Freshness
 from docfuse.experiment.graph import Unavailable
 from docfuse.experiment.jobs import Job
 from docfuse.experiment.plan import Plan
 from docfuse.experiment.plan_scores import scores_of
-from docfuse.experiment.stamps import stamp_time
 from docfuse.metrics.score import Score
 
 J = TypeVar("J", bound=Job)
@@ -19,10 +19,10 @@ J = TypeVar("J", bound=Job)
 class Finished:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.score = cache(self._load)
+        self.score, self._freshness = cache(self._load), Freshness(plan.graph)
 
     def _load(self, path: Path) -> Score | None:
-        score = Score.load(path) if path.exists() else None
+        score = Score.load(path) if self.has(path) else None
         return score if score and score.lineage == self.plan.graph.lineage(path) else None
 
     def scores(self, task: str, system: str, testset: str, metric: str) -> list[Score]:
@@ -32,7 +32,7 @@ class Finished:
         return []
 
     def has(self, path: Path) -> bool:
-        return path.exists() and (job := self.plan.graph.jobs.get(path)) is not None and stamp_time(job) is not None
+        return path.exists() and (job := self.plan.graph.jobs.get(path)) is not None and self._freshness.is_settled(job)
 
     def jobs(self, kind: type[J]) -> Iterator[J]:
         graph = self.plan.graph

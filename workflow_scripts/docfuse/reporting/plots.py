@@ -18,7 +18,7 @@ from docfuse.metrics.significance import interval
 from docfuse.models.manifest import read_manifest
 from docfuse.reporting.finished import Finished
 from docfuse.reporting.results import means
-from docfuse.search.settings import SCALES_FILE
+from docfuse.search.settings import SCALES_FILE, TRIALS
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00")
 _MARKERS, _LINES = "osD^v<>PX*h", ("-", "--", ":", "-.")
@@ -60,7 +60,7 @@ def _grid(figure: Figure, task: ModelPlan, finished: Finished) -> tuple[str, str
     folder = task.path(task.layout.scales, system="lm_static")
     if not finished.has(folder):
         return None
-    chosen, trials = read_json(folder / SCALES_FILE)["scales"]["values"], read_json(folder / "trials.json")
+    chosen, trials = read_json(folder / SCALES_FILE)["scales"]["values"], read_json(folder / TRIALS)
     first = {
         tuple(t["scales"]["values"][1:]): (t.get("rounds") or [t])[0]
         for t in trials
@@ -90,7 +90,7 @@ def _grid(figure: Figure, task: ModelPlan, finished: Finished) -> tuple[str, str
 
 def _cost(figure: Figure, task: ModelPlan, finished: Finished) -> tuple[str, str] | None:
     rows = []
-    for name in finished.plan.systems:
+    for name in (n for n, system in finished.plan.systems.items() if system.context.strategy != "reference"):
         translation = task.path(task.layout.translation, system=name, testset="test")
         if finished.has(translation) and (scores := finished.scores(task.name, name, "test", "bleu")):
             value, draws = means(scores)
@@ -119,7 +119,7 @@ def _distance(figure: Figure, task: ModelPlan, finished: Finished) -> tuple[str,
     groups = {name: found[0].details["breakdowns"].get("distance") for name, found in scores.items() if found}
     if not any(groups.values()):
         return None
-    axes = _axes(figure, "sentences between pronoun and antecedent", "contrastive accuracy")
+    axes = _axes(figure, "antecedent distance in sentences", "contrastive accuracy")
     for number, ((name, group), style) in enumerate(zip(groups.items(), _styles(), strict=False)):
         share, items = (np.array([each[key] for each in group.values()]) for key in ("score", "items"))
         places = np.arange(len(group)) + 0.03 * (number - len(groups) / 2)

@@ -51,7 +51,7 @@ def result_of(cell: Cell, load: Callable[[Path], Score | None] = Score.load) -> 
         unit=scores[0].unit,
         signature=scores[0].signature,
     )
-    if not others or np.isnan((baseline := means(others))[0]):
+    if not (others and resampled.size) or np.isnan((baseline := means(others))[0]):
         return result
     difference = value - baseline[0]
     p_value = paired_p_value(difference, resampled - baseline[1])

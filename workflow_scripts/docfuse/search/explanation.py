@@ -9,7 +9,7 @@ from torch import Tensor
 from docfuse.models.scorer import Prompt
 from docfuse.search import fusion
 from docfuse.search.documents import Found
-from docfuse.search.forced import Example, force, forcing_batches
+from docfuse.search.forced import Example, force, forcing_batches, token_scores
 from docfuse.search.system import System
 from docfuse.search.text_fusion import TextFusion
 from docfuse.subwords.casing import SPACE
@@ -43,7 +43,10 @@ def explain(system: System, examples: Sequence[Example]) -> list[list[Subword]]:
         predictions, tokens, _ = force(system.models, batch)
         step = fusion.Step(predictions, system.barred, system.variants([example.prompt for example in batch]))
         chosen = {role: _of(prediction.log_probs, tokens).tolist() for role, prediction in predictions.items()}
-        totals, scales = _of(system.rule(step), tokens).tolist(), system.rule.applied(step, tokens)
+        totals, scales = (
+            token_scores(system, predictions, tokens, step.variant).tolist(),
+            system.rule.applied(step, tokens),
+        )
         for row, example in enumerate(batch):
             ids = tokens[row, : len(example)].tolist()
             own = {role: values[row] for role, values in chosen.items()}

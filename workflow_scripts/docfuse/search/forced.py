@@ -73,6 +73,14 @@ def force(models: Ensemble, examples: Sequence[Example]) -> tuple[dict[str, Pred
     return predictions, *pad([(*target, eos) for target in targets], eos, models.device)
 
 
+def token_scores(system: System, predictions: dict[str, Prediction], tokens: Tensor, variant: Tensor) -> Tensor:
+    """[G, T]. Fusion leaves out a foreign vocabulary's unknown symbol, so that keeps the first model's own score."""
+    scores = system.fuse(predictions, variant).gather(2, tokens[..., None])[..., 0]
+    if not (unknown := system.barred[tokens].isinf()).any():
+        return scores
+    return torch.where(unknown, next(iter(predictions.values())).log_probs.gather(2, tokens[..., None])[..., 0], scores)
+
+
 def forcing_batches(models: Ensemble, examples: Iterable[Example]) -> Iterator[list[Example]]:
     return batches(examples, len, rows=128, tokens=max(_SCORES // len(models.vocabulary), _LEAST_TOKENS))
 
@@ -91,8 +99,10 @@ def variant_scores(system: System, examples: Sequence[Example], variants: Sequen
         predictions, tokens, real = force(system.models, batch)
         own, columns = system.variants([example.prompt for example in batch]), [places[example] for example in batch]
         for row, variant in enumerate(variants):
-            scores = system.fuse(predictions, own if variant is None else torch.full_like(own, variant))
-            sums[row, columns] = scores.gather(2, tokens[..., None])[..., 0].masked_fill(~real, 0).sum(dim=1).tolist()
+            scores = token_scores(
+                system, predictions, tokens, own if variant is None else torch.full_like(own, variant)
+            )
+            sums[row, columns] = scores.masked_fill(~real, 0).sum(dim=1).tolist()
     if system.models.text:
         text, end = TextFusion(system, "fp32"), system.models.vocabulary.symbols.eos
         ordered = sorted(places, key=lambda example: (example.prompt.source, example.prompt.context))

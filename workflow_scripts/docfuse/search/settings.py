@@ -13,7 +13,7 @@ TENTHS = [step / 10 for step in range(11)]
 RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
 """For each round, its share of the validation sentences, and the most points that take part (0: all)."""
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
-CHANNEL_WEIGHTS = "channel.json"
+CHANNEL_WEIGHTS, TRIALS = "channel.json", "trials.json"
 SCALES_FORMAT_VERSION = 1
 
 Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]

@@ -14,8 +14,8 @@ def run(job: TestsetJob) -> None:
     source, repairs = job.source, Counter[str]()
     passages = read_passages(source, repairs, job.languages)
     if source.without_sample:
-        taken = set(sample(range(len(passages)), source.without_sample, source.seed))
-        if not (passages := [passage for number, passage in enumerate(passages) if number not in taken]):
+        taken = {(*p.source_context, *p.source) for p in sample(passages, source.without_sample, source.seed)}
+        if not (passages := [p for p in passages if (*p.source_context, *p.source) not in taken]):  # repeats too
             raise UserError(f"nothing is left for {job.output}; lower its `without_sample`")
     if source.sample:
         passages = sample(passages, source.sample, source.seed)

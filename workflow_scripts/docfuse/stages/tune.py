@@ -16,13 +16,13 @@ from docfuse.models.ensemble import Ensemble, load_ensemble
 from docfuse.search.documents import Request
 from docfuse.search.forced import passage_examples
 from docfuse.search.noisy_channel import ChannelSearch
-from docfuse.search.settings import CHANNEL_WEIGHTS, SCALES_WEIGHTS, Scales, StaticScales
+from docfuse.search.settings import CHANNEL_WEIGHTS, SCALES_WEIGHTS, TRIALS, Scales, StaticScales
 from docfuse.search.system import System, assemble, untrained_rule
 from docfuse.stages.grid import open_search
 from docfuse.stages.summary import write_summary
 from docfuse.tuning.contrastive import accuracies
 from docfuse.tuning.learning import fit_rule
-from docfuse.tuning.store import TRIALS, write_scales, write_trials
+from docfuse.tuning.store import write_scales, write_trials
 
 
 def run(job: TuneJob) -> None:

@@ -23,6 +23,7 @@ def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> l
     with torch.no_grad():
         for batch in forcing_batches(system.models, sample(examples, _MOST_SENTENCES, seed=1)):
             predictions, tokens, real = force(system.models, batch)
+            real = real & system.barred[tokens].isfinite()  # not a foreign vocabulary's unknown symbol
             subwords.append(tokens[real])
             for role, prediction in predictions.items():
                 parts[role].append(prediction.hidden[real])

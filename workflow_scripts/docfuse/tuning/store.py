@@ -5,10 +5,8 @@ from pathlib import Path
 
 from docfuse.files import write_json
 from docfuse.models.ensemble import Ensemble
-from docfuse.search.settings import SCALES_FILE, CustomScales, Scales, ScalesFile
+from docfuse.search.settings import SCALES_FILE, TRIALS, CustomScales, Scales, ScalesFile
 from docfuse.tuning.grid import Trial
-
-TRIALS = "trials.json"
 
 
 def write_scales(folder: Path, scales: Scales, models: Ensemble) -> None:

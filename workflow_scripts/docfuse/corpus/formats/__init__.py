@@ -1,13 +1,12 @@
 """Readers that turn outside corpus formats into a stream of documents, in constant memory."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 
 from docfuse.corpus import limits
 from docfuse.corpus.documents import Document, Segment
 from docfuse.corpus.formats import crawls, europarl, folders, json_lines, opus, plain, srt, tables, talks, tmx, wmt
-from docfuse.corpus.formats.reading import Files, Reading, Row
+from docfuse.corpus.formats.reading import Reading, Row
 from docfuse.corpus.lines import read_lines, tidy
 from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_segments
 from docfuse.errors import UserError
@@ -98,12 +97,6 @@ def require_pairs(
                 "both, name them with the source's `columns`"
             )
         yield identifier, document
-
-
-def read_corpus(
-    format_name: str, files: Files, encoding: str, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")
-) -> Iterator[Document]:
-    return (document for _, document in read_named(format_name, Reading(files, encoding, repairs, languages)))
 
 
 def number_documents(rows: Iterable[Row]) -> Iterator[tuple[int, Segment]]:

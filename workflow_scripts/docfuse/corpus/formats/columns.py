@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from docfuse.corpus.formats.reading import Reading
+from docfuse.corpus.formats.reading import Columns, Reading
 from docfuse.corpus.languages import language_of, same_language
 from docfuse.errors import UserError
 
@@ -38,12 +38,18 @@ def named_places(names: Sequence[str], reading: Reading, place: str) -> Places |
                 return None
         else:
             fitting = [n for n, name in enumerate(names) if language and _is_in(name, language, reading)]
-            fitting = fitting or [n for n, name in enumerate(plain) if re.fullmatch(_NAMES[role], name)]
+            if role != "source" or ("text" in reading.files and not given.target):  # else it may be a provenance
+                fitting = fitting or [n for n, name in enumerate(plain) if re.fullmatch(_NAMES[role], name)]
             if role == "text" and len(fitting) > 1:
                 fitting = [n for n in fitting if plain[n] == "text"] or fitting
         if len(fitting) > 1 and (role != "text" or "target" not in found):
             found[f"several {role}"] = fitting[0]
         found |= dict.fromkeys([role][: len(fitting)], fitting[0] if fitting else 0)
+    if given == Columns() and _is_a_pair_of_words(names, found, reading):
+        return None
+    candidates = [plain[found[role]] for role in ("source", "text") if role in found]
+    if candidates == ["source", "text"] and "target" in found and not (given.source or given.target):
+        raise UserError(f"{place}: either 'source' or 'text' could be the source text; {REMEDY}")
     sides = _sides(names, found, reading, place)
     if sides and (twice := [key for key in found if key.startswith("several")]):
         raise UserError(f"{place}: {twice[0]} columns ({', '.join(names)}); {REMEDY}")
@@ -51,8 +57,19 @@ def named_places(names: Sequence[str], reading: Reading, place: str) -> Places |
 
 
 def _is_in(name: str, language: str, reading: Reading) -> bool:
-    label = re.sub(r"(?i)^(text|sentence)[ _]|[ _](text|sentence)$", "", name.strip())
+    """Also beside a word for its role, as in `src_en` or `Source (English)`."""
+    role = "|".join(_NAMES[each] for each in ("source", "target", "text"))
+    label = re.sub(rf"(?i)^({role})[\W_]+|[\W_]+({role})\W*$", "", name.strip())
+    label = label.rstrip(")") if "(" not in label else label
     return 0 < len(label) < 40 and same_language(label, language, reading.languages)
+
+
+def _is_a_pair_of_words(names: Sequence[str], found: dict[str, int], reading: Reading) -> bool:
+    """As a glossary may begin: Text and Text, German and Deutsch, Target and Ziel."""
+    if len(names) != 2 or "text" not in reading.files:
+        return False
+    first, second = (language_of(name, reading.languages) or name for name in names)
+    return first == second or (found == {"target": 0} and not _is_language(names[1], reading))
 
 
 def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place: str) -> tuple[int, ...]:
@@ -75,7 +92,8 @@ def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place:
 
 def _is_language(name: str, reading: Reading) -> bool:
     is_number = name.strip().lower() in ("id", "no", "nr", "doc", "ref", "src", "row", "num", "key", "tag")
-    return 0 < len(name) < 40 and not is_number and language_of(name, reading.languages) is not None
+    is_word = len(name) <= 3 and name.istitle()  # It, Es, So
+    return 0 < len(name) < 40 and not (is_number or is_word) and language_of(name, reading.languages) is not None
 
 
 def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[object]], reading: Reading) -> Places:
@@ -93,11 +111,19 @@ def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[
     return places
 
 
+def check_numbers(width: int, reading: Reading, place: str) -> None:
+    for role, choice in reading.table.columns:
+        if isinstance(choice, int) and choice > width:
+            raise UserError(f"{place} has {width} columns, so the {role} is not number {choice}; correct `columns`")
+
+
 def unnamed_places(rows: Sequence[Sequence[str]], reading: Reading, place: str) -> Places:
     """Without a header: an optional document id, then the text."""
     given, width = reading.table.columns, len(rows[0])
     if names := [choice for _, choice in given if isinstance(choice, str)]:
         raise UserError(f"{place} has no header with the columns {', '.join(names)}; correct `columns`")
+    if given != Columns() and not given.target:
+        raise UserError(f"{place} has no known header, so `columns` must give the target's number too")
     if isinstance(given.target, int):
         sides = tuple(number - 1 for number in (given.source, given.target) if isinstance(number, int))
         return Places(given.document - 1 if isinstance(given.document, int) else None, sides)
@@ -107,7 +133,9 @@ def unnamed_places(rows: Sequence[Sequence[str]], reading: Reading, place: str) 
         if not is_id and all(" " in row[0].strip() for row in rows):
             return Places(None, (0, 1))
         return Places(0, (1,))
-    is_prose = width == 3 and len(rows) > 2 and all(a[0] != b[0] and " " in a[0] for a, b in pairwise(rows))
+    is_prose = (
+        width == 3 and len(rows) > 2 and all(a[0] != b[0] and re.search(r" .*\D$", a[0]) for a, b in pairwise(rows))
+    )
     if width > 3 or is_prose or (len(rows) > 2 and any(is_number[1:])) or (width == 1 and "text" in reading.files):
         raise UserError(
             f"{place}: {width} columns and no known header; rows without one must be source, target or "

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from docfuse.corpus.archives import Location, Members, each_file
-from docfuse.corpus.formats.reading import Reading, Row, aligned_documents
+from docfuse.corpus.formats.reading import Reading, Row, aligned_documents, matched
 from docfuse.corpus.limits import one_document
 from docfuse.corpus.lines import text_lines
+from docfuse.errors import UserError
 
 T = TypeVar("T")
 
@@ -31,6 +32,10 @@ def _without_language(name: str, language: str) -> str:
 
 
 def read(reading: Reading) -> Iterator[Row]:
-    """Blank lines stand between paragraphs here, and end nothing."""
-    sides = files_by_name(reading, lambda lines, _: [line for line in lines if line.strip()])
-    return aligned_documents(reading, sides, "lines of text")
+    """Blank lines stand between paragraphs here, and end nothing. Files of equal length are paired line by line."""
+    for name, texts in matched(reading, files_by_name(reading, lambda lines, _: list(lines))):
+        if len(texts) == 1 and _without_language(name, reading.languages[0]) != name:
+            raise UserError(f"{reading.sides[0]} holds source files too ({name}); name each side's folder or `members`")
+        if len(texts[0]) != len(texts[-1]):
+            texts = [[line for line in lines if line.strip()] for lines in texts]
+        yield from aligned_documents(reading, [iter([(name, lines)]) for lines in texts], "lines of text")

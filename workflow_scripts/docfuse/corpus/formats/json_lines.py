@@ -1,11 +1,12 @@
 """JSON Lines: an object for each sentence or for each document, with keys named as a table's columns are."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from docfuse.corpus.archives import Location
-from docfuse.corpus.formats.columns import REMEDY, named_places, with_document
+from docfuse.corpus.formats.columns import REMEDY, check_numbers, named_places, with_document
 from docfuse.corpus.formats.reading import BOUNDARY, Reading, Row, document_rows
 from docfuse.corpus.lines import parse_json, read_lines
 from docfuse.errors import UserError
@@ -23,9 +24,11 @@ def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Hugging Face's datasets put both sides under `translation`."""
-    inner = {k.lower(): v for value in record.values() if isinstance(value, dict) for k, v in value.items()}
-    return inner | {key: value for key, value in record.items() if not isinstance(value, dict)}
+    """Hugging Face's datasets put both sides under `translation`. A key that stands twice becomes `outer.inner`."""
+    inner = [(key, k.lower(), v) for key, value in record.items() if isinstance(value, dict) for k, v in value.items()]
+    uses = Counter(name for _, name, _ in inner)
+    flat = {name if uses[name] == 1 else f"{outer}.{name}": value for outer, name, value in inner}
+    return flat | {key: value for key, value in record.items() if not isinstance(value, dict)}
 
 
 def read(reading: Reading) -> Iterator[Row]:
@@ -34,7 +37,8 @@ def read(reading: Reading) -> Iterator[Row]:
     opening = list(islice(records, _SAMPLE))
     if not (sample := [record for _, record in opening if record]):
         return
-    keys = list(sample[0])
+    keys = list(dict.fromkeys(chain.from_iterable(sample)))
+    check_numbers(len(keys), reading, str(file))
     if not (places := named_places(keys, reading, str(file))):
         raise UserError(f"{file}: no key of {', '.join(keys)} is known to hold text; {REMEDY}")
     places = with_document(places, keys, [[record.get(key) for key in keys] for record in sample], reading)
@@ -46,7 +50,7 @@ def read(reading: Reading) -> Iterator[Row]:
             identifier = None if places.document is None else str(record[keys[places.document]])
             values = [record[keys[side]] for side in places.sides]
         except KeyError as error:
-            raise UserError(f"{place} lacks the key {error}, which the first object has") from None
+            raise UserError(f"{place} lacks the key {error}, which other objects have") from None
         sides = [_sentences(value, len(values) == 1, place) for value in values]
         if len(sides[0]) != len(sides[-1]):
             raise UserError(f"{place}: {len(sides[0])} and {len(sides[-1])} sentences; they must match")

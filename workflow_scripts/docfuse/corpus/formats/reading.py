@@ -34,6 +34,7 @@ class TableOptions(Record):
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     quoting: bool | None = None
     """Whether a field may stand in quotes, with its own quotes doubled."""
+    header: bool | None = None
 
 
 @dataclass(frozen=True)

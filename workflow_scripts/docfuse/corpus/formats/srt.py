@@ -22,6 +22,8 @@ def read(reading: Reading) -> Iterator[Row]:
         if alone > len(groups) / 2:
             files = " and ".join(map(str, reading.sides))
             raise UserError(f"{files}, document {name}: most cues have none at the same time; synchronise the two")
+        if alone and len(films[0]) == len(films[1]):
+            reading.repairs["films with as many cues on each side, but not at the same times; is one shifted?"] += 1
         if alone:
             reading.repairs["cues with none at the same time on the other side"] += alone
         yield from document_rows(name, (segment for group in groups for segment in _pairs(group)))

@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from docfuse.corpus import limits
-from docfuse.corpus.formats.columns import REMEDY, Places, named_places, unnamed_places, with_document
+from docfuse.corpus.formats.columns import REMEDY, Places, check_numbers, named_places, unnamed_places, with_document
 from docfuse.corpus.formats.reading import BOUNDARY, Reading, Row
 from docfuse.corpus.lines import read_lines
 from docfuse.errors import UserError
@@ -62,11 +62,12 @@ def _table(reading: Reading, usual: str) -> Iterator[Row]:
     if not any(line.strip() for line in opening):
         return
     dialect, header, places, width = _layout(opening, usual, reading, str(file))
+    identifier = ""
     for number, fields in dialect.rows(chain(opening, lines), file):
         if number <= header:
             continue
         if not any(map(str.strip, fields)):
-            yield from [BOUNDARY] if places.document is None else []
+            yield from [] if header and places.document is not None else [BOUNDARY]
             continue
         if len(fields) <= max(places.document or 0, *places.sides) or any(map(str.strip, fields[width:])):
             kind = _SEPARATORS.get(dialect.separator, repr(dialect.separator))
@@ -80,7 +81,11 @@ def _table(reading: Reading, usual: str) -> Iterator[Row]:
         if places.document is None:
             yield None, segment
         elif any(map(str.strip, segment)):
-            yield fields[places.document].strip(), segment
+            if header and identifier and not fields[places.document].strip():  # as under a merged cell
+                reading.repairs["rows without an id kept in the document above"] += 1
+            else:
+                identifier = fields[places.document].strip()
+            yield identifier, segment
 
 
 def _layout(opening: list[str], usual: str, reading: Reading, file: str) -> tuple[_Dialect, int, Places, int]:
@@ -88,32 +93,61 @@ def _layout(opening: list[str], usual: str, reading: Reading, file: str) -> tupl
     separators = [reading.table.separator] if reading.table.separator else dict.fromkeys([usual, *_SEPARATORS])
     dialects = [_Dialect(each, _is_quoted(opening, each, reading)) for each in separators]
     samples = {dialect: _sample(dialect, opening) for dialect in dialects}
-    for dialect, rows in samples.items():
-        for index, (number, names) in enumerate(rows[:_TITLE_ROWS]):
-            width = len(_trimmed(names))
-            body = [fields for _, fields in rows[index + 1 :]]
-            is_title = width < 2 and any(len(_trimmed(row)) > 1 for each in samples.values() for _, row in each[:2])
-            if not is_title and (places := _header(names, reading, f"{file}, line {number}")):
-                if index:
-                    reading.repairs["rows above the header skipped"] += index
-                return dialect, number, with_document(places, names, body, reading), len(names)
-            if width > 1 and not (index < 5 and any(len(_trimmed(row)) > width for row in body[:5])):
-                break  # a row of data, so there is no header
+    for dialect, rows in samples.items() if reading.table.header is not False else ():
+        is_alone = not any(len(_trimmed(row)) > 1 for each in samples.values() for _, row in each[:2])
+        if found := _find_header(rows, is_alone, reading, file):
+            index, places = found
+            (number, names), body = rows[index], [fields for _, fields in rows[index + 1 :]]
+            if index:
+                reading.repairs["rows above the header skipped"] += index
+            check_numbers(len(names), reading, file)
+            return dialect, number, with_document(places, names, body, reading), len(names)
     dialect = _even(samples, dialects[0], file)
-    if not (plain := [fields for _, fields in samples[dialect]]):
+    rows = samples[dialect]
+    header = rows.pop(0)[0] if reading.table.header and rows else 0
+    if not (plain := [fields for _, fields in rows]):
         list(dialect.rows(opening, file))  # it names the fault
         raise UserError(f"{file} holds no text")
+    _check_headerless(opening, dialect, plain, reading, file)
     width = min(len(plain[0]), max(len(_trimmed(row)) for row in plain))
     if width == 1 and len(plain[0]) > 1:
         width = 2  # the target is empty throughout
-    return dialect, 0, unnamed_places([row[:width] for row in plain], reading, file), width
+    return dialect, header, unnamed_places([row[:width] for row in plain], reading, file), width
+
+
+def _find_header(rows: list[Numbered], is_alone: bool, reading: Reading, file: str) -> tuple[int, Places] | None:
+    """Its place among the rows. With `is_alone` the file has one column, so a row of one is no title."""
+    for index, (number, names) in enumerate(rows[:_TITLE_ROWS]):
+        width, later = len(_trimmed(names)), [fields for _, fields in rows[index + 1 : index + 6]]
+        if (width > 1 or is_alone) and (places := _header(names, reading, f"{file}, line {number}")):
+            return index, places
+        if width > 1 and not (index < 5 and any(len(_trimmed(row)) > width for row in later)):
+            # A row of data, or a title that holds the separator: only a header of both sides proves the latter.
+            for offset, row in enumerate(later, 1):
+                with suppress(UserError):
+                    if (places := _header(row, replace(reading, any_languages=False), file)) and len(places.sides) == 2:
+                        return index + offset, places
+            break
+    return None
+
+
+def _check_headerless(
+    opening: list[str], dialect: _Dialect, rows: list[list[str]], reading: Reading, file: str
+) -> None:
+    check_numbers(len(rows[0]), reading, file)
+    text, mark = "\n".join(opening), dialect.separator
+    if mark in ",;" and not reading.table.separator and 0 < text.count(mark) == text.count(f"{mark} "):
+        raise UserError(f"{file}: its {_SEPARATORS[mark]} seem to be text; give the format `lines`, or the `separator`")
+    ends = [row[-1].rstrip().endswith((".", "!", "?")) for row in rows]
+    if reading.table.header is None and not ends[0] and sum(ends) > len(rows) / 2 and len(rows[0][-1].split()) < 4:
+        reading.repairs[f"first row read as text ({', '.join(rows[0])}); `header: true` would skip it"] = 1
 
 
 def _header(names: list[str], reading: Reading, place: str) -> Places | None:
-    given = reading.table.columns
-    if not isinstance(given.target, int):
+    given = [choice for _, choice in reading.table.columns if choice]
+    if not given or any(isinstance(choice, str) for choice in given):
         return named_places(names, reading, place)
-    # With numbers for columns, a header is still recognised by its usual names.
+    # With only numbers for columns, a header is still recognised by its usual names.
     with suppress(UserError):
         plain = Reading(reading.files, languages=reading.languages, any_languages=True)
         if named_places(names, plain, place):

@@ -15,8 +15,12 @@ _CODES = ("bpt", "ept", "it", "ph", "ut")  # they hold the original file's marku
 
 
 def _text(element: Element) -> str:
-    inner = (("" if child.tag in _CODES else _text(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    text = element.text or ""
+    for child in element:
+        tail = child.tail or ""
+        is_break = child.tag == "ph" and text[-1:].strip() and tail[:1].isalnum()  # such as <br/> between two words
+        text += (" " if is_break else "" if child.tag in _CODES else _text(child)) + tail
+    return text
 
 
 def _document(unit: Element, named: object) -> str | None:

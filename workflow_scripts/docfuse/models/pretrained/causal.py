@@ -9,6 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from docfuse.errors import UserError
 from docfuse.models.pretrained.causal_engine import CausalEngine, CausalNetwork
+from docfuse.models.pretrained.hub import positions_of
 from docfuse.models.pretrained.prefixes import PrefixTrees
 from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, Text
 from docfuse.models.transformer_decoding import TransformerDecoding
@@ -27,7 +28,7 @@ class CausalScorer:
         self.context_tokens, self.context = context_tokens, -(-context_tokens // _SHORT_SENTENCE)
         self.width, self.cache_bytes = network.width, 4 * 2 * network.key_width * network.layers
         self.first_token = self.symbols.bos
-        self.positions = getattr(network.module.config, "max_position_embeddings", 2048)
+        self.positions = positions_of(network.module.config, 2048)
 
     def view(self, prompt: Prompt) -> Prompt:
         """The lines within the budget, as one; the first may be cut."""

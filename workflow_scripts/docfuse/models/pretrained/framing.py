@@ -26,13 +26,15 @@ def framing_of(name: str, config: Any, tokenizer: Any, vocabulary: Vocabulary, u
         source.insert(0, _tag(name, tags, "target", usage.target_language))
     elif tags and hasattr(tokenizer, "src_lang"):
         reads = _tag(name, tags, "source", usage.source_language)
-        target.append(_tag(name, tags, "target", usage.target_language))
+        writes = _tag(name, tags, "target", usage.target_language)
+        target = [writes] if target[0] in tags.values() else [*target, writes]  # mBART may start with a tag
         if tokenizer("a").input_ids[-1] == tokenizer.eos_token_id:
             source.insert(0, reads)
         else:
             end.append(reads)
     elif (first := tokenizer("a").input_ids[0]) == tokenizer.bos_token_id:
         source.insert(0, first + OFFSET)
+        target += [first + OFFSET] * (target != [first + OFFSET])  # BART's labels begin with it too
     return Framing(before_source=source, after_source=end, before_target=target)
 
 
@@ -41,6 +43,8 @@ def _ask(what: str) -> str:
 
 
 def _tag(name: str, tags: dict[str, int], side: str, language: str | None) -> int:
+    if len(tags) == 1:
+        return next(iter(tags.values()))
     if language not in tags:
         like = [tag for tag in tags if language and tag.startswith(language)] or get_close_matches(language or "", tags)
         problem = f"has no tag for '{language}'" if language else f"must be told the {side} language"

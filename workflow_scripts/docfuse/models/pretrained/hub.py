@@ -54,6 +54,12 @@ def read_settings(folder: Path) -> tuple[Any, Any]:
     return config, tokenizer
 
 
+def positions_of(config: Any, usual: int) -> int:
+    """Our attention has no sliding window, so a model that has one reads no more than fits in it."""
+    windows = [getattr(config, name, None) for name in ("sliding_window", "window_size")]
+    return min([getattr(config, "max_position_embeddings", usual), *filter(None, windows)])
+
+
 def vocabulary_of(folder: Path, config: Any, tokenizer: Any) -> Vocabulary:
     tags = getattr(tokenizer, "lang_token_to_id", {})  # M2M100 keeps these apart
     known = {index: piece for piece, index in (tokenizer.get_vocab() | tags).items()}

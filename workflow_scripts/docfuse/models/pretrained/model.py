@@ -29,13 +29,21 @@ class Pretrained:
 
     label_smoothing = 0.0
 
-    def __init__(self, name: Path, files: Path, usage: Usage, device: torch.device) -> None:
+    def __init__(
+        self,
+        name: Path,
+        files: Path,
+        usage: Usage,
+        device: torch.device,
+        languages: tuple[str | None, str | None] = (None, None),
+    ) -> None:
+        """Only a model folder states its `languages`."""
         self.folder, self.files, self._device = name, files, device
-        self.usage, self.target_language = usage, None
+        self.usage, (self.source_language, self.target_language) = usage, languages
         self._config, self._tokenizer = hub.read_settings(files)
         self.translates = bool(self._config.is_encoder_decoder)
         self.vocabulary = hub.vocabulary_of(name, self._config, self._tokenizer)
-        positions = getattr(self._config, "max_position_embeddings", _USUAL_POSITIONS)
+        positions = hub.positions_of(self._config, _USUAL_POSITIONS)
         if self.translates:
             self._framing = framing_of(str(name), self._config, self._tokenizer, self.vocabulary, usage)
             self.max_positions = positions - len(self._framing.before_target) + 1

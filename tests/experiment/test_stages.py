@@ -1,0 +1,90 @@
+"""Faults that only show between steps, with the jobs run in this process."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from docfuse.corpus.documents import load_documents
+from docfuse.corpus.testsets import load_passages
+from docfuse.experiment.jobs import TableJob
+from docfuse.experiment.plan import Plan
+from docfuse.experiment.validation import load_config
+from docfuse.files import read_json
+from docfuse.reporting.finished import Finished
+from docfuse.reporting.table import build_table
+from docfuse.stages import run_job
+from docfuse.training.binary import SUMMARY
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def build(target, config=None, **task):
+        task |= {"source_language": "en", "target_language": "de", "held_out": 0}
+        build.plan = plan = Plan(
+            load_config({"experiment": "e", "tasks": "t", "task_settings": {"t": task}, **(config or {})})
+        )
+        done = set()
+
+        def make(path):
+            if (job := plan.job_for(path)) and job.output not in done:
+                done.add(job.output)
+                for needed in job.inputs():
+                    make(needed)
+                run_job(job.model_dump_json())
+            return path
+
+        return make(plan.graph.jobs[Path("results/e", target)].output)
+
+    return build
+
+
+def write(folder, **texts):
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())
+    return list(texts)
+
+
+@pytest.mark.parametrize("mark", ["\r", "\u2028", "\x85", "\f"])
+def test_pairs_stay_aligned_in_fairseqs_data_and_in_what_metrics_read(build, tmp_path, models, mark):
+    files = write(tmp_path, en=f"a{mark}b\nc\n", de=f"x\ny{mark}z\n")
+    task = {"parallel": [files], "testsets": {"valid": files}, "models": {"lm": str(models["lm"])}}
+    summary = read_json(build("scratch/t/binary/tm", **task) / SUMMARY)
+    assert (summary["train"], summary["valid"]) == (2, 2)
+    assert load_passages(tmp_path / "results/e/t/testsets/valid.jsonl")[0].document == [("a b", "x"), ("c", "y z")]
+
+
+def test_fewer_shards_leave_no_stale_one_in_the_result(build, tmp_path, models):
+    for count, word in ((12, "old"), (3, "new")):
+        files = write(tmp_path, en="".join(f"{word} {n}\nend\n\n" for n in range(12)), de="a\nb\n\n" * 12)
+        testsets = {"test": {"files": files, "shards": count}, "valid": files}
+        task = {"testsets": testsets, "models": {"tm": str(models["tm"])}}
+        joined = build("t/translations/baseline/test.txt", {"decoding": {"beam": 1}}, **task).read_text()
+        assert joined == build("t/translations/baseline/valid.txt", {"decoding": {"beam": 1}}, **task).read_text()
+    assert len(list(tmp_path.glob("results/e/scratch/t/translation_shards/baseline/test/*.txt"))) == 15
+
+
+def test_test_text_in_training_data_is_reported_or_removed(build, tmp_path):
+    shared = "Dieser Satz steht in beiden Dateien, und er ist lang genug."
+    parallel = write(tmp_path, en="One.\nThis one is in both files, and long.\n", de=f"Eins.\n{shared}\n")
+    test = write(tmp_path, source="This one is in both files, and long.\nTwo.\n", reference=f"{shared}\nZwei.\n")
+    task = {"parallel": [parallel], "testsets": {"test": test, "valid": test}}
+    counts = build("t/overlaps/parallel/test.json", **task)
+    job = TableJob(
+        output="t", title="", rows=[], notes=[], overlaps=[("t", "test", "parallel")], overlap_counts=[counts]
+    )
+    assert build_table(job).notes == ["t, test: 1 of 2 references occur in the parallel data."]
+    assert list(load_documents(build("scratch/t/corpora/parallel.tsv", **task, exclude=["test"]))) == [
+        [("One.", "Eins.")]
+    ]
+
+
+def test_a_score_of_text_that_has_changed_since_is_not_shown(build, tmp_path):
+    task = {"testsets": {"test": write(tmp_path, en="a b c d\n", de="w x y z\n")}}
+    config = {"own_systems": {"theirs": {"translations": {"t": {"test": write(tmp_path, output="w x y z\n")[0]}}}}}
+    path = build("t/scores/theirs/test.bleu.json", config, **task)
+    assert Finished(build.plan).score(path).value == pytest.approx(100)
+    os.utime(tmp_path / "output", (later := path.stat().st_mtime + 5, later))
+    assert Finished(build.plan).score(path) is None
