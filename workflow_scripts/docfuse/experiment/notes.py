@@ -90,6 +90,8 @@ def _origin(config: Config, file: File) -> str:
 
 
 def _values(values: Sequence[float]) -> str:
+    if list(values) == TENTHS:
+        return "{0, 0.1, ..., 1}"
     return "{" + ", ".join(f"{value:g}" for value in values) + "}"
 
 
