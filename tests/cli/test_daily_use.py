@@ -125,3 +125,8 @@ def test_own_test_sets_are_scored(docfuse, models, tmp_path):
     (tmp_path / "output").write_text("Er ist alt.\nEs ist alt.\n")
     scored = docfuse("score", "--metrics", "targeted-acc", "--items", path, "--hypothesis", tmp_path / "output")
     assert scored[1].startswith("targeted-acc\t50.00")
+
+
+def test_a_config_in_a_windows_encoding_is_named(docfuse, tmp_path):
+    (path := tmp_path / "mine.yaml").write_text("# Grüße", encoding="utf-16")
+    assert "mine.yaml is not UTF-8" in docfuse("run", "--configfile", path)[2]

@@ -11,7 +11,7 @@ from docfuse.experiment.layout import Layout
 from docfuse.experiment.site import Cluster, Resources, Storage
 from docfuse.experiment.validation import load_config
 from docfuse.launch.scheduling import Requests
-from docfuse.launch.site import place, with_site
+from docfuse.launch.site import check_keys_are_unique, place, with_site
 from docfuse.models.device import choose_device
 from support import ROOT, shipped
 
@@ -97,3 +97,11 @@ def test_a_job_that_was_given_a_gpu_does_not_fall_back_to_the_cpu(monkeypatch):
     os.environ["DOCFUSE_NEEDS_GPU"] = "1"
     with pytest.raises(UserError, match="asked for a GPU"):
         choose_device()
+
+
+def test_a_repeated_key_is_refused_and_a_merged_one_is_not(tmp_path):
+    (path := tmp_path / "a.yaml").write_text("a: &a {x: 1}\nb: {<<: *a, x: 2}\n")
+    check_keys_are_unique(path)
+    path.write_text("tuning:\n  beam: 4\n  beam: 5\n")
+    with pytest.raises(UserError, match="'beam' is set on line 2 and again on line 3"):
+        check_keys_are_unique(path)

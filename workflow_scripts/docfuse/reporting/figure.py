@@ -32,7 +32,7 @@ def _draw(scales: Mapping[str, float], subject: str) -> Figure:
         axes.axvline(scales[piece], ymax=height, color="0.4", linewidth=0.6)
         place, backing = axes.get_xaxis_transform(), {"color": "white", "pad": 1}
         axes.text(scales[piece], height, piece.replace(SPACE, "_"), transform=place, bbox=backing, va="bottom")
-    axes.legend(frameon=False, loc="upper right")
+    axes.legend(frameon=False, loc="upper left")
     return figure
 
 
