@@ -6,9 +6,9 @@ from pathlib import Path
 from snakemake.utils import min_version
 
 min_version("9.27")
-sys.path.insert(0, str(Path(str(workflow.current_basedir), "workflow_scripts")))
+HERE = Path(str(workflow.current_basedir))
+sys.path.insert(0, str(HERE / "workflow_scripts"))
 
-from docfuse import SNAKEFILE
 from docfuse.experiment.config import NAME
 from docfuse.launch.session import Session, refuse, stop_polling
 from docfuse.reporting.scores import gather_scores
@@ -16,7 +16,7 @@ from docfuse.reporting.scores import gather_scores
 # A config given on the command line stands alone, and inherits nothing from the paper's.
 if not workflow.overwrite_configfiles:
 
-    configfile: SNAKEFILE.with_name("config.yaml")
+    configfile: HERE / "config.yaml"
 
 
 session = Session(workflow, config)

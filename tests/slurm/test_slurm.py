@@ -31,6 +31,8 @@ def story(checkout, planted, fairseq_python):
     with serving(planted) as server:
         seen.config = config(server.url)
         checkout.write("config.yaml", seen.config)
+        # The paper's config in its place would send `fetch` to the corpora's public hosts.
+        assert "results/paper" not in checkout.run("-n", "fetch")[1]
         assert checkout.run("fetch")[0] == 0
     seen.jobs_for_fetch = cluster.jobs()
 
