@@ -26,7 +26,8 @@ def test_a_model_and_documents_give_a_fused_system_without_parallel_data(pretrai
     task["recipes"]["lm"] |= {"learning_rate": 0.05, "batch": 256, "updates": 2000}
     config = {"experiment": "e", "tasks": ["t"], "task_settings": {"t": task}, "decoding": {"beam": 2}}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    snakemake(tmp_path, "before_after", "--configfile", "config.yaml")
+    run = snakemake(tmp_path, "before_after", "--configfile", "config.yaml")
+    assert "Traceback" not in run.stdout
 
     results = tmp_path / "results/e"
     rows = read_tsv(results / "tables/before_after.tsv")
@@ -35,7 +36,9 @@ def test_a_model_and_documents_give_a_fused_system_without_parallel_data(pretrai
     lm = read_manifest(results / "t/models/lm")
     assert lm.vocabulary == read_any_manifest(results / "t/imported/tm").vocabulary
     assert lm.architecture.decoder_layers == 2
-    assert lm.training.best.updates + 10 == lm.training.curve[-1].updates < 2000
+    *improving, last = (point.perplexity for point in lm.training.curve)
+    assert improving == sorted(set(improving), reverse=True)
+    assert lm.training.best.perplexity == improving[-1] <= last and lm.training.curve[-1].updates < 2000
 
 
 @pytest.mark.parametrize(("sentences", "layers"), [(900, 2), (90_000, 3), (900_000, 4), (9_000_000, 6)])

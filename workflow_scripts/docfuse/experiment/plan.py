@@ -104,7 +104,8 @@ class Plan:
             [self._cell(row, task, c, self._baseline(row) in shown) for task in tasks for c in _columns(table)]
             for row in rows
         ]
-        records = [self.systems[row.system] for row in rows if row.system in self.systems]
+        scored = (row for row, its_cells in zip(rows, cells, strict=True) if any(cell.scores for cell in its_cells))
+        records = [self.systems[row.system] for row in scored if row.system in self.systems]
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
         stem = self.layout.table.format(table=name)
         files = [Path(f"{stem}.{suffix}") for suffix in TABLE_FORMATS]

@@ -124,13 +124,21 @@ class Session:
         return lambda wildcards: self._job(pattern, wildcards).model_dump_json()
 
     def inputs(self, pattern: str, stage: str | None = None) -> Callable[[Any], list[Any]]:
-        """Where two rules share a pattern, each names its `stage`, and Snakemake takes the one that does not fail."""
-        return lambda wildcards: list(self._inputs(self._job(pattern, wildcards, stage)))
+        """Where two rules share a pattern, each names its `stage`, and the wrong one gets an input that is missing.
 
-    def _job(self, pattern: str, wildcards: Mapping[str, str], stage: str | None = None) -> Job:
+        An exception would also turn Snakemake to the other rule, but with a traceback for each file.
+        """
+
+        def files(wildcards: Any) -> list[Any]:
+            job = self._job(pattern, wildcards)
+            return list(self._inputs(job)) if stage in (None, job.stage) else [str(STATE / "made-by-another-rule")]
+
+        return files
+
+    def _job(self, pattern: str, wildcards: Mapping[str, str]) -> Job:
         path = Path(pattern.format(**dict(wildcards.items())))
         job = self.plan.job_for(path)
-        if job is None or stage not in (None, job.stage):
+        if job is None:
             raise LookupError(f"this config has no way to make {path}")
         return job
 
