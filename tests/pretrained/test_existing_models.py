@@ -23,6 +23,7 @@ def test_a_model_and_documents_give_a_fused_system_without_parallel_data(pretrai
         "recipes": {"lm": {"width": 16, "heads": 2, "warmup": 2, "checkpoint_every": 10, "patience": 1}},
         "testsets": {"test": {"files": {"source": str(planted / "test.en"), "target": str(planted / "test.de")}}},
     }
+    task["testsets"]["test"]["sample"] = 4
     task["recipes"]["lm"] |= {"learning_rate": 0.05, "batch": 256, "updates": 2000}
     config = {"experiment": "e", "tasks": ["t"], "task_settings": {"t": task}, "decoding": {"beam": 2}}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
