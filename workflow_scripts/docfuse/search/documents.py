@@ -18,7 +18,7 @@ from docfuse.search.settings import BeamSettings
 from docfuse.search.system import System
 from docfuse.search.windows import Search, Windows
 
-_CHUNK_SENTENCES = 10_000  # read ahead, so that the batch stays full and memory stays flat
+_CHUNK_SENTENCES = 5000  # read ahead, so that the batch stays full and memory stays flat
 
 
 @dataclass(frozen=True)
@@ -104,13 +104,16 @@ class Translator:
         """The same, with each line's searches."""
         documents = self.batch_size if self.windows.is_chained else 1
         for chunk in [requests] if self._share else chunks(requests, documents):
-            drafts = [self._draft(request) for request in chunk]
-            schedule = scheduler.Scheduler(self.beams, self.batch_size, self._share)
-            schedule.run(task for draft in drafts for task in self._first_tasks(draft))
-            self.batch_size = schedule.size
-            for draft in drafts:
-                spans = pairwise(draft.bounds[draft.request.context :])
-                yield [[draft.found[part] for part in range(*span)] for span in spans]
+            yield from self._search_chunk(chunk)
+
+    def _search_chunk(self, requests: Iterable[Request]) -> Iterator[list[list[Found]]]:
+        drafts = [self._draft(request) for request in requests]
+        schedule = scheduler.Scheduler(self.beams, self.batch_size, self._share)
+        schedule.run(task for draft in drafts for task in self._first_tasks(draft))
+        self.batch_size = schedule.size
+        for draft in drafts:
+            spans = pairwise(draft.bounds[draft.request.context :])
+            yield [[draft.found[part] for part in range(*span)] for span in spans]
 
     def _draft(self, request: Request) -> _Draft:
         parts = [split_overlong(self._encode(text), self.models, self.counts) for text in request.source]
@@ -177,7 +180,7 @@ def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Req
     for request in requests:
         chunk.append(request)
         sentences += max(1, len(request.source))
-        if sentences >= _CHUNK_SENTENCES * (1 if len(chunk) >= documents else 25):
+        if sentences >= _CHUNK_SENTENCES * (1 if len(chunk) >= documents else 50):
             yield chunk
             chunk, sentences = [], 0
     if chunk:
