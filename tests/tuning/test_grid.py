@@ -177,11 +177,23 @@ def test_the_error_of_a_difference_is_the_bootstraps():
     assert np.subtract(*shares).std() * 300**0.5 == pytest.approx(np.std(draws), rel=0.1)
 
 
-def test_only_clearly_worse_points_are_dropped_and_ties_go_by_likelihood():
+def test_only_clearly_worse_points_are_dropped_and_a_tie_is_thinned_evenly():
     rng = np.random.default_rng(0)
     points = np.array([statistics(rng, quality) for quality in (0.7, 0.5, 0.7, 0.7)])
-    assert racing.survivors(points, 4, None) == [0, 2, 3]
-    assert racing.survivors(points[[1, 0, 0, 0, 0]], 2, lambda places: [-abs(p - 3.2) for p in places]) == [3, 4]
+    assert racing.survivors(points, 4) == [0, 2, 3]
+    assert racing.survivors(points[[1, 0, 0, 0, 0]], 1) == [3]
+    ahead = points[0].copy()
+    ahead[0, 2:6] = ahead[0, 6:]  # one sentence is perfect
+    assert racing.survivors(np.array([ahead] * 8 + [points[0]] * 8), 4) == [2, 6, 10, 14]
+
+
+def test_a_dropped_neighbour_of_the_leader_comes_back_and_wins(models, passages, monkeypatch):
+    race, true = search(models, MANY, passages[:5], mode="racing"), MANY.index(TRUE.values)
+    beside, far = MANY.index((1, 0.2, 0.1)), MANY.index((0.5, 0.2, 0.1))
+    monkeypatch.setattr(racing, "survivors", lambda statistics, most: [beside if len(statistics) > 1 else 0])
+    best, trials = race.choose()
+    assert best is trials[true] and best.bleu == pytest.approx(100) and len(best.rounds) == 3
+    assert trials[far].bleu is None and sum(trial.bleu is not None for trial in trials) == 2 * (9 + 9 - 4)
 
 
 @pytest.fixture

@@ -11,7 +11,12 @@ from docfuse.records import Grown, Record
 
 TENTHS = [step / 10 for step in range(11)]
 RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
-"""For each round, its share of the validation sentences, and the most points that take part (0: all)."""
+RACING_STEPS = 2
+RACING_ROUNDS += RACING_ROUNDS[-1:] * RACING_STEPS
+"""For each round, its share of the validation sentences, and the most points that go on into it (0: all).
+
+Each of the last `RACING_STEPS` drops none, and adds the leader's neighbours in the grid.
+"""
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
 CHANNEL_WEIGHTS, TRIALS = "channel.json", "trials.json"
 SCALES_FORMAT_VERSION = 1

@@ -6,7 +6,7 @@ Both are a series of rounds, each of which scores some points on some sentences.
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass, field
-from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from docfuse.files import checksum, fingerprint
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.manifest import Usage
-from docfuse.search.settings import Scales
+from docfuse.search.settings import RACING_STEPS, Scales
 from docfuse.tuning import racing
 from docfuse.tuning.candidates import Candidates
 from docfuse.tuning.sheet import Block, Entry, Journal, Sheet
@@ -57,7 +57,7 @@ class GridSearch:
         if plan.rounds > 1:
             self.rounds = racing.rounds(lengths, plan.points, plan.decoding.beam, plan.seed)
         self.journal = Journal(journals / _identity(models, usage, plan, passages)) if journals else None
-        self._entrants = [list(range(plan.points))]
+        self._grid, self._entrants = plan.candidates, [list(range(plan.points))]
 
     def add(self, blocks: Iterable[Block]) -> None:
         """What other jobs have decoded."""
@@ -92,12 +92,19 @@ class GridSearch:
                 trials[point].rounds.append({"sentences": round_.sentences, "beam": round_.beam, "bleu": score})
         for point, score in bleu.items():
             trials[point].bleu = score
+        best, likelihoods = self._leader(round_, list(bleu))
+        for point, likelihood in likelihoods.items():
+            trials[point].log_likelihood = likelihood
+        return trials[best], trials
+
+    def _leader(self, round_: racing.Round, points: list[int]) -> tuple[int, dict[int, float]]:
+        """The best point, and the likelihoods that decided a tie."""
+        bleu = {point: self.bleu(round_, point) for point in points}
         highest = max(bleu.values())
-        leaders = [point for point, score in bleu.items() if score >= highest - 1e-9]
-        if len(leaders) > 1:
-            for point, likelihood in zip(leaders, self.candidates.likelihoods(round_.sample, leaders), strict=True):
-                trials[point].log_likelihood = likelihood
-        return max((trials[point] for point in leaders), key=lambda trial: trial.log_likelihood or 0), trials
+        if len(tied := [point for point in points if bleu[point] >= highest - 1e-9]) == 1:
+            return tied[0], {}
+        likelihoods = dict(zip(tied, self.candidates.likelihoods(round_.sample, tied), strict=True))
+        return max(tied, key=likelihoods.__getitem__), likelihoods
 
     def bleu(self, round_: racing.Round, point: int) -> float:
         return bleu_of(self.sheet.statistics(round_.beam, round_.sample, point).sum(axis=0, dtype=float))
@@ -124,20 +131,22 @@ class GridSearch:
         while (last := len(self._entrants) - 1) < number:
             self.decode(self._entries(last), last)
             points, round_ = self._entrants[last], self.rounds[last]
-            statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, point) for point in points], float)
-            kept = racing.survivors(statistics, self.rounds[last + 1].most, partial(self._likelihoods, last))
-            self._entrants.append([points[place] for place in kept])
+            if last + 1 < len(self.rounds) - RACING_STEPS:
+                statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, p) for p in points], float)
+                points = [points[place] for place in racing.survivors(statistics, self.rounds[last + 1].most)]
+            elif not isinstance(self._grid, Custom):
+                points = sorted({*points, *racing.neighbours(self._grid, self._leader(round_, points)[0])})
+            self._entrants.append(points)
         return self._entrants[number]
-
-    def _likelihoods(self, number: int, places: list[int]) -> list[float]:
-        points = [self._entrants[number][place] for place in places]
-        return self.candidates.likelihoods(self.rounds[number].sample, points)
 
     def _entries(self, number: int) -> list[Entry]:
         """What a round adds to the one before."""
         round_, points = self.rounds[number], self._points(number)
-        before = self.rounds[number - 1].sample if number and self.rounds[number - 1].beam == round_.beam else []
-        return [Entry(round_.beam, *part, point) for part in round_.sample if part not in before for point in points]
+        before: set[tuple[tuple[int, int], int]] = set()
+        if number and self.rounds[number - 1].beam == round_.beam:
+            before = set(product(self.rounds[number - 1].sample, self._entrants[number - 1]))
+        pairs = (pair for pair in product(round_.sample, points) if pair not in before)
+        return [Entry(round_.beam, *part, point) for part, point in pairs]
 
     def _share(self, number: int, shard: Shard) -> list[Entry]:
         entries = self._entries(number)
