@@ -149,7 +149,7 @@ def test_each_round_of_a_sharded_race_waits_for_those_before():
     whole, sharded = (plan(tuning={"mode": "racing", "shards": count}).graph for count in (1, 3))
     scales = Path("results/demo/demo/scales/lm_static")
     shards = [sharded.jobs[path] for path in sharded.jobs[scales].shards]
-    assert [(job.round, len(job.shards)) for job in shards] == [(n, 3 * n) for n in range(6) for _ in range(3)]
+    assert [(job.round, len(job.shards)) for job in shards] == [(n, 3 * n) for n in range(8) for _ in range(3)]
     assert whole.lineage(scales) == sharded.lineage(scales) != plan(tuning={}).graph.lineage(scales)
 
 
