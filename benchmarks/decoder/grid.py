@@ -60,10 +60,8 @@ def racing_cost(task: Task, journals: Path) -> dict[str, Any]:
     before, start = [static(), static()], time.perf_counter()
     _, trials = search.choose()
     seconds, passes = time.perf_counter() - start, [*before, static()]
-    points = [sum(len(trial.rounds) > number for trial in trials) for number in range(len(search.rounds))]
-    rounds = [
-        {"sentences": r.sentences, "beam": r.beam, "points": n} for r, n in zip(search.rounds, points, strict=True)
-    ]
+    points = Counter(size for trial in trials for size in {(r["sentences"], r["beam"]) for r in trial.rounds})
+    rounds = [{"sentences": size, "beam": beam, "points": count} for (size, beam), count in sorted(points.items())]
     return {"seconds": seconds, "static_seconds": passes, "passes": seconds / median(passes), "rounds": rounds}
 
 
