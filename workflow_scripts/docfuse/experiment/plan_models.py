@@ -162,9 +162,8 @@ class ModelPlan:
     def _precedence(self, name: str) -> tuple[bool, int]:
         """Model folders share one vocabulary; an imported model may have its own, so the TM's counts first."""
         is_imported, sides = not isinstance(self.task.models[name], Path), MODELS[name].sides
-        return self.is_from_hugging_face(name) and sides == TARGET, (sides == BACKWARD) - (
-            sides == FORWARD
-        ) if is_imported else 0
+        ranks: dict[tuple[int, ...], int] = {FORWARD: -1, BACKWARD: 1} if is_imported else {}
+        return self.is_from_hugging_face(name) and sides == TARGET, ranks.get(sides, 0)
 
     def synthetic(self, corpus: str, run: Run) -> Path:
         """Back-translated `mono` or `held_out`. It ignores `decoding`, so that changing it retrains nothing."""
