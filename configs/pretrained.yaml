@@ -19,6 +19,7 @@ task_settings:
     models:
       tm: {huggingface: google-t5/t5-small}
       llm: {huggingface: HuggingFaceTB/SmolLM2-135M}
+      llm_running: {huggingface: HuggingFaceTB/SmolLM2-135M, running_text: true, neutral_context: "Ja, das stimmt."}
     mono:
       - files: {target: {data: german_documents}}
     held_out: 0
@@ -94,19 +95,33 @@ own_systems:
       metric: contrastive_acc
       points: [[1, 0.5, 0.5], [1, 1, 1], [1, 1.5, 1.5], [1, 2, 2], [1, 3, 3], [1, 1, 0.5], [1, 2, 1.5]]
   llm_fused_pronouns: {<<: *contrastive, label: "SmolLM2: re-rank pronouns by fusion", rerank_pronouns: true}
+  llm_running_contrastive: &running
+    <<: *fusion
+    label: "SmolLM2 on running text: fusion, tuned for contrast"
+    lm: llm_running
+    scales:
+      kind: grid
+      testset: held_out_pronouns
+      metric: contrastive_acc
+      points: [[1, 1, 1], [1, 1, 1.3], [1, 1.5, 1.5], [1, 1.5, 2], [1, 2, 2], [1, 2, 2.6]]
+  llm_running_pronouns: {<<: *running, label: "SmolLM2 on running text: re-rank pronouns by fusion", rerank_pronouns: true}
 
 own_tables:
   contrastive:
     title: Contrastive accuracy on ContraPro
-    rows: [baseline, llm_contrastive, lm_on_the_fly]
+    rows: [baseline, llm_contrastive, llm_running_contrastive, lm_on_the_fly]
     columns: ["contrapro:contrastive_acc"]
+  control:
+    title: The same with another item's context
+    rows: [baseline, llm_running_contrastive]
+    columns: ["contrapro+shuffled:contrastive_acc"]
   generated:
     title: Generated translations of ContraPro's items
-    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, lm_static_restricted, lm_on_the_fly]
+    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, llm_running_pronouns, lm_static_restricted, lm_on_the_fly]
     columns: ["pronouns:pronoun_f1", "pronouns:bleu", "pronouns:search_minutes"]
   general:
     title: News, and professions
     rows: [baseline, llm_fusion, llm_rerank, lm_static_restricted, lm_on_the_fly]
     columns: ["test:bleu", "test:chrf", "professions:gender_acc"]
 
-report: [contrastive, generated, general]
+report: [contrastive, control, generated, general]

@@ -105,9 +105,10 @@ def line_scorer(folder):
     (newline,) = tokenizer("\n").input_ids
 
     @torch.no_grad()
-    def score(line, context=(), budget=200):
-        before = [0, *tokenizer("".join(f"{each}\n" for each in context)).input_ids[-budget:]]
-        ids = tokenizer(line).input_ids
+    def score(line, context=(), budget=200, running=False):
+        text = " ".join(context) if running else "".join(f"{each}\n" for each in context)
+        before = [0, *tokenizer(text).input_ids[-budget:]]
+        ids = tokenizer(f" {line}" if running and context else line).input_ids
         log_probs = model(torch.tensor([before + ids])).logits[0, len(before) - 1 :].double().log_softmax(dim=-1)
         return float(log_probs[range(len(ids)), ids].sum() + log_probs[-1, [newline, 0]].logsumexp(dim=0))
 

@@ -10,6 +10,7 @@ import transformers
 import plain
 import tiny
 from docfuse.api import BeamSettings, Request, Translator, Usage, UserError, load_system
+from docfuse.cli.main import main
 from docfuse.models.folder import load_model
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams
@@ -115,6 +116,49 @@ def test_across_vocabularies_a_wide_beam_equals_brute_force(toy, ranking, contex
     assert [each.sentences[0] for each in found[:5]] == [output for _, output in expected[:5]]
     assert [each.score for each in found] == pytest.approx([score for score, _ in expected], abs=1e-4)
     assert forced == pytest.approx([score * (len(output) + 1) for score, output in expected], abs=1e-4)
+
+
+@pytest.mark.parametrize("context", [CONTEXT, ()])
+@pytest.mark.parametrize("budget", [200, 2])
+@pytest.mark.parametrize(("running", "neutral"), [(True, None), (False, "b ac"), (True, "b ac")])
+def test_running_text_and_a_neutral_context_give_the_librarys_scores(toy, running, neutral, budget, context):
+    usage, prompt = (
+        Usage(running_text=running, neutral_context=neutral, context_tokens=budget),
+        Prompt(((7,),), context),
+    )
+    system, lm = load_system(*toy, "no-context", "1,0.9,0.6", "cpu", usage), tiny.line_scorer(toy[1])
+    found, decode = everything(system, prompt, 3), system.models.vocabulary.decode
+    examples = [Example(prompt, each.sentences[0]) for each in found]
+    nothing = [neutral] if neutral else []
+    expected = [
+        tm
+        + 0.9 * lm(decode(e.target), [*map(decode, context)] or nothing, budget, running)
+        - 0.6 * lm(decode(e.target), nothing, budget, running)
+        for e, tm in zip(examples, sentence_scores(fused(toy, scales=(1, 0, 0)), examples), strict=True)
+    ]
+    assert sentence_scores(system, examples) == pytest.approx(expected, abs=1e-4)
+    assert [each.score * len(e) for each, e in zip(found, examples, strict=True)] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_model_folder_keeps_how_its_lm_reads(toy, tmp_path):
+    options = ["--running-text", "--neutral-context", "b ac"]
+    assert main(["import", str(toy[1]), "--languages", "en", "de", "--output", str(tmp_path / "lm"), *options]) == 0
+    examples, usage = [Example(Prompt(((7,),), CONTEXT), (8, 9))], Usage(running_text=True, neutral_context="b ac")
+    stored, told, plainly = (
+        sentence_scores(load_system(toy[0], lm, "no-context", "1,1,1", "cpu", given), examples)
+        for lm, given in ((tmp_path / "lm", None), (toy[1], usage), (toy[1], None))
+    )
+    assert stored == pytest.approx(told) != plainly
+
+
+def test_a_usage_without_them_is_stored_as_it_was_released():
+    assert set(Usage().model_dump()) == {"source_language", "target_language", "prefix", "context_tokens"}
+
+
+def test_in_one_vocabulary_they_are_said_to_be_unused(pretrained, tmp_path, caplog):
+    tm = random_model(tmp_path / "tm", load_system(None, pretrained("llama")).models.vocabulary, translates=True)
+    load_system(tm, pretrained("llama"), "no-context", usage=Usage(running_text=True))
+    assert "are not used" in caplog.text
 
 
 def test_a_narrow_beam_finds_what_the_n_best_list_lacks(toy, tmp_path):

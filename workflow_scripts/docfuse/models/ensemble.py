@@ -117,6 +117,8 @@ def load_ensemble(
     if tm and "lm" in models and not isinstance(models["lm"], Model) and not _alike(models["tm"], models["lm"]):
         return _across_vocabularies(models["tm"], models["lm"], ilm, place)
     _check_alike(models)
+    if tm and (reader := models.get("lm")) and not isinstance(reader, Model) and reader.usage.is_for_text:
+        logger.warning("%s has the TM's vocabulary, so running text and a neutral context are not used", lm)
     scorers = {role: _scorer(model, role) for role, model in models.items()}
     if ilm == "no-context" or ilm == "zero":
         scorers["ilm"] = _scorer(models["lm" if ilm == "no-context" else "tm"], "ilm", ilm)

@@ -102,7 +102,7 @@ class Manifest(Grown):
         return self.architecture.encoder_layers > 0
 
 
-class Usage(Record):
+class Usage(Grown):
     """What a Hugging Face model must be told, where it cannot be inferred."""
 
     source_language: str | None = None
@@ -112,6 +112,16 @@ class Usage(Record):
     """Text before each source sentence."""
     context_tokens: PositiveInt = 200
     """For an LM: how much of the document it reads (section 6.4.4)."""
+    running_text: bool = False
+    """For an LM of another vocabulary than the TM's: it reads spaces between sentences, and not line breaks."""
+    neutral_context: str | None = None
+    """For the same: a sentence of the target language, which it reads wherever it would have no context."""
+
+    unsaid_if_default = ("running_text", "neutral_context")
+
+    @property
+    def is_for_text(self) -> bool:
+        return self.running_text or bool(self.neutral_context)
 
 
 class Framing(Record):

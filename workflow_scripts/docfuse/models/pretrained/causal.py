@@ -16,14 +16,23 @@ from docfuse.models.transformer_decoding import TransformerDecoding
 from docfuse.subwords.vocabulary import Vocabulary
 
 _SHORT_SENTENCE = 4  # tokens; so the budget, and not a number of sentences, ends the context
+_ANY_WORD = "a"  # before a text, so that the tokenizer keeps the space that the text begins with
 
 
 class CausalScorer:
     refills = True
 
     def __init__(
-        self, network: CausalNetwork, vocabulary: Vocabulary, context_tokens: int, kind: str = "model"
+        self,
+        network: CausalNetwork,
+        vocabulary: Vocabulary,
+        context_tokens: int,
+        kind: str = "model",
+        running_text: bool = False,
+        neutral_context: str | None = None,
     ) -> None:
+        """The last two are for its `reader`."""
+        self.running_text, self.neutral_context = running_text, neutral_context
         self.network, self.vocabulary, self.symbols, self.kind = network, vocabulary, vocabulary.symbols, kind
         self.context_tokens, self.context = context_tokens, -(-context_tokens // _SHORT_SENTENCE)
         self.width, self.cache_bytes = network.width, 4 * 2 * network.key_width * network.layers
@@ -70,14 +79,25 @@ class _TextReader:
         self._known: dict[Hashable, dict[Text, float]] = {}
 
     def _encode_context(self, lines: tuple[str, ...]) -> Ids:
-        return tuple(self._scorer.prefix(Prompt((), tuple(tuple(self._scorer.vocabulary.encode(n)) for n in lines))))
+        scorer = self._scorer
+        if scorer.neutral_context and not any(lines):
+            lines = (scorer.neutral_context,)
+        if scorer.running_text:
+            return (scorer.first_token, *scorer.vocabulary.encode(" ".join(lines))[-scorer.context_tokens :])
+        return tuple(scorer.prefix(Prompt((), tuple(tuple(scorer.vocabulary.encode(line)) for line in lines))))
+
+    def _encode_words(self, text: Text) -> list[int]:
+        encode = self._scorer.vocabulary.encode
+        if self._scorer.running_text and len(self._prefix(text.context)) > 1:
+            return encode(f"{_ANY_WORD} {text.words}")[len(encode(_ANY_WORD)) :]
+        return encode(text.words)
 
     @torch.no_grad()
     def log_probs(self, texts: Sequence[Text]) -> list[float]:
         scorer, requests = self._scorer, {}
         for text in texts:
             if text not in self._known.setdefault(text.owner, {}) and text not in requests:
-                target = (*scorer.vocabulary.encode(text.words), *[scorer.symbols.eos] * text.is_whole)
+                target = (*self._encode_words(text), *[scorer.symbols.eos] * text.is_whole)
                 if target:
                     requests[text] = (text.owner, *scorer.fitted(self._prefix(text.context), target))
         for text, score in zip(

@@ -57,8 +57,9 @@ class Pretrained:
         if isinstance(network, Model):
             return scorer_of(network, role, estimate)
         if isinstance(network, CausalNetwork):
-            tokens = self.usage.context_tokens if role == "lm" else 0
-            return CausalScorer(network, self.vocabulary, tokens, estimate or "model")
+            usage, kind = self.usage, estimate or "model"
+            tokens = usage.context_tokens if role == "lm" else 0
+            return CausalScorer(network, self.vocabulary, tokens, kind, usage.running_text, usage.neutral_context)
         return Seq2SeqScorer(network, self._framing, zero=estimate == "zero")
 
     @cached_property
