@@ -133,29 +133,34 @@ def test_forced_scores_equal_the_plain_equations(toy, tm, rule):
 
 @pytest.mark.parametrize("name", BACKENDS)
 def test_a_grid_runs_each_model_once_for_each_prefix_that_it_can_tell_apart(toy, name):
-    options, contexts = BeamSettings(beam=3), [((9,),), ((8, 8),)]
-    prompts = [Prompt(((7, 8),), context, variant=n) for context in contexts for n in range(len(COARSE))]
-    prefixes, alone = set(), []
+    """Where its scale is 0, it tells apart only their lengths."""
+    options, contexts, points = BeamSettings(beam=3), [((9,),), ((8, 8),)], [*COARSE, (0, 1, 0.5), (0, 0.2, 0)]
+    prompts = [Prompt(((7, 8),), context, variant=n) for context in contexts for n in range(len(points))]
+    prefixes, alone = {"tm": set(), "lm": set(), "ilm": set()}, []
+
+    def note(prompt, outputs):
+        for (role, seen), scale in zip(prefixes.items(), points[prompt.variant], strict=True):
+            context = prompt.context if role == "lm" else ()
+            seen.update((context, *tokens) if scale else len(tokens) for tokens in outputs)
+
     with backend(name) as device:
         models = load_ensemble(toy["tm"], toy["lm"], toy["ilm"], device)
         for prompt in prompts:
-            beams = Beams(System(models, Static(COARSE[prompt.variant])), options)
-            prefixes.add((prompt.context, ()))
+            beams = Beams(System(models, Static(points[prompt.variant])), options)
+            note(prompt, [()])
             ended = beams.step([replace(prompt, variant=0)])
             while not ended:
-                live = beams._live.tokens[beams._live.total.isfinite()].tolist()
-                prefixes.update((prompt.context, tuple(tokens)) for tokens in live)
+                note(prompt, beams._live.tokens[beams._live.total.isfinite()].tolist())
                 ended = beams.step()
             alone.append(ended[0][1])
-        beams = Beams(System(models, Static(*COARSE)), options, share=True)
+        beams = Beams(System(models, Static(*points)), options, share=True)
         together = dict(beams.step(prompts))
         while beams.prompts:
             together.update(beams.step())
     assert [together[prompt].sentences for prompt in prompts] == [found.sentences for found in alone]
     assert [together[prompt].score for prompt in prompts] == pytest.approx([found.score for found in alone], abs=1e-5)
     assert len({found.sentences for found in alone}) > 1
-    without_context = len({tokens for _, tokens in prefixes})
-    assert beams.evaluated == {"tm": without_context, "lm": len(prefixes), "ilm": without_context}
+    assert beams.evaluated == {role: len(seen) for role, seen in prefixes.items()}
 
 
 def test_nan_is_an_error(toy):

@@ -85,8 +85,9 @@ class Beams:
     def clear(self) -> None:
         self.prompts: list[Prompt] = []
         """Those being searched."""
-        self._states = States(self.system.models.scorers, self.settings.precision, self._share, self.evaluated)
-        self._text = TextFusion(self.system, self.settings.precision) if self.system.models.text else None
+        scorers, precision = self.system.models.scorers, self.settings.precision
+        self._states = States(scorers, precision, self._share, self.evaluated, self._mixer.unweighted)
+        self._text = TextFusion(self.system, precision) if self.system.models.text else None
         self._finished: dict[Prompt, list[Hypothesis]] = {}
         live, goals = self._begin([Prompt(((),))])
         self._live, self._goals = _each(lambda values: values[:0], live), _each(lambda values: values[:0], goals)

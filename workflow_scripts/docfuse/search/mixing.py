@@ -26,6 +26,8 @@ class Mixer:
         self._terms: list[_Term] = []
         self._outside: Tensor | None = system.barred
         self._is_ladder = False
+        self.unweighted: dict[str, set[int]] = {}
+        """By role, the variants whose scores do not depend on that model."""
         points: list[list[list[float]]] = [[[1.0]]]  # [variants, P, terms]
         # Joined layers would round otherwise in int8 than those of the grid search that chose the scales.
         joins = not share and resolve_precision(precision, system.models.device) != "int8"
@@ -36,6 +38,8 @@ class Mixer:
         elif type(rule) is fusion.Static:
             self._terms = [_Logits(role) for role in roles]
             points = [[list(self._signed(point).values())] for point in rule.points.tolist()]
+            for term, role in enumerate(roles):
+                self.unweighted[role] = {variant for variant, (point,) in enumerate(points) if not point[term]}
         elif type(rule) is fusion.OnTheFly and rule.is_restricted("ilm" in roles) and not share:
             ratio = {role: scale for role, scale in self._signed([0, 1, 1]).items() if scale}
             self._terms, points = [_Logits("tm"), _Sum(ratio)], [[[1.0, scale] for _, scale, _ in rule.points]]

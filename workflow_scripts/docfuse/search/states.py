@@ -1,13 +1,15 @@
 """The scorers' states during a search, and their predictions for each place of the beams."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import torch
 from torch import Tensor
 
 from docfuse.models.scorer import Prediction, Prompt, Scorer
+
+_NO_PROMPT = Prompt(((),))
 
 
 class Placed(Prediction):
@@ -27,12 +29,24 @@ class Placed(Prediction):
 
 
 class States:
-    """With `share`, hypotheses that a scorer cannot tell apart are one row to it, whichever beams they are in."""
+    """With `share`, hypotheses that a scorer cannot tell apart are one row to it, whichever beams they are in.
 
-    def __init__(self, scorers: dict[str, Scorer], precision: str, share: bool, evaluated: Counter[str]) -> None:
-        self._scorers, self._share, self._evaluated = scorers, share, evaluated
+    So are all those of the variants that give it no weight, which `unweighted` lists by role. That idle row reads no
+    prompt and always the same token.
+    """
+
+    def __init__(
+        self,
+        scorers: dict[str, Scorer],
+        precision: str,
+        share: bool,
+        evaluated: Counter[str],
+        unweighted: Mapping[str, Collection[int]],
+    ) -> None:
+        self._scorers, self._share, self._evaluated, self._unweighted = scorers, share, evaluated, unweighted
         self._states = {role: scorer.start(precision) for role, scorer in scorers.items()}
         self._rows: dict[str, Tensor] = {}
+        self._is_idle: dict[str, Tensor] = {}
 
     def step(self, parents: Tensor, tokens: Tensor, prompts: Sequence[Prompt], places: Tensor) -> dict[str, Placed]:
         """Extend some of the last step's places, counted through, by `tokens`, and begin `prompts`.
@@ -54,8 +68,13 @@ class States:
     def _step_distinct(
         self, role: str, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]
     ) -> tuple[Prediction, Tensor]:
-        pairs, extended = (rows << 32 | tokens).unique(return_inverse=True)
-        views: dict[Prompt, int] = {}
-        begun = [views.setdefault(self._scorers[role].view(prompt), len(pairs) + len(views)) for prompt in prompts]
-        prediction = self._states[role].step(pairs >> 32, pairs & (2**32 - 1), list(views))
+        is_idle, view = self._is_idle.get(role, rows.bool()), self._scorers[role].view
+        pairs, extended = (rows << 32 | tokens.masked_fill(is_idle[rows], 0)).unique(return_inverse=True)
+        parents, unweighted, views = pairs >> 32, self._unweighted.get(role, ()), dict[Prompt | None, int]()
+        begun = [
+            views.setdefault(None if prompt.variant in unweighted else view(prompt), len(pairs) + len(views))
+            for prompt in prompts
+        ]
+        self._is_idle[role] = torch.cat([is_idle[parents], is_idle.new_tensor([each is None for each in views])])
+        prediction = self._states[role].step(parents, pairs & (2**32 - 1), [each or _NO_PROMPT for each in views])
         return prediction, torch.cat([extended, extended.new_tensor(begun)])
