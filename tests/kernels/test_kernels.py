@@ -1,5 +1,7 @@
 """Each C kernel, and its twin in torch, against the plain arithmetic."""
 
+import gc
+
 import pytest
 import torch
 from hypothesis import given
@@ -9,6 +11,7 @@ from docfuse.errors import UserError
 from docfuse.kernels.attention import Sight, attend, remember
 from docfuse.kernels.compiler import kernels_for
 from docfuse.kernels.linear import LEVELS, Linear, layer_norm, quantise_weights
+from docfuse.kernels.memory import allocate
 from docfuse.kernels.selection import Mixture, best_extensions
 from support import backend, threads
 
@@ -19,6 +22,15 @@ both = st.sampled_from(["kernels", "portable"])
 
 def test_the_kernels_compile():
     assert kernels_for(torch.device("cpu")) is not None
+
+
+@pytest.mark.parametrize("rows", [3, 50_000])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_allocated_arrays_are_apart_and_outlive_their_names(rows, dtype):
+    kept = [allocate(rows, 192, like=torch.empty(0, dtype=dtype)).fill_(value)[1:] for value in (1, 2)]
+    gc.collect()
+    assert all(torch.equal(each, torch.full((rows - 1, 192), n, dtype=dtype)) for n, each in enumerate(kept, 1))
+    assert kept[0].dtype == dtype
 
 
 def int8_twin(x, weight, bias):

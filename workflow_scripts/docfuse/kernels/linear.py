@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from docfuse.errors import UserError
 from docfuse.kernels.compiler import Kernels, kernels_for
+from docfuse.kernels.memory import Room
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 LEVELS, RUN = 127, 8  # as in linear.c
@@ -47,18 +48,6 @@ class Linear:
     def over(self, x: Tensor) -> Tensor:
         """For any shape [..., inputs], in fp32."""
         return self(x.reshape(-1, x.size(-1)).contiguous()).float().view(*x.shape[:-1], -1)
-
-
-class Room:
-    """Memory for a large result that is needed only until the next. Fresh memory would be paged in anew each time."""
-
-    def __init__(self) -> None:
-        self._values = torch.empty(0)
-
-    def take(self, rows: int, columns: int) -> Tensor:
-        if len(self._values) < rows * columns:
-            self._values = torch.empty(rows * columns * 5 // 4)
-        return self._values[: rows * columns].view(rows, columns)
 
 
 class _TorchProduct:

@@ -4,6 +4,7 @@
 
 #define TERMS 3
 #define MOST_RUNGS 11
+#define LINE 16 /* floats in a cache line */
 
 typedef struct {
     int64_t terms, size; /* how many arrays of logits are mixed; the vocabulary's size */
@@ -29,10 +30,16 @@ static float mix(const Row *row, const float *scales, floats *mixed) {
     return row->terms == 2 ? mix_terms(row, 2, scales, mixed) : mix_terms(row, 3, scales, mixed);
 }
 
-/* Equation 1's denominator, as a logarithm. */
-static float normaliser(const floats *mixed, int64_t vectors, float most) {
+/* Equation 1's denominator, as a logarithm. The logits of `next` arrive from memory meanwhile. */
+static float normaliser(const floats *mixed, int64_t vectors, float most, const Row *next) {
+    const Row ahead = *next;
     floats sum = splat(0);
-    for (int64_t i = 0; i < vectors; i++) sum += exponential(mixed[i] - most);
+    for (int64_t i = 0; i < vectors; i++) {
+        if (i * LANES % LINE == 0)
+            UNROLLED for (int t = 0; t < TERMS; t++)
+                if (t < ahead.terms) __builtin_prefetch(ahead.logits[t] + i * LANES, 0, 2);
+        sum += exponential(mixed[i] - most);
+    }
     return most + logf(sum_of(sum));
 }
 
@@ -42,7 +49,7 @@ static float highest(const Row *row, const float *scales, int64_t points, floats
     float check = 0;
     for (int64_t i = 0; i < vectors; i++) best[i] = splat(-INFINITY);
     for (int64_t point = 0; point < points; point++) {
-        const float shift = normaliser(mixed, vectors, mix(row, scales + point * row->terms, mixed));
+        const float shift = normaliser(mixed, vectors, mix(row, scales + point * row->terms, mixed), &(Row){0});
         for (int64_t i = 0; i < vectors; i++) best[i] = larger(best[i], mixed[i] - shift);
         check += 0 * shift;
     }
@@ -112,15 +119,19 @@ int64_t best_extensions(int64_t threads, int64_t sentences, int64_t beam, int64_
             const float on = going_on[g * beam + k], end = ending[g * beam + k];
             /* A log-probability is at most 0, so a hypothesis below the list's last cannot enter it. */
             if (MAX(on, end) <= (points ? best[count - 1] : -INFINITY)) continue;
-            Row row = {terms, size, {0}, outside};
-            for (int t = 0; t < terms; t++) row.logits[t] = arrays[t] + rows[(t * sentences + g) * beam + k] * size;
+            Row row = {terms, size, {0}, outside}, next = row;
+            for (int t = 0; t < terms; t++) {
+                const int64_t *of_beam = rows + (t * sentences + g) * beam;
+                row.logits[t] = arrays[t] + of_beam[k] * size;
+                next.logits[t] = arrays[t] + of_beam[MIN(k + 1, beam - 1)] * size;
+            }
 
             float shift = 0;
             if (points == 0) {
                 mix(&row, &one, scores);
                 for (int64_t i = 0; i < size; i++) failed |= isnan(row.logits[0][i]);
             } else if (points == 1) {
-                shift = normaliser(scores, vectors, mix(&row, own, scores));
+                shift = normaliser(scores, vectors, mix(&row, own, scores), &next);
             } else if (!(is_ladder && ladder(&row, own[terms + 1], points, scores))) {
                 shift = highest(&row, own, points, scores, scores + vectors);
             }

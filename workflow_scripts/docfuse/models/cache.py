@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from docfuse.kernels.attention import Sight
+from docfuse.kernels.memory import allocate
 
 
 class Cache:
@@ -34,6 +35,6 @@ class Cache:
         if size < needed * 9 // 8:  # or the search for free slots would run at almost every step
             larger = needed * 3 // 2
             for index, store in enumerate(self.stores):
-                self.stores[index] = store.new_empty(larger, store.size(1))
+                self.stores[index] = allocate(larger, store.size(1), like=store)
                 self.stores[index][:size] = store
             self._free = torch.cat([self._free, torch.arange(size, larger, device=self._free.device)])

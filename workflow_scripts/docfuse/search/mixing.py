@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor
 
-from docfuse.kernels.linear import Linear, Product, Room, resolve_precision
+from docfuse.kernels.linear import Linear, Product, resolve_precision
+from docfuse.kernels.memory import Room
 from docfuse.kernels.selection import MOST_RUNGS, Mixture
 from docfuse.search import fusion
 from docfuse.search.states import Placed
