@@ -22,7 +22,7 @@ from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Entry
 
 POINTS = Grid().points()
-SEEDS = range(1, 6)
+SEEDS = range(6, 11)  # not 1 to 5, on which racing's rounds were designed
 _BEST_POINTS = 200
 
 
