@@ -95,7 +95,7 @@ own_systems:
       metric: contrastive_acc
       points: [[1, 0.5, 0.5], [1, 1, 1], [1, 1.5, 1.5], [1, 2, 2], [1, 3, 3], [1, 1, 0.5], [1, 2, 1.5]]
   llm_fused_pronouns: {<<: *contrastive, label: "SmolLM2: re-rank pronouns by fusion", rerank_pronouns: true}
-  llm_running_contrastive: &running
+  llm_running_contrastive:
     <<: *fusion
     label: "SmolLM2 on running text: fusion, tuned for contrast"
     lm: llm_running
@@ -104,7 +104,6 @@ own_systems:
       testset: held_out_pronouns
       metric: contrastive_acc
       points: [[1, 1, 1], [1, 1, 1.3], [1, 1.5, 1.5], [1, 1.5, 2], [1, 2, 2], [1, 2, 2.6]]
-  llm_running_pronouns: {<<: *running, label: "SmolLM2 on running text: re-rank pronouns by fusion", rerank_pronouns: true}
 
 own_tables:
   contrastive:
@@ -117,7 +116,7 @@ own_tables:
     columns: ["contrapro+shuffled:contrastive_acc"]
   generated:
     title: Generated translations of ContraPro's items
-    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, llm_running_pronouns, lm_static_restricted, lm_on_the_fly]
+    rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, lm_static_restricted, lm_on_the_fly]
     columns: ["pronouns:pronoun_f1", "pronouns:bleu", "pronouns:search_minutes"]
   general:
     title: News, and professions
