@@ -111,7 +111,7 @@ own_tables:
     rows: [baseline, llm_contrastive, llm_running_contrastive, lm_on_the_fly]
     columns: ["contrapro:contrastive_acc"]
   control:
-    title: The same with another item's context
+    title: Contrastive accuracy on 1,000 of those items, each with another item's context
     rows: [baseline, llm_running_contrastive]
     columns: ["contrapro+shuffled:contrastive_acc"]
   generated:
