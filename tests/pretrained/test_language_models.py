@@ -1,5 +1,6 @@
 """Causal LMs against transformers itself: alone, in the TM's vocabulary, and across vocabularies."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -15,7 +16,9 @@ from docfuse.models.folder import load_model
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams
 from docfuse.search.forced import Example, make_example, sentence_scores
+from docfuse.search.fusion import Static
 from docfuse.search.nbest import Reranking
+from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
 from support import BACKENDS, backend, beam_search, random_model
 
@@ -54,6 +57,23 @@ def test_in_its_own_vocabulary_search_gives_the_forced_score(pretrained, tmp_pat
         expected = [score / len(e) for score, e in zip(sentence_scores(system, examples), examples, strict=True)]
     assert system.models.text is None
     assert [each.score for each in found] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(("tm", "lm", "ilm"), [("t5", "cache", "zero"), (None, "llama", "no-context")])
+def test_a_grid_with_zero_scales_equals_its_points_alone(pretrained, tmp_path, tm, lm, ilm):
+    vocabulary = load_system(None, pretrained("llama")).models.vocabulary
+    tm = pretrained(tm) if tm else random_model(tmp_path / "tm", vocabulary, translates=True, ending=5.0)
+    models = load_system(tm, lm if lm == "cache" else pretrained(lm), ilm, device="cpu").models
+    points = [(1, 0, 0), (1, 0.7, 0), (0, 1, 0.3), (0.8, 0, 0.3), (1, 0.6, 0.4)]
+    options = BeamSettings(beam=3, max_length_ratio=0, max_length_extra=6)
+    prompt = make_example(models, ["It is old."], ["Der Hut ist alt.", "x"]).prompt
+    alone = [beam_search(System(models, Static(point)), [prompt], options)[0] for point in points]
+    beams = Beams(System(models, Static(*points)), options, share=True)
+    together = dict(beams.step(prompts := [replace(prompt, variant=n) for n in range(len(points))]))
+    while beams.prompts:
+        together.update(beams.step())
+    assert [together[each].score for each in prompts] == pytest.approx([each.score for each in alone], abs=1e-4)
+    assert len({each.sentences for each in alone}) > 1
 
 
 @pytest.fixture(scope="module")
@@ -144,20 +164,29 @@ def test_a_model_folder_keeps_how_its_lm_reads(toy, tmp_path):
     options = ["--running-text", "--neutral-context", "b ac"]
     assert main(["import", str(toy[1]), "--languages", "en", "de", "--output", str(tmp_path / "lm"), *options]) == 0
     examples, usage = [Example(Prompt(((7,),), CONTEXT), (8, 9))], Usage(running_text=True, neutral_context="b ac")
-    stored, told, plainly = (
+    off = Usage(running_text=False, neutral_context="")
+    stored, told, plainly, turned_off = (
         sentence_scores(load_system(toy[0], lm, "no-context", "1,1,1", "cpu", given), examples)
-        for lm, given in ((tmp_path / "lm", None), (toy[1], usage), (toy[1], None))
+        for lm, given in ((tmp_path / "lm", None), (toy[1], usage), (toy[1], None), (tmp_path / "lm", off))
     )
     assert stored == pytest.approx(told) != plainly
+    assert turned_off == pytest.approx(plainly)
+
+
+@pytest.mark.parametrize("sentence", [" ", "a\nb", "\udcff"])
+def test_a_neutral_context_that_is_no_sentence_is_refused(toy, capsys, sentence):
+    assert main(["translate", "--tm", str(toy[0]), "--lm", str(toy[1]), "--neutral-context", sentence])
+    assert "one line of printable text" in capsys.readouterr().err
 
 
 def test_a_usage_without_them_is_stored_as_it_was_released():
     assert set(Usage().model_dump()) == {"source_language", "target_language", "prefix", "context_tokens"}
 
 
-def test_in_one_vocabulary_they_are_said_to_be_unused(pretrained, tmp_path, caplog):
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_in_one_vocabulary_they_are_said_to_be_unused(pretrained, tmp_path, caplog, is_alone):
     tm = random_model(tmp_path / "tm", load_system(None, pretrained("llama")).models.vocabulary, translates=True)
-    load_system(tm, pretrained("llama"), "no-context", usage=Usage(running_text=True))
+    load_system(None if is_alone else tm, pretrained("llama"), usage=Usage(running_text=True))
     assert "are not used" in caplog.text
 
 

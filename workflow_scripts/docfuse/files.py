@@ -131,7 +131,7 @@ def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
     return checked(kind, fields, path, remedy)
 
 
-def checked(kind: type[R], fields: Any, path: Path, remedy: str) -> R:
+def checked(kind: type[R], fields: Any, path: Path | str, remedy: str) -> R:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

@@ -47,14 +47,16 @@ def add_usage(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--prefix", metavar="TEXT", help="before each source sentence; T5's is inferred")
     group.add_argument("--context-tokens", type=positive, metavar="N", help="that the LM reads (default: 200)")
     group = parser.add_argument_group("for a Hugging Face LM of another vocabulary than the TM's")
-    group.add_argument("--running-text", action="store_true", default=None, help="join sentences by spaces")
+    group.add_argument("--running-text", action=argparse.BooleanOptionalAction, help="join sentences by spaces")
     group.add_argument("--neutral-context", metavar="SENTENCE", help="what the LM reads in place of no context")
 
 
 def usage(given: argparse.Namespace) -> "Usage":
+    from docfuse.files import checked
     from docfuse.models.manifest import Usage
 
-    return Usage(**{name: value for name in Usage.model_fields if (value := getattr(given, name)) is not None})
+    fields = {name: value for name in Usage.model_fields if (value := getattr(given, name)) is not None}
+    return checked(Usage, fields, "the command line", "see --help")
 
 
 def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:

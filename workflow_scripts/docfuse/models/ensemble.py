@@ -89,10 +89,7 @@ def open_model(location: Path, device: torch.device, usage: Usage) -> AnyModel:
         if not isinstance(manifest := read_any_manifest(location), PretrainedManifest):
             return load_model(location, device)
         languages = (manifest.source_language, manifest.target_language)
-        files, usage = (
-            location / PRETRAINED_FILES,
-            manifest.usage.model_copy(update=usage.model_dump(exclude_unset=True)),
-        )
+        files, usage = location / PRETRAINED_FILES, manifest.usage.model_copy(update=usage.given)
     from docfuse.models.pretrained import hub, model
 
     return model.Pretrained(location, files or hub.files_of(location), usage, device, languages)
@@ -112,13 +109,15 @@ def load_ensemble(
     if lm == CACHE and ilm in (None, "no-context"):
         raise UserError("the cache LM builds on an internal LM; give --ilm zero, or a model")
     place, folders = choose_device(device), {"tm": tm, "lm": lm, "ilm": ilm}
-    models = {role: open_model(f, place, usage or Usage()) for role, f in folders.items() if isinstance(f, Path)}
+    usage = usage or Usage()
+    models = {role: open_model(f, place, usage) for role, f in folders.items() if isinstance(f, Path)}
     _check_kinds(models)
     if tm and "lm" in models and not isinstance(models["lm"], Model) and not _alike(models["tm"], models["lm"]):
         return _across_vocabularies(models["tm"], models["lm"], ilm, place)
     _check_alike(models)
-    if tm and (reader := models.get("lm")) and not isinstance(reader, Model) and reader.usage.is_for_text:
-        logger.warning("%s has the TM's vocabulary, so running text and a neutral context are not used", lm)
+    reader = models.get("lm")
+    if (usage if reader is None or isinstance(reader, Model) else reader.usage).is_for_text:
+        logger.warning("running text and a neutral context are not used: they need a TM and an LM of two vocabularies")
     scorers = {role: _scorer(model, role) for role, model in models.items()}
     if ilm == "no-context" or ilm == "zero":
         scorers["ilm"] = _scorer(models["lm" if ilm == "no-context" else "tm"], "ilm", ilm)

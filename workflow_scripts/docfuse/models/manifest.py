@@ -1,9 +1,10 @@
 """A model folder's manifest. Reading it needs no torch."""
 
+import unicodedata
 from pathlib import Path
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
-from pydantic import NonNegativeInt, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from docfuse.errors import UserError
 from docfuse.files import read_json, read_record
@@ -118,6 +119,18 @@ class Usage(Grown):
     """For the same: a sentence of the target language, which it reads wherever it would have no context."""
 
     unsaid_if_default = ("running_text", "neutral_context")
+
+    @field_validator("neutral_context")
+    @classmethod
+    def _is_a_sentence(cls, text: str | None) -> str | None:
+        if text and (text.isspace() or any(unicodedata.category(sign) in ("Cc", "Cs") for sign in text)):
+            raise ValueError("give one line of printable text, or an empty string for none")
+        return text
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """What was stated, even at its default; it overrides a model folder's own."""
+        return {name: value for name, value in self if name in self.model_fields_set}
 
     @property
     def is_for_text(self) -> bool:

@@ -166,4 +166,5 @@ def _identity(models: Models, usage: Usage | None, plan: GridPlan, passages: Seq
     contents = [_contents(m) if isinstance(m, Path) else m for _, m in models]
     rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, Custom) else None
     settings = plan.model_dump(mode="json", include={"candidates", "decoding"})
-    return fingerprint([contents, usage and usage.model_dump(), rule, settings, list(map(astuple, passages))])
+    told = usage and usage.model_dump() | usage.given
+    return fingerprint([contents, told, rule, settings, list(map(astuple, passages))])
