@@ -111,9 +111,11 @@ own_tables:
     rows: [baseline, llm_contrastive, llm_running_contrastive, lm_on_the_fly]
     columns: ["contrapro:contrastive_acc"]
   control:
-    title: Contrastive accuracy on 1,000 of those items, each with another item's context
+    title: Contrastive accuracy on 1,000 of those items, with their own context and with another item's
     rows: [baseline, llm_running_contrastive]
-    columns: ["contrapro+shuffled:contrastive_acc"]
+    columns:
+      - "contrapro+true:contrastive_acc"
+      - {testset: contrapro+shuffled, metric: contrastive_acc, against: contrapro+true}
   generated:
     title: Generated translations of ContraPro's items
     rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, lm_static_restricted, lm_on_the_fly]
