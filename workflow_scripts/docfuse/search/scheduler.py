@@ -43,7 +43,8 @@ def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
         # The larger size only to keep one sentence's points together, which then need far fewer rows than places.
         usual, most = (min(scores // subwords, _MOST_ROWS) // beam for scores in _SHARED_SCORES)
         return max(1, min(max(usual, min(variants, most)), _CPU_CACHES // caches))
-    rows = min(max(_CPU_SCORES // subwords, _CPU_ROWS[0]), _CPU_ROWS[1])
+    scores = subwords * len(models.scorers)  # of a row: each model keeps its own
+    rows = min(max(_CPU_SCORES // scores, _CPU_ROWS[0]), _CPU_ROWS[1])
     return max(1, min(rows // beam, _CPU_CACHES // caches))
 
 
