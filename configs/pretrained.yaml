@@ -120,9 +120,15 @@ own_tables:
     title: Generated translations of ContraPro's items
     rows: [baseline, llm_fusion, llm_rerank, llm_rerank_pronouns, llm_fused_pronouns, lm_static_restricted, lm_on_the_fly]
     columns: ["pronouns:pronoun_f1", "pronouns:bleu", "pronouns:search_minutes"]
+  generated_control:
+    title: Generated pronouns, with each item's own context and with another item's
+    rows: [baseline, llm_fused_pronouns]
+    columns:
+      - "pronouns+true:pronoun_f1"
+      - {testset: pronouns+shuffled, metric: pronoun_f1, against: pronouns+true}
   general:
     title: News, and professions
     rows: [baseline, llm_fusion, llm_rerank, lm_static_restricted, lm_on_the_fly]
     columns: ["test:bleu", "test:chrf", "professions:gender_acc"]
 
-report: [contrastive, control, generated, general]
+report: [contrastive, control, generated, generated_control, general]

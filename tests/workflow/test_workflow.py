@@ -107,7 +107,7 @@ def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("config", "count"), [("config.yaml", 13), ("configs/chat.yaml", 10), ("configs/pretrained.yaml", 4)]
+    ("config", "count"), [("config.yaml", 13), ("configs/chat.yaml", 10), ("configs/pretrained.yaml", 5)]
 )
 def test_the_shipped_configs_plan_every_table(tmp_path, config, count):
     tables = {
