@@ -14,7 +14,7 @@ $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("docfuse needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -m docfuse.launch.conda
+	$(BIN)/python -m docfuse.workflow.conda
 	touch $@
 
 demo: $(READY)
@@ -55,4 +55,4 @@ format: $(READY)
 	$(BIN)/snakefmt Snakefile rules examples
 
 schema: $(READY)
-	$(BIN)/python -c 'import json; from docfuse.experiment.config import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > configs/schema.json
+	$(BIN)/python -c 'import json; from docfuse.config.schema import Config; print(json.dumps(Config.model_json_schema(), indent=1))' > configs/schema.json

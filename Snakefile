@@ -9,8 +9,8 @@ min_version("9.27")
 HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "workflow_scripts"))
 
-from docfuse.experiment.config import NAME
-from docfuse.launch.session import Session, refuse, stop_polling
+from docfuse.config.schema import NAME
+from docfuse.workflow.snakemake import Session, refuse, stop_polling
 from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.

@@ -14,14 +14,14 @@ from typing import Any
 from sentencepiece import SentencePieceProcessor
 
 from benchmarks.text import write_pairs
+from docfuse.config.schema import Task
 from docfuse.corpus.cleaning import Cleaning
-from docfuse.corpus.sources import TrainingSource
-from docfuse.corpus.testsets import Passage, write_passages
-from docfuse.experiment import jobs
-from docfuse.experiment.config import Task
 from docfuse.files import write_json
+from docfuse.formats.sources import TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.subwords.vocabulary import SUBWORD_MODEL
+from docfuse.testsets.passages import Passage, write_passages
+from docfuse.workflow.plan import jobs
 
 OUTPUT = Path("results/benchmarks/data_steps.json")
 MOST_GROWTH, MOST_GB, LEAST_RATE = 12, 2, 0.7

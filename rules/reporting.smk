@@ -1,6 +1,6 @@
 # Tables, the figure and the report.
 
-from docfuse.experiment.layout import FIGURE_FORMATS, TABLE_FORMATS
+from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS
 
 
 rule write_table:

@@ -5,7 +5,7 @@ from itertools import product
 
 import torch
 
-from docfuse.models.folder import load_model
+from docfuse.models.native.folder import load_model
 
 EOS, SEPARATOR = 2, 4
 

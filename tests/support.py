@@ -15,11 +15,11 @@ import pytest
 import torch
 import yaml
 
-from docfuse.corpus.formats import Reading, read_named
 from docfuse.files import exclusive
-from docfuse.models.folder import save_model
+from docfuse.formats import Reading, read_named
 from docfuse.models.manifest import Architecture, Manifest, Training
-from docfuse.models.transformer import Transformer
+from docfuse.models.native.folder import save_model
+from docfuse.models.native.transformer import Transformer
 from docfuse.search.beam import Beams
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -9,8 +9,8 @@ import torch
 from torch.nn import functional
 
 from benchmarks.decoder.trial import Trial
-from docfuse.kernels.linear import Linear
 from docfuse.models.manifest import read_manifest
+from docfuse.models.native.kernels.linear import Linear
 from docfuse.subwords.vocabulary import Vocabulary
 
 _INPUTS, _OUTPUTS = 512, 2048

@@ -7,8 +7,8 @@ import torch
 from ctranslate2.specs import TransformerSpec, common_spec
 from torch import nn
 
-from docfuse.models.folder import Model
-from docfuse.models.transformer import Layer
+from docfuse.models.native.folder import Model
+from docfuse.models.native.transformer import Layer
 
 
 def convert(model: Model, folder: Path) -> None:

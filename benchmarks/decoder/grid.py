@@ -11,15 +11,15 @@ from typing import Any
 from benchmarks.decoder.trial import SCALES
 from docfuse.api import BeamSettings, Request, Translator, named_models
 from docfuse.corpus.documents import sample
-from docfuse.corpus.testsets import Passage, load_passages
-from docfuse.experiment.jobs import GridPlan
 from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
 from docfuse.metrics.registry import METRICS
 from docfuse.search.settings import Grid, OnTheFlyScales, Point, Scales, StaticScales
 from docfuse.search.system import assemble
+from docfuse.testsets.passages import Passage, load_passages
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Entry
+from docfuse.workflow.plan.jobs import GridPlan
 
 POINTS = Grid().points()
 SEEDS = range(6, 11)  # not 1 to 5, on which racing's rounds were designed

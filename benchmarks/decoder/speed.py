@@ -12,8 +12,8 @@ from sacrebleu import corpus_bleu
 from benchmarks.decoder.ceiling import operations, product_rates
 from benchmarks.decoder.trial import Outcome, Trial, measure
 from benchmarks.decoder.workloads import Workload
-from docfuse.kernels.linear import resolve_precision
-from docfuse.models.folder import load_model
+from docfuse.models.native.folder import load_model
+from docfuse.models.native.kernels.linear import resolve_precision
 from docfuse.subwords.vocabulary import Vocabulary
 
 # Systems that a ratio compares are neighbours, so that a change in the machine's speed touches both.

@@ -11,9 +11,9 @@ from typing import Literal
 
 import torch
 
-from docfuse.launch.workflow import PACKAGE
 from docfuse.records import Record
 from docfuse.search.settings import Precision
+from docfuse.workflow.launch import PACKAGE
 
 Documents = list[list[str]]
 SCALES = (0.7, 0.2, 0.2)  # no model has weight 0, so all three run

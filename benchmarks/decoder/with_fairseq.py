@@ -14,11 +14,11 @@ from safetensors.torch import load_file
 
 from benchmarks.decoder.peers import translating
 from benchmarks.decoder.trial import SCALES, Documents, Trial, serve
-from docfuse.experiment.recipes import Recipe
-from docfuse.models.fairseq_weights import fairseq_names
+from docfuse.models.fairseq.weights import fairseq_names
 from docfuse.models.manifest import WEIGHTS, read_manifest
 from docfuse.training.arguments import Hardware, Run, fairseq_arguments
 from docfuse.training.binary import write_dictionaries
+from docfuse.training.recipes import Recipe
 
 
 def rebuild(folder: Path, device: str) -> Any:

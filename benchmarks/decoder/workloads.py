@@ -11,12 +11,12 @@ import torch
 from sentencepiece import SentencePieceTrainer
 
 from benchmarks.decoder.trial import Documents
-from docfuse.corpus.testsets import load_passages
-from docfuse.experiment.recipes import Recipe
-from docfuse.models.folder import save_model
 from docfuse.models.manifest import Manifest, Training
-from docfuse.models.transformer import Transformer
+from docfuse.models.native.folder import save_model
+from docfuse.models.native.transformer import Transformer
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
+from docfuse.testsets.passages import load_passages
+from docfuse.training.recipes import Recipe
 
 CHAT, DEMO = Path("results/chat/chat"), Path("results/demo/demo")
 SUBWORDS, SUBWORDS_A_WORD = 32_000, 1.35

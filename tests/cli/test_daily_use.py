@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from docfuse import api
-from docfuse.corpus.subtitles import Speech
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.validation import load_config
-from docfuse.search import stream
+from docfuse.config.validation import load_config
+from docfuse.formats.subtitles import Speech
+from docfuse.translation import stream
+from docfuse.workflow.plan.experiment import Plan
 
 LINES = ["Here is my lamp.", "Hello!", "It is old.", "We had to laugh.", "Where is the hat?"]
 FILM = """1

@@ -3,12 +3,12 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from docfuse.corpus.passages import read_passages
 from docfuse.corpus.planted.generator import FILES, Planted, generate
 from docfuse.corpus.planted.lexicon import NOUNS
-from docfuse.corpus.sources import EvaluationSource
-from docfuse.corpus.testsets import shuffle_context
 from docfuse.errors import UserError
+from docfuse.formats.sources import EvaluationSource
+from docfuse.testsets.passages import shuffle_context
+from docfuse.testsets.reading import read_passages
 from support import read_corpus
 
 

@@ -9,7 +9,7 @@ from docfuse.corpus.documents import first_sentences, sample, windows, write_doc
 from docfuse.corpus.mixing import mix
 from docfuse.corpus.shards import Shard
 from docfuse.corpus.shuffling import shuffled_lines
-from docfuse.corpus.testsets import Passage
+from docfuse.testsets.passages import Passage
 
 
 def corpus(lengths, name="s"):

@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from docfuse.corpus import download
-from docfuse.corpus.download import fetch
-from docfuse.corpus.sources import Download
 from docfuse.errors import UserError
+from docfuse.formats import download
+from docfuse.formats.download import fetch
+from docfuse.formats.sources import Download
 from server import serving
 
 CONTENT = gzip.compress(random.Random(1).randbytes(300_000))

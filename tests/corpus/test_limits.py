@@ -8,10 +8,9 @@ from collections import Counter
 
 import pytest
 
-from docfuse.corpus import limits
-from docfuse.corpus.formats import read_named
-from docfuse.corpus.sources import Source
 from docfuse.errors import UserError
+from docfuse.formats import limits, read_named
+from docfuse.formats.sources import Source
 
 UNIT = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>b</seg></tuv></tu>'
 

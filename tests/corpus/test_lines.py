@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docfuse.corpus.lines import read_aligned, read_lines, tidy
 from docfuse.errors import UserError
+from docfuse.formats.lines import read_aligned, read_lines, tidy
 
 TEXT = "Grüße\n\nZwei Wörter\n"
 SAVED = {

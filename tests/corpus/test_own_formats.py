@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from docfuse.corpus.formats import read_named
 from docfuse.corpus.sentences import split_sentences
-from docfuse.corpus.sources import Source
 from docfuse.errors import UserError
+from docfuse.formats import read_named
+from docfuse.formats.sources import Source
 
 CORPUS = [
     [("Hello, you.", "Grüß dich, du."), ('He said "no"; twice.', 'Er sagte "nein"; zweimal.')],

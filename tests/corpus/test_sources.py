@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import layouts
-from docfuse.corpus import formats, limits
-from docfuse.corpus.exclusion import Exclusion
-from docfuse.corpus.formats import read_named
-from docfuse.corpus.passages import read_passages
-from docfuse.corpus.sources import EvaluationSource, Source
-from docfuse.corpus.testsets import Passage
+from docfuse import formats
 from docfuse.errors import UserError
+from docfuse.formats import limits, read_named
+from docfuse.formats.sources import EvaluationSource, Source
+from docfuse.testsets.exclusion import Exclusion
+from docfuse.testsets.passages import Passage
+from docfuse.testsets.reading import read_passages
 from packing import tgz, zipped
 
 WORDS = st.sampled_from(["Tür", "R&D", '"so"', "a<b", "it's", "&amp;", "50%", "<3"])

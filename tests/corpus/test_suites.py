@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
-from docfuse.corpus.passages import read_passages
-from docfuse.corpus.sources import EvaluationSource
-from docfuse.corpus.testsets import Passage, as_items, under_condition
 from docfuse.errors import UserError
+from docfuse.formats.sources import EvaluationSource
 from docfuse.metrics.contrastive import contrastive_accuracy
+from docfuse.testsets.passages import Passage, as_items, under_condition
+from docfuse.testsets.reading import read_passages
 
 ANAPHORA = "discourse-mt-enfr/test-sets/anaphora.json"
 

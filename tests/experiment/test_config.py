@@ -3,9 +3,9 @@ import json
 import pytest
 import yaml
 
+from docfuse.config.schema import Config
+from docfuse.config.validation import load_config
 from docfuse.errors import UserError
-from docfuse.experiment.config import Config
-from docfuse.experiment.validation import load_config
 from support import ROOT, shipped
 
 TASK = "task_settings.demo"

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from docfuse.experiment import jobs
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.validation import load_config
+from docfuse.config.validation import load_config
+from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.experiment import Plan
 from support import ROOT, read_tsv, shipped
 
 
@@ -132,7 +132,9 @@ def test_an_existing_model_replaces_training_and_sets_the_vocabulary(models):
 
 def test_planning_and_the_text_stages_load_no_torch():
     stages = ["corpus", "testset", "vocabulary", "binarise", "mix", "score", "table", "report"]
-    modules = ", ".join(["docfuse.launch.session", "docfuse.cli.main", *(f"docfuse.stages.{name}" for name in stages)])
+    modules = ", ".join(
+        ["docfuse.workflow.snakemake", "docfuse.cli.main", *(f"docfuse.workflow.steps.{name}" for name in stages)]
+    )
     assert subprocess.call([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"]) == 0
 
 

@@ -6,13 +6,13 @@ import pytest
 import torch
 import yaml
 
+from docfuse.config.site import Cluster, Resources, Storage
+from docfuse.config.validation import load_config
 from docfuse.errors import UserError
-from docfuse.experiment.layout import Layout
-from docfuse.experiment.site import Cluster, Resources, Storage
-from docfuse.experiment.validation import load_config
-from docfuse.launch.scheduling import Requests
-from docfuse.launch.site import check_keys_are_unique, place, with_site
 from docfuse.models.device import choose_device
+from docfuse.workflow.layout import Layout
+from docfuse.workflow.resources import Requests
+from docfuse.workflow.site import check_keys_are_unique, place, with_site
 from support import ROOT, shipped
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from docfuse.config.validation import load_config
 from docfuse.corpus.documents import load_documents
-from docfuse.corpus.testsets import load_passages
-from docfuse.experiment.jobs import TableJob
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.validation import load_config
 from docfuse.files import read_json
 from docfuse.reporting.finished import Finished
 from docfuse.reporting.table import build_table
-from docfuse.stages import run_job
+from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.jobs import TableJob
+from docfuse.workflow.steps import run_job
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from docfuse.api import BeamSettings, Request, Translator, UserError, load_system
-from docfuse.kernels import compiler
+from docfuse.models.native.kernels import compiler
 
 
 def translate(models, precision="fp32"):

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docfuse.errors import UserError
-from docfuse.kernels.attention import Sight, attend, remember
-from docfuse.kernels.compiler import kernels_for
-from docfuse.kernels.linear import LEVELS, Linear, layer_norm, quantise_weights
-from docfuse.kernels.memory import allocate
-from docfuse.kernels.selection import Mixture, best_extensions
+from docfuse.models.native.kernels.attention import Sight, attend, remember
+from docfuse.models.native.kernels.compiler import kernels_for
+from docfuse.models.native.kernels.linear import LEVELS, Linear, layer_norm, quantise_weights
+from docfuse.models.native.kernels.memory import allocate
+from docfuse.models.native.kernels.selection import Mixture, best_extensions
 from support import backend, threads
 
 pytestmark = pytest.mark.usefixtures("vectors")

@@ -4,13 +4,13 @@ import math
 
 import pytest
 
-from docfuse.corpus.testsets import Passage
-from docfuse.corpus.word_lists import WordLists, load_word_lists
 from docfuse.metrics.alignment import align, parse_links, symmetrised
 from docfuse.metrics.base import Segments
 from docfuse.metrics.comet import with_context
 from docfuse.metrics.perplexity import context_gain
 from docfuse.metrics.registry import METRICS
+from docfuse.testsets.passages import Passage
+from docfuse.testsets.word_lists import WordLists, load_word_lists
 from support import ROOT
 
 

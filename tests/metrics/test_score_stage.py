@@ -2,11 +2,11 @@ import unicodedata
 
 import pytest
 
-from docfuse.corpus.testsets import Passage, write_passages
 from docfuse.errors import UserError
-from docfuse.experiment.jobs import ScoreJob
 from docfuse.metrics.score import Score
-from docfuse.stages import score
+from docfuse.testsets.passages import Passage, write_passages
+from docfuse.workflow.plan.jobs import ScoreJob
+from docfuse.workflow.steps import score
 
 
 @pytest.fixture

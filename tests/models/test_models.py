@@ -7,13 +7,13 @@ import torch
 
 import plain
 from docfuse.errors import UserError
-from docfuse.experiment.recipes import Recipe
 from docfuse.models.ensemble import load_ensemble
-from docfuse.models.folder import load_model
+from docfuse.models.native.folder import load_model
+from docfuse.models.native.scorers import LanguageScorer, TranslationScorer, ZeroEncoderScorer
+from docfuse.models.native.transformer import Transformer
 from docfuse.models.scorer import Prompt
-from docfuse.models.transformer import Transformer
-from docfuse.models.transformer_scorers import LanguageScorer, TranslationScorer, ZeroEncoderScorer
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
+from docfuse.training.recipes import Recipe
 from docfuse.tuning.mini_attention import untrained_estimate
 from support import BACKENDS, backend, random_model
 

@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 import miniature
+from docfuse.config.validation import load_config
 from docfuse.corpus.documents import load_documents
-from docfuse.corpus.testsets import Passage, load_passages, write_passages
-from docfuse.experiment import jobs
-from docfuse.experiment.estimate import Estimator
-from docfuse.experiment.notes import origins
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.validation import load_config
 from docfuse.files import read_json
-from docfuse.models.transformer import Transformer
+from docfuse.models.native.transformer import Transformer
+from docfuse.testsets.passages import Passage, load_passages, write_passages
+from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.estimate import Estimator
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.notes import origins
 from support import read_tsv
 
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from docfuse import api
-from docfuse.experiment.config import Task
+from docfuse.config.schema import Task
 from docfuse.models.manifest import read_any_manifest, read_manifest
 from support import read_tsv, snakemake
 

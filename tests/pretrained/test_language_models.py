@@ -12,12 +12,12 @@ import plain
 import tiny
 from docfuse.api import BeamSettings, Request, Translator, Usage, UserError, load_system
 from docfuse.cli.main import main
-from docfuse.models.folder import load_model
+from docfuse.methods.nbest import Reranking
+from docfuse.models.native.folder import load_model
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams
 from docfuse.search.forced import Example, make_example, sentence_scores
 from docfuse.search.fusion import Static
-from docfuse.search.nbest import Reranking
 from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
 from support import BACKENDS, backend, beam_search, random_model

@@ -5,7 +5,7 @@ import torch
 import transformers
 
 from docfuse.api import BeamSettings, Request, Translator, Usage, UserError, load_system
-from docfuse.models.transformer_scorers import TranslationScorer
+from docfuse.models.native.scorers import TranslationScorer
 from docfuse.search.forced import make_example, sentence_scores
 from docfuse.subwords.foreign import OFFSET
 from support import BACKENDS, backend, beam_search

@@ -1,15 +1,15 @@
 import pytest
 import yaml
 
-from docfuse.experiment.freshness import Freshness
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.plan_scores import scores_of
-from docfuse.experiment.validation import load_config
+from docfuse.config.validation import load_config
 from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
 from docfuse.reporting.claims import CLAIMS, findings, verdict_of
 from docfuse.reporting.finished import Finished
 from docfuse.reporting.report import render_report
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.freshness import Freshness
+from docfuse.workflow.plan.scores import scores_of
 from support import ROOT, shipped
 
 

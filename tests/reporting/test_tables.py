@@ -3,11 +3,12 @@ import subprocess
 
 import pytest
 
-from docfuse.experiment.jobs import Cell, Heading, TableJob
 from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
+from docfuse.reporting.cells import Cell, Heading
 from docfuse.reporting.figure import write_figure
-from docfuse.stages import table
+from docfuse.workflow.plan.jobs import TableJob
+from docfuse.workflow.steps import table
 from support import read_tsv
 
 HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}} λ Ω ü 🦉"

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from docfuse.api import BeamSettings, Context, Request, Translator, load_system, score, translate
 from docfuse.files import read_json, write_json
+from docfuse.methods.doc_repair import repaired
+from docfuse.methods.noisy_channel import Candidate, best_paths, lattices
 from docfuse.metrics.base import Segments
 from docfuse.metrics.cohesion import consistency
 from docfuse.models.scorer import Prompt
 from docfuse.search.forced import Example, force, sentence_scores
-from docfuse.search.noisy_channel import Candidate, best_paths, lattices
-from docfuse.search.repair import repaired
 from docfuse.search.sampling import draw
 from docfuse.search.settings import ChannelWeights
 from docfuse.search.system import System

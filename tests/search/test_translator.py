@@ -2,11 +2,11 @@ import pytest
 import torch
 
 from docfuse.api import BeamSettings, Request, Translator, load_system
+from docfuse.methods.pronoun_reranking import candidates, rerank_pronouns
 from docfuse.models.scorer import Prompt
 from docfuse.search import documents as scheduling
 from docfuse.search.beam import Beams
 from docfuse.search.forced import make_example, sentence_scores
-from docfuse.search.reranking import candidates, rerank_pronouns
 from support import beam_search, random_models
 
 SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)

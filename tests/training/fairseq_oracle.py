@@ -9,8 +9,8 @@ from fairseq import options, tasks
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.sequence_generator import SequenceGenerator
 
-from docfuse.experiment.recipes import Recipe
 from docfuse.training.arguments import Hardware, Run, fairseq_arguments
+from docfuse.training.recipes import Recipe
 
 
 def answers(data, recipe, translates):

@@ -9,16 +9,16 @@ import pytest
 import torch
 
 from docfuse.api import load_system
-from docfuse.corpus.testsets import Passage
-from docfuse.experiment.recipes import Recipe
-from docfuse.models.fairseq_weights import convert_weights
-from docfuse.models.folder import save_model
+from docfuse.models.fairseq.weights import convert_weights
 from docfuse.models.manifest import Manifest, Training
+from docfuse.models.native.folder import save_model
 from docfuse.search.forced import force, passage_examples
 from docfuse.search.settings import BeamSettings
 from docfuse.subwords.packing import Packer
+from docfuse.testsets.passages import Passage
 from docfuse.training.arguments import Hardware, Run, fairseq_arguments
 from docfuse.training.binary import examples, write_dictionaries, write_split
+from docfuse.training.recipes import Recipe
 from support import ROOT, beam_search
 
 # Whether it translates, its context, pre-norm, and its tying.

@@ -11,12 +11,12 @@ import torch
 from safetensors.torch import load_file
 
 from docfuse.corpus.documents import write_documents
-from docfuse.corpus.testsets import Passage, write_passages
-from docfuse.experiment.jobs import BinariseJob, TrainJob
-from docfuse.experiment.recipes import Recipe
 from docfuse.models.manifest import read_manifest
-from docfuse.stages import binarise
 from docfuse.subwords.learning import save_vocabulary
+from docfuse.testsets.passages import Passage, write_passages
+from docfuse.training.recipes import Recipe
+from docfuse.workflow.plan.jobs import BinariseJob, TrainJob
+from docfuse.workflow.steps import binarise
 from support import ROOT
 
 RECIPE = Recipe(

@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 
 from docfuse.api import BeamSettings, Request, Translator, named_models
 from docfuse.corpus.shards import Shard
-from docfuse.corpus.testsets import Passage
-from docfuse.experiment.jobs import GridPlan
-from docfuse.experiment.systems import Custom
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
+from docfuse.paper.systems import Custom
 from docfuse.search.forced import passage_examples, sentence_scores
 from docfuse.search.settings import Grid, StaticScales
 from docfuse.search.system import assemble
+from docfuse.testsets.passages import Passage
 from docfuse.tuning import candidates, racing
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Block, Entry, Journal
+from docfuse.workflow.plan.jobs import GridPlan
 from support import ROOT
 
 SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)

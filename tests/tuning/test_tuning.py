@@ -1,14 +1,14 @@
 import pytest
 import torch
 
-from docfuse.corpus.testsets import Passage
-from docfuse.experiment.recipes import Fitting
 from docfuse.models.ensemble import load_ensemble
-from docfuse.models.folder import load_model
 from docfuse.models.manifest import Training
+from docfuse.models.native.folder import load_model
 from docfuse.search.forced import passage_examples, sentence_scores
 from docfuse.search.settings import LearnedScales, MergingScales
 from docfuse.search.system import System, untrained_rule
+from docfuse.testsets.passages import Passage
+from docfuse.training.recipes import Fitting
 from docfuse.tuning.learning import fit_rule
 from docfuse.tuning.mini_attention import train_estimate
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from docfuse.experiment.layout import summary_of
 from docfuse.files import read_json
+from docfuse.workflow.layout import summary_of
 from support import planned
 
 PAID = {"train", "train_mini_attention", "back_translate", "tune", "search_grid_shard", "decode", "decode_shard"}

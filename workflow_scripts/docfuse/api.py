@@ -6,9 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from docfuse.corpus.lines import tidy
 from docfuse.errors import UserError
-from docfuse.experiment.jobs import Models
+from docfuse.formats.lines import tidy
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.manifest import CACHE, Estimate, Usage
 from docfuse.search.documents import Request, Translator
@@ -25,6 +24,7 @@ from docfuse.search.settings import (
 )
 from docfuse.search.system import System, assemble
 from docfuse.subwords.vocabulary import MANIFEST
+from docfuse.workflow.plan.jobs import Models
 
 __all__ = [
     "BeamSettings",

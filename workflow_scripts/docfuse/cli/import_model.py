@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.experiment.jobs import ImportJob
     from docfuse.models.imports import FairseqModel, HuggingFaceModel
-    from docfuse.stages.import_model import run as import_model
+    from docfuse.workflow.plan.jobs import ImportJob
+    from docfuse.workflow.steps.import_model import run as import_model
 
     if given.output.exists():
         raise UserError(f"{given.output} exists; name a new folder with --output")

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.experiment.starter import Files, starter_config
+    from docfuse.config.starter import Files, starter_config
     from docfuse.files import write_text
 
     if given.output and given.output.exists():

@@ -25,11 +25,11 @@ def _parser() -> argparse.ArgumentParser:
 
 def _dispatch(arguments: list[str]) -> int:
     if arguments[:1] == ["run"]:  # the rest is Snakemake's to parse
-        from docfuse.launch.workflow import run_workflow
+        from docfuse.workflow.launch import run_workflow
 
         run_workflow(arguments[1:])
     if arguments == ["stage"]:  # what rules call, with a job on standard input
-        from docfuse.stages import run_job
+        from docfuse.workflow.steps import run_job
 
         run_job(sys.stdin.buffer.read().decode())
     else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from docfuse.errors import UserError
 
 if TYPE_CHECKING:
-    from docfuse.corpus.sources import Source
+    from docfuse.formats.sources import Source
     from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
 
@@ -146,8 +146,8 @@ def source(
     is_mono: bool = False,
 ) -> "Source":
     """One or two files, read as `add_reading`'s options say."""
-    from docfuse.corpus.layouts import FILE_ROLES, describe_files, format_of_two, guess_format, roles_of
-    from docfuse.corpus.sources import Source
+    from docfuse.formats.layouts import FILE_ROLES, describe_files, format_of_two, guess_format, roles_of
+    from docfuse.formats.sources import Source
 
     name = format_name or guess_format(Path(members[0]) if members else paths[0])
     name = format_of_two(name, paths[0]) if len(paths) == 2 and not format_name else name

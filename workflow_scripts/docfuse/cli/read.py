@@ -8,7 +8,7 @@ from pathlib import Path
 
 from docfuse.cli import options
 from docfuse.corpus.documents import print_documents
-from docfuse.corpus.formats import READERS, read_named
+from docfuse.formats import READERS, read_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

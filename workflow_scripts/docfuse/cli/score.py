@@ -67,13 +67,13 @@ def run(given: argparse.Namespace) -> None:
 
 
 def _segments(given: argparse.Namespace) -> "Segments":
-    from docfuse.corpus.formats import number_documents
-    from docfuse.corpus.formats.plain import read_identified_lines
-    from docfuse.corpus.passages import read_passages
-    from docfuse.corpus.sources import EvaluationSource
-    from docfuse.corpus.testsets import read_translation
-    from docfuse.corpus.word_lists import load_word_lists
+    from docfuse.formats import number_documents
+    from docfuse.formats.plain import read_identified_lines
+    from docfuse.formats.sources import EvaluationSource
     from docfuse.metrics.base import Segments
+    from docfuse.testsets.passages import read_translation
+    from docfuse.testsets.reading import read_passages
+    from docfuse.testsets.word_lists import load_word_lists
 
     languages = (given.source_language, given.target_language)
     common: dict[str, Any] = {"languages": languages, "words": load_word_lists(languages, given.word_lists)}

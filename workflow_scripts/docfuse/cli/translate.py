@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docfuse.cli import options
-from docfuse.corpus.formats.plain import read_identified_lines
-from docfuse.corpus.formats.reading import Row
-from docfuse.corpus.layouts import guess_format
-from docfuse.corpus.lines import STANDARD_INPUT, read_lines
-from docfuse.corpus.subtitles import TIMING, read_cues
 from docfuse.errors import UserError
 from docfuse.files import atomic_text
+from docfuse.formats.layouts import guess_format
+from docfuse.formats.lines import STANDARD_INPUT, read_lines
+from docfuse.formats.plain import read_identified_lines
+from docfuse.formats.reading import Row
+from docfuse.formats.subtitles import TIMING, read_cues
 
 if TYPE_CHECKING:
-    from docfuse.search.output import FileTranslator
+    from docfuse.translation.output import FileTranslator
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def run(given: argparse.Namespace) -> None:
 
     from docfuse.api import load_system
     from docfuse.search.documents import Translator
-    from docfuse.search.output import FileTranslator
+    from docfuse.translation.output import FileTranslator
 
     if given.nbest and given.nbest > given.beam:
         raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")

@@ -44,14 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import named_models
-    from docfuse.corpus.passages import read_passages
     from docfuse.corpus.shards import Shard
-    from docfuse.corpus.sources import EvaluationSource, File
-    from docfuse.experiment.jobs import GridPlan
     from docfuse.files import atomic_folder
+    from docfuse.formats.sources import EvaluationSource, File
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
+    from docfuse.testsets.reading import read_passages
     from docfuse.tuning.grid import GridSearch
     from docfuse.tuning.store import write_scales, write_trials
+    from docfuse.workflow.plan.jobs import GridPlan
 
     output = given.output.resolve()
     if output.exists() and not (output.is_dir() and {f.name for f in output.iterdir()} <= {SCALES_FILE, TRIALS}):

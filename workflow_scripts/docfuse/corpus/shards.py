@@ -8,8 +8,8 @@ from typing import IO
 from pydantic import NonNegativeInt, PositiveInt
 
 from docfuse.corpus.documents import Document, parse_documents
-from docfuse.corpus.testsets import Passage
 from docfuse.records import Record
+from docfuse.testsets.passages import Passage
 
 
 class Shard(Record):

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from docfuse.corpus.testsets import Passage
-from docfuse.corpus.word_lists import WordLists, load_word_lists
 from docfuse.errors import UserError
+from docfuse.testsets.passages import Passage
+from docfuse.testsets.word_lists import WordLists, load_word_lists
 
 Array = NDArray[np.float64]
 Links = Sequence[tuple[int, int]]

@@ -9,10 +9,10 @@ import snowballstemmer
 import stop_words
 
 from docfuse.corpus.languages import english_name, primary
-from docfuse.corpus.word_lists import words_of
 from docfuse.errors import UserError
 from docfuse.metrics.aligned import renderings
 from docfuse.metrics.base import Measurement, Segments, share
+from docfuse.testsets.word_lists import words_of
 
 
 def _content_stems(segments: Segments, language: str) -> Callable[[str], str | None]:

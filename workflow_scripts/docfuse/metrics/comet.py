@@ -7,9 +7,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from docfuse.corpus.testsets import Passage
 from docfuse.errors import UserError
 from docfuse.metrics.base import Measurement, Segments, mean_percent
+from docfuse.testsets.passages import Passage
 
 DEFAULT_MODEL = "Unbabel/wmt22-comet-da"
 _CHECKPOINT = "checkpoints/model.ckpt"

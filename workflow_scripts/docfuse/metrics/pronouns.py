@@ -1,7 +1,7 @@
 """Pronoun F1 and formality F1 (Herold & Ney 2023a), from word lists instead of taggers."""
 
-from docfuse.corpus.word_lists import Phenomenon, words_of
 from docfuse.metrics.base import Measurement, Segments, f1, share
+from docfuse.testsets.word_lists import Phenomenon, words_of
 
 
 def _counts(phenomenon: Phenomenon, source: set[str], target: str) -> list[int]:

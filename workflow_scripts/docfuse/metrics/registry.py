@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
 
-from docfuse.corpus.layouts import CONTRASTIVE, TARGETED
-from docfuse.corpus.word_lists import WordLists
+from docfuse.formats.layouts import CONTRASTIVE, TARGETED
 from docfuse.metrics.base import Measurement, Segments
+from docfuse.testsets.word_lists import WordLists
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from docfuse.corpus.testsets import Passage
 from docfuse.files import read_record, write_text
 from docfuse.metrics.base import Measurement
 from docfuse.metrics.significance import bootstrap, interval, resampling_units
 from docfuse.records import Record
+from docfuse.testsets.passages import Passage
 
 FORMAT_VERSION = 1
 

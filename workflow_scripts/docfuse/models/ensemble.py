@@ -11,7 +11,6 @@ import torch
 from docfuse.errors import UserError
 from docfuse.models.cache_lm import CacheScorer
 from docfuse.models.device import choose_device
-from docfuse.models.folder import Model, load_model
 from docfuse.models.manifest import (
     CACHE,
     PRETRAINED_FILES,
@@ -21,12 +20,13 @@ from docfuse.models.manifest import (
     Window,
     read_any_manifest,
 )
+from docfuse.models.native.folder import Model, load_model
+from docfuse.models.native.scorers import scorer_of
 from docfuse.models.scorer import Scorer, TextScorer
-from docfuse.models.transformer_scorers import scorer_of
 from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
 
 if TYPE_CHECKING:
-    from docfuse.models.pretrained.model import Pretrained
+    from docfuse.models.huggingface.model import Pretrained
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def open_model(location: Path, device: torch.device, usage: Usage) -> AnyModel:
             return load_model(location, device)
         languages = (manifest.source_language, manifest.target_language)
         files, usage = location / PRETRAINED_FILES, manifest.usage.model_copy(update=usage.given)
-    from docfuse.models.pretrained import hub, model
+    from docfuse.models.huggingface import hub, model
 
     return model.Pretrained(location, files or hub.files_of(location), usage, device, languages)
 

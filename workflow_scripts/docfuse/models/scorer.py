@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import torch
 from torch import Tensor
 
-from docfuse.kernels.linear import Linear
+from docfuse.models.native.kernels.linear import Linear
 
 Ids = tuple[int, ...]
 """One sentence's subwords, without an end symbol."""

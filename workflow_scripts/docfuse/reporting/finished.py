@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from docfuse.experiment.freshness import Freshness
-from docfuse.experiment.graph import Unavailable
-from docfuse.experiment.jobs import Job
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.plan_scores import scores_of
 from docfuse.metrics.score import Score
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.freshness import Freshness
+from docfuse.workflow.plan.graph import Unavailable
+from docfuse.workflow.plan.jobs import Job
+from docfuse.workflow.plan.scores import scores_of
 
 J = TypeVar("J", bound=Job)
 

@@ -10,15 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 
-from docfuse.experiment.jobs import TrainJob
-from docfuse.experiment.layout import summary_of
-from docfuse.experiment.plan_models import ModelPlan
 from docfuse.files import read_json
 from docfuse.metrics.significance import interval
 from docfuse.models.manifest import read_manifest
 from docfuse.reporting.finished import Finished
 from docfuse.reporting.results import means
 from docfuse.search.settings import SCALES_FILE, TRIALS
+from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan.jobs import TrainJob
+from docfuse.workflow.plan.task import ModelPlan
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00")
 _MARKERS, _LINES = "osD^v<>PX*h", ("-", "--", ":", "-.")

@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from docfuse.corpus.testsets import load_passages
-from docfuse.experiment import jobs
-from docfuse.experiment.estimate import BASIS, Cost, Estimator
-from docfuse.experiment.freshness import Freshness
-from docfuse.experiment.layout import summary_of
-from docfuse.experiment.plan import Plan
 from docfuse.files import read_json
 from docfuse.reporting.escaping import markdown_text
 from docfuse.reporting.formats import markdown_table
+from docfuse.testsets.passages import load_passages
+from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.estimate import BASIS, Cost, Estimator
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.freshness import Freshness
 
 
 def preflight_text(job: jobs.PreflightJob, plan: Plan) -> str:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from docfuse.experiment.stamps import read_stamp
 from docfuse.reporting.finished import Finished
+from docfuse.workflow.plan.stamps import read_stamp
 
 
 @dataclass

@@ -7,13 +7,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from docfuse import __version__
-from docfuse.experiment import jobs
-from docfuse.experiment.notes import origins
-from docfuse.experiment.plan import Plan
-from docfuse.experiment.tables import FIGURE
 from docfuse.metrics.registry import METRICS
 from docfuse.models.manifest import read_any_manifest, read_manifest
-from docfuse.reporting import formats, paper
+from docfuse.paper import published as paper
+from docfuse.paper.tables import FIGURE
+from docfuse.reporting import formats
 from docfuse.reporting.claims import CLAIMS, findings
 from docfuse.reporting.examples import EACH, Examples
 from docfuse.reporting.finished import Finished
@@ -21,6 +19,9 @@ from docfuse.reporting.plots import Plot, plots
 from docfuse.reporting.provenance import provenance
 from docfuse.reporting.results import NOT_RUN
 from docfuse.reporting.table import Table, build_table
+from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.notes import origins
 
 _FIGURE_TEXTS = "Figure 1: Learned LM scales", "Of the target subwords in the text that they were learned on."
 

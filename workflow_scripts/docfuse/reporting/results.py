@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from docfuse.experiment.jobs import Cell
 from docfuse.metrics.base import Array
 from docfuse.metrics.score import Score
 from docfuse.metrics.significance import interval, paired_p_value
 from docfuse.records import Record
+from docfuse.reporting.cells import Cell
 
 UNDEFINED, NOT_RUN = "undefined", "not run"
 

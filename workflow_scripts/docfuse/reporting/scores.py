@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from docfuse.experiment.jobs import Cell
-from docfuse.experiment.plan import Plan
 from docfuse.files import write_text
+from docfuse.reporting.cells import Cell
 from docfuse.reporting.escaping import tsv_row
 from docfuse.reporting.finished import Finished
 from docfuse.reporting.results import Result, result_of
+from docfuse.workflow.plan.experiment import Plan
 
 COLUMNS = [
     *("task", "parallel", "mono", "system", "testset", "metric", "value"),

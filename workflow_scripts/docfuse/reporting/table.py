@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from docfuse.experiment.jobs import Cell, TableJob
 from docfuse.files import read_json
 from docfuse.metrics.registry import METRICS
 from docfuse.metrics.score import Score
 from docfuse.metrics.significance import LEAST_DOCUMENTS, RESAMPLES
 from docfuse.records import Record
+from docfuse.reporting.cells import Cell
 from docfuse.reporting.results import UNDEFINED, Result, result_of
+from docfuse.workflow.plan.jobs import TableJob
 
 SIGNIFICANCE = 0.05
 

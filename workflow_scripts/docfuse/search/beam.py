@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from docfuse.errors import UserError
-from docfuse.kernels.selection import best_extensions
+from docfuse.models.native.kernels.selection import best_extensions
 from docfuse.models.scorer import Ids, Prompt, pad
 from docfuse.search.mixing import Mixer
 from docfuse.search.settings import BeamSettings

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from docfuse.corpus.testsets import Passage
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.forced import Example, make_example, sentence_scores
 from docfuse.search.settings import Context
 from docfuse.search.system import System
+from docfuse.testsets.passages import Passage
 
 
 def versions(models: Ensemble, item: Passage) -> list[Example]:

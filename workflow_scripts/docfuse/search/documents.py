@@ -7,16 +7,16 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from docfuse.corpus.testsets import Passage
 from docfuse.errors import UserError
+from docfuse.methods.nbest import Reranking
 from docfuse.models.scorer import Ids, Prompt, TextScorer
 from docfuse.search import scheduler
 from docfuse.search.beam import Beams, Hypothesis, length_limit
-from docfuse.search.nbest import Reranking
 from docfuse.search.prompts import recent, source_limit, split_overlong
 from docfuse.search.settings import BeamSettings
 from docfuse.search.system import System
 from docfuse.search.windows import Search, Windows
+from docfuse.testsets.passages import Passage
 
 _CHUNK_SENTENCES = 5000  # read ahead, so that the batch stays full and memory stays flat
 

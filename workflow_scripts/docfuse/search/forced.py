@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from docfuse.corpus.documents import windows
-from docfuse.corpus.testsets import Passage
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Ids, Prediction, Prompt, pad
 from docfuse.search.prompts import batches, recent
 from docfuse.search.settings import Context
 from docfuse.search.system import System
 from docfuse.search.text_fusion import TextFusion
+from docfuse.testsets.passages import Passage
 
 _SCORES, _LEAST_TOKENS = 2**22, 512  # [G, T, V] and [G, T] a batch
 _TEXTS = 48  # that an LM of another vocabulary reads at a time

@@ -10,9 +10,9 @@ from collections.abc import Callable, Mapping
 import torch
 from torch import Tensor
 
-from docfuse.kernels.linear import Linear, Product, resolve_precision
-from docfuse.kernels.memory import Room
-from docfuse.kernels.selection import MOST_RUNGS, Mixture
+from docfuse.models.native.kernels.linear import Linear, Product, resolve_precision
+from docfuse.models.native.kernels.memory import Room
+from docfuse.models.native.kernels.selection import MOST_RUNGS, Mixture
 from docfuse.search import fusion
 from docfuse.search.states import Placed
 from docfuse.search.system import System

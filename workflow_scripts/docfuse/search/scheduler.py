@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import torch
 
+from docfuse.methods.nbest import Reranking
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams, Hypothesis
-from docfuse.search.nbest import Reranking
 
 _TOKENS_A_SENTENCE = 128  # of source; a batch holds fewer sentences that are longer
 _CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading the weights and a step's fixed cost

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from docfuse.experiment.recipes import Recipe
 from docfuse.models.manifest import Architecture
+from docfuse.training.recipes import Recipe
 
 _NEVER = 10**9
 _GPU: dict[str, object] = {"fp16": True, "num-workers": 1}

@@ -9,19 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from docfuse.corpus.testsets import Passage
-from docfuse.experiment.jobs import GridPlan
-from docfuse.experiment.systems import Custom
 from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
 from docfuse.models.ensemble import Ensemble
+from docfuse.paper.systems import Custom
 from docfuse.search.documents import Request, Translator
 from docfuse.search.forced import passage_examples, variant_scores
 from docfuse.search.fusion import FusionRule, Static, Step
 from docfuse.search.settings import CustomScales, Scales, StaticScales
 from docfuse.search.states import Placed
 from docfuse.search.system import System, custom_rule, require_one_vocabulary
+from docfuse.testsets.passages import Passage
 from docfuse.tuning.sheet import Block, Entry, Sample
+from docfuse.workflow.plan.jobs import GridPlan
 
 _MOST_SENTENCES = 100_000  # in a block, which is what an interruption can lose
 _CUSTOM_BATCH_SHARE = 8  # a user's rule gets every hypothesis's scores in memory, several times over

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from docfuse.corpus.testsets import Passage
 from docfuse.metrics.contrastive import contrastive_accuracy
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.contrast import signature, versions
@@ -11,6 +10,7 @@ from docfuse.search.forced import variant_scores
 from docfuse.search.fusion import Static
 from docfuse.search.settings import Point
 from docfuse.search.system import System
+from docfuse.testsets.passages import Passage
 
 
 def accuracies(models: Ensemble, points: Sequence[Point], items: Sequence[Passage]) -> list[float]:

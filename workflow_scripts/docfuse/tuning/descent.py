@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 import torch
 from torch import Tensor, nn
 
-from docfuse.experiment.recipes import Fitting
+from docfuse.training.recipes import Fitting
 
 
 def descend(parameters: Iterable[nn.Parameter], loss: Callable[[], Tensor], fitting: Fitting) -> Iterator[int]:

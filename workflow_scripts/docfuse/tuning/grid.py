@@ -13,17 +13,17 @@ import numpy as np
 
 from docfuse.corpus.documents import sample
 from docfuse.corpus.shards import Shard
-from docfuse.corpus.testsets import Passage
-from docfuse.experiment.jobs import GridPlan, Models
-from docfuse.experiment.systems import Custom
 from docfuse.files import checksum, fingerprint
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.manifest import Usage
+from docfuse.paper.systems import Custom
 from docfuse.search.settings import RACING_STEPS, Scales
+from docfuse.testsets.passages import Passage
 from docfuse.tuning import racing
 from docfuse.tuning.candidates import Candidates
 from docfuse.tuning.sheet import Block, Entry, Journal, Sheet
+from docfuse.workflow.plan.jobs import GridPlan, Models
 
 
 @dataclass

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 
 from docfuse.corpus.documents import sample
-from docfuse.experiment.recipes import Fitting
 from docfuse.models.scorer import Prediction
 from docfuse.search.forced import Example, force, forcing_batches
 from docfuse.search.system import System
+from docfuse.training.recipes import Fitting
 from docfuse.tuning.descent import descend
 
 _MOST_SENTENCES = 15_000  # their states are held twice over: 5 GB for three base models at 25 subwords each

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from docfuse.experiment.recipes import Fitting
 from docfuse.models.ensemble import Ensemble
-from docfuse.models.folder import Model
 from docfuse.models.manifest import Training, Validation
-from docfuse.models.transformer import Transformer
-from docfuse.models.transformer_scorers import LanguageScorer
+from docfuse.models.native.folder import Model
+from docfuse.models.native.scorers import LanguageScorer
+from docfuse.models.native.transformer import Transformer
 from docfuse.search.forced import force, make_example, sentence_scores
 from docfuse.search.prompts import batches
 from docfuse.search.system import assemble
+from docfuse.training.recipes import Fitting
 from docfuse.tuning.descent import descend
 
 _VALIDATIONS = 5

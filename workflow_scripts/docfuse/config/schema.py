@@ -1,0 +1,293 @@
+"""The config's keys, types and defaults. `configs/schema.json` is generated from these records."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, cast, get_args
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from docfuse.config.site import Cluster, Resources, Storage
+from docfuse.corpus.cleaning import Cleaning
+from docfuse.corpus.planted.generator import Planted
+from docfuse.formats.sources import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
+from docfuse.models.imports import ExistingModel
+from docfuse.models.manifest import Estimate, Window
+from docfuse.paper.models import MODELS, REWRITE, ModelRecord
+from docfuse.paper.systems import SystemRecord
+from docfuse.paper.tables import TableRecord
+from docfuse.records import Record
+from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
+from docfuse.subwords.learning import VocabularySettings
+from docfuse.testsets.passages import Condition
+from docfuse.testsets.word_lists import WordLists, load_word_lists
+from docfuse.training.recipes import LM_DEFAULTS, Fitting, Recipe, Share
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+SeedList = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]
+Values = Annotated[list[NonNegativeFloat], Field(min_length=1)]
+
+
+class Recipes(Record):
+    """Each recipe after the first two starts from one of them, and names only what differs."""
+
+    tm: Recipe = Recipe()
+    lm: Recipe = Recipe()
+    """Its defaults differ from a TM's in `pre_norm: true` and `batch: 90000`."""
+    backward: Recipe = Recipe()
+    """Starts from `tm`."""
+    document_tm: Recipe = Recipe()
+    """Starts from `tm`."""
+    ilm: Recipe = Recipe()
+    """Starts from `tm`, with the label smoothing of `lm`."""
+    sentence_lm: Recipe = Recipe()
+    """Table 9's LMs; starts from `ilm`."""
+    tm_llm: Recipe = Recipe()
+    lm_llm: Recipe = Recipe()
+    ilm_llm: Recipe = Recipe()
+    """These three are trained with the large LM's tokenizer, and start from `tm`, `lm` and `ilm`."""
+    doc_repair: Recipe = Recipe()
+    """Starts from `document_tm`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not all(isinstance(recipe, dict) for recipe in given.values()):
+            return given
+        tm, lm = given.get("tm", {}), {**LM_DEFAULTS, **given.get("lm", {})}
+        smoothing = lm.get("label_smoothing", Recipe().label_smoothing)
+        ilm = {**tm, "label_smoothing": smoothing, **given.get("ilm", {})}
+        bases = {"lm": lm, "backward": tm, "document_tm": tm, "ilm": ilm, "sentence_lm": ilm}
+        bases |= {"tm_llm": tm, "lm_llm": lm, "ilm_llm": ilm, "doc_repair": {**tm, **given.get("document_tm", {})}}
+        recipes = {**given, **{name: {**base, **given.get(name, {})} for name, base in bases.items()}}
+        for name, recipe in recipes.items():
+            if recipe.get("sized"):
+                inherited = given.get("lm", {}) if name in ("lm", "lm_llm") else recipe
+                recipes[name] = {"kept": sorted({*inherited, *given.get(name, {})}), **recipe}
+        return recipes
+
+
+class BackTranslation(Record):
+    max_sentences: PositiveInt | None = None
+    """Back-translate only the first so many monolingual sentences."""
+    beam: PositiveInt = 4
+    precision: Precision = "fp32"
+    shards: PositiveInt = 1
+
+
+class RoundTrip(Record):
+    """How DocRepair's drafts are made from back-translated documents."""
+
+    temperature: PositiveFloat = 0.5
+    noise: Share = 0.1
+    """The share of subwords that are replaced at random."""
+
+
+class Ablation(Record):
+    testset: Name = "test"
+    items: PositiveInt = 1000
+    """The most sentences or challenge items of it, in a seeded sample."""
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _language(value: Any) -> Any:
+    if value is False:
+        raise ValueError('YAML reads a bare `no` as false; write "no" or nb')
+    return value
+
+
+Language = Annotated[Name, BeforeValidator(_language)]
+Sources = Annotated[list[TrainingSource], BeforeValidator(_listed)]
+
+
+class Task(Record):
+    source_language: Language
+    target_language: Language
+    planted: Planted | None = None
+    """Generate the synthetic corpus, whose files sources can then name."""
+    parallel: Sources = []
+    parallel_has_documents: bool = True
+    """If not, the systems trained on parallel documents are not applicable."""
+    mono: Sources = []
+    """Of a parallel source, the target side."""
+    max_mono_sentences: PositiveInt | None = None
+    exclude: list[Name] = []
+    """Test sets whose text is removed from both training corpora."""
+    held_out: NonNegativeInt = 500
+    """The first so many monolingual documents train no model: scales are learned on them."""
+    held_out_every: PositiveInt = 1
+    """Hold out only every so-manyth of them: by default every 20th where the LM is the only model to train."""
+    testsets: dict[Name, EvaluationSource] = {}
+    """The paper's tables use `valid`, `test`, `pronouns` and `professions`."""
+    cleaning: Cleaning = Cleaning()
+    vocabulary: VocabularySettings = VocabularySettings()
+    context: PositiveInt = 2
+    """How many earlier sentences the document-level models read."""
+    recipes: Recipes = Field(default_factory=lambda: Recipes.model_validate({}))
+    shard_examples: PositiveInt = 10_000_000
+    """Training holds the index of about so many examples at a time."""
+    back_translation: BackTranslation = BackTranslation()
+    models: dict[Name, ExistingModel] = {}
+    """Existing models, in place of the models of those names or beside them. Tables 5, 6 and 8 need one named `llm`."""
+    ilm_fallback: Estimate = "no-context"
+    """What stands for the internal LM when there is no parallel data to train one on."""
+    word_lists: Path | None = None
+    """A file whose sections replace the language pair's own."""
+    windows: dict[Name, Window] = {}
+    """More document TMs, by name, with other context than `context` sentences on both sides."""
+    round_trip: RoundTrip = RoundTrip()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _size_the_lm(cls, given: Any) -> Any:
+        """A task without parallel data is not the paper's, so its corpus may be of any size."""
+        if not isinstance(given, dict) or given.get("parallel") or not isinstance(given.get("recipes", {}), dict):
+            return given
+        recipes = given.get("recipes", {})
+        if not isinstance(lm := recipes.get("lm", {}), dict) or "lm" in (given.get("models") or ()):
+            return given
+        spread = {} if "held_out" in given else {"held_out_every": 20}
+        return {**spread, **given, "recipes": {**recipes, "lm": {"sized": True, **lm}}}
+
+    @cached_property
+    def records(self) -> dict[str, ModelRecord]:
+        """The models that it can train."""
+        return MODELS | {name: replace(MODELS["tm_doc"], window=window) for name, window in self.windows.items()}
+
+    @cached_property
+    def words(self) -> WordLists:
+        return load_word_lists((self.source_language, self.target_language), self.word_lists)
+
+    @property
+    def lacks_ilm(self) -> bool:
+        return not self.parallel and "ilm" not in self.models
+
+    def languages(self, sides: tuple[int, ...]) -> tuple[str | None, str]:
+        """What a model of those corpus columns reads (None for an LM) and writes."""
+        pair = (self.target_language if sides == REWRITE else self.source_language, self.target_language)
+        return pair[sides[0]] if len(sides) == 2 else None, pair[sides[-1]]
+
+    def sources(self) -> Iterator[tuple[str, Source]]:
+        """Each with its key."""
+        yield from ((f"parallel.{index}", source) for index, source in enumerate(self.parallel))
+        yield from ((f"mono.{index}", source) for index, source in enumerate(self.mono))
+        yield from ((f"testsets.{name}", source) for name, source in self.testsets.items())
+
+    def data_entries(self) -> list[str]:
+        files = (file for _, source in self.sources() for file in source.files.values())
+        return list(dict.fromkeys(file.data for file in files if isinstance(file, Named)))
+
+
+class ChannelTuning(Record):
+    candidates: PositiveInt = 20
+    """For each sentence."""
+    paths: PositiveInt = 5
+    """The beam over sentences."""
+    forward: Values = [1, 2.5, 5]
+    backward: Values = [0.5, 1]
+    length: Annotated[list[float], Field(min_length=1)] = [0.2, 1, 2]
+    """The weights to try."""
+
+
+class Tuning(Record):
+    mode: GridMode = "exact"
+    """`exact` scores every point on every sentence; `racing` drops points on growing samples of them."""
+    seed: NonNegativeInt = 1
+    """Of racing's order of the documents."""
+    grid: Grid = Grid()
+    restricted_grid: Values = TENTHS
+    documents: PositiveInt | None = None
+    """Search grids on a seeded sample of so many validation documents."""
+    beam: PositiveInt | None = None
+    """By default that of `decoding`."""
+    shards: PositiveInt = 1
+    """Jobs for each round of a grid of more than 11 points."""
+    on_the_fly: Values = TENTHS
+    on_the_fly_unrestricted: Grid = Grid()
+    learning: Fitting = Fitting()
+    merging_module: Fitting = Fitting(learning_rate=0.001)
+    merging_documents: PositiveInt = 500
+    """The sample of parallel documents that the merging module learns on."""
+    mini_self_attention: Fitting = Fitting(updates=10_000, learning_rate=0.001)
+    noisy_channel: ChannelTuning = ChannelTuning()
+
+
+class Seeds(Record):
+    """A system runs once for each combination of the seeds of its models."""
+
+    tm: SeedList = [1]
+    lm: SeedList = [1]
+    ilm: SeedList = [1]
+    backward: SeedList = [1]
+
+    @field_validator("*")
+    @classmethod
+    def _differ(cls, seeds: list[int]) -> list[int]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed is listed twice")
+        return seeds
+
+
+class Config(Record):
+    experiment: Name
+    """Results go to `results/<experiment>/`."""
+    tasks: Annotated[list[Name], BeforeValidator(_listed)] = Field(min_length=1)
+    """The tasks to run; the first also gets the tables of analyses."""
+    task_settings: dict[Name, Task]
+    data: dict[Name, DataEntry] = {}
+    """Files that sources name, each with its URL or a local copy."""
+    mirror: Path | None = None
+    """A folder to search before any download; by default DOCFUSE_MIRROR."""
+    decoding: BeamSettings = BeamSettings()
+    tuning: Tuning = Tuning()
+    seeds: Seeds = Seeds()
+    ablation: Ablation = Ablation()
+    """What `context_ablation` runs on."""
+    comet: str | None = None
+    """COMET's model, as a name or a checkpoint file; null turns the metric off."""
+    systems: list[str] | None = None
+    """Show, and so build, only these systems."""
+    own_systems: dict[Name, SystemRecord] = {}
+    own_tables: dict[Name, TableRecord] = {}
+    report: list[str] | None = None
+    """The tables and figures of the report, which is the default target; by default the paper's and your own."""
+    resources: Resources = Resources()
+    cluster: Cluster = Cluster()
+    storage: Storage = Storage()
+
+    def testset(self, task: str, name: str) -> EvaluationSource | None:
+        """The task's own, or as `other_test` one of another task with the same languages.
+
+        `test+shuffled` and its like are made from the source of `test`.
+        """
+        own = self.task_settings[task]
+        name = self.ablated(task, name)[0]
+        for other_name, other in self.task_settings.items():
+            same = (other.source_language, other.target_language) == (own.source_language, own.target_language)
+            if name not in own.testsets and same and not other.planted and name.startswith(f"{other_name}_"):
+                return other.testsets.get(name.removeprefix(f"{other_name}_"))
+        return own.testsets.get(name)
+
+    def ablated(self, task: str, name: str) -> tuple[str, Condition | None]:
+        base, _, condition = name.rpartition("+")
+        is_derived = base and condition in get_args(Condition) and name not in self.task_settings[task].testsets
+        return (base, cast(Condition, condition)) if is_derived else (name, None)
+
+    def login_variables(self) -> list[str]:
+        sources = (source for task in self.task_settings.values() for _, source in task.sources())
+        files = [*self.data.values(), *(file for source in sources for file in source.files.values())]
+        return [name for file in files if isinstance(file, DataEntry | Download) for name in file.login_variables]

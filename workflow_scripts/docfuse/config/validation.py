@@ -1,0 +1,220 @@
+"""Checking a config before any job starts: each refusal names the key and the remedy."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from docfuse.config.schema import Config, Task
+from docfuse.corpus.planted.generator import FILES
+from docfuse.errors import UserError, unknown
+from docfuse.formats.layouts import CONTRASTIVE
+from docfuse.formats.sources import Generated
+from docfuse.metrics.registry import METRICS
+from docfuse.models.imports import FairseqModel
+from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
+from docfuse.paper.models import BACKWARD, FORWARD, LLM, MODELS, REWRITE, TARGET
+from docfuse.paper.systems import PAPER_SYSTEMS, SYSTEMS, Custom, GridSearch, NoisyChannel, SystemRecord
+from docfuse.paper.tables import CORPUS_ROWS, FIGURE, TABLES, further_tables
+from docfuse.testsets.passages import Condition
+
+_TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
+_STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
+
+
+def load_config(raw: Mapping[str, Any]) -> Config:
+    if "experiment" not in raw:
+        raise UserError(
+            "config: `experiment` is missing. A config stands alone, so name your experiment and its tasks; "
+            "to adjust a shipped one, give both files: --configfile config.yaml yours.yaml"
+        )
+    try:
+        config = Config.model_validate(dict(raw))
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing; the misspelling is the better message.
+        problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
+        raise UserError(_explain(problem)) from None
+    _check_names(config)
+    _check_data(config)
+    named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm, own.repair) if model}
+    named |= {own.scales.backward for own in config.own_systems.values() if isinstance(own.scales, NoisyChannel)}
+    for name in config.tasks:
+        _check_task(f"task_settings.{name}", config.task_settings[name], named)
+    for name, system in config.own_systems.items():
+        _check_system(f"own_systems.{name}", system, config)
+    return config
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    path = [str(part) for part in problem["loc"] if not str(part).startswith("[")]
+    if problem["type"] == "extra_forbidden":
+        schema = Config.model_json_schema()
+        known = _keys_at(schema, schema["$defs"], path[:-1])
+        return f"config: {'.'.join(path)}: {unknown('key', path[-1], known)}"
+    found = problem["input"]
+    has_login = isinstance(found, str) and "@" in found
+    shown = "" if has_login or isinstance(found, dict | list) else f" (found {found!r})"
+    return f"config: {'.'.join(path)}: {problem['msg'].removeprefix('Value error, ')}{shown}"
+
+
+def _keys_at(schema: Any, definitions: Mapping[str, Any], path: list[str]) -> set[str]:
+    """The keys that the JSON schema allows at `path`."""
+    if not isinstance(schema, dict):
+        return set()
+    if "$ref" in schema:
+        return _keys_at(definitions[schema["$ref"].rsplit("/", 1)[1]], definitions, path)
+    if "discriminator" in schema:
+        return _keys_at({"$ref": schema["discriminator"]["mapping"][path[0]]}, definitions, path[1:])
+    if choices := schema.get("anyOf") or schema.get("oneOf"):
+        return {key for choice in choices for key in _keys_at(choice, definitions, path)}
+    if not path:
+        return set(schema.get("properties", ()))
+    children = [schema.get("properties", {}).get(path[0]), *schema.get("patternProperties", {}).values()]
+    children += [schema.get("items"), schema.get("additionalProperties")]
+    return {key for child in children for key in _keys_at(child, definitions, path[1:])}
+
+
+def _require(key: str, kind: str, name: str | None, known: Collection[str]) -> None:
+    if name is not None and name not in known:
+        raise UserError(f"config: {key}: {unknown(kind, name, known)}")
+
+
+def _require_file(key: str, path: Path) -> None:
+    if not path.is_file():
+        raise UserError(f"config: {key}: there is no file {path} (paths start from the working directory)")
+
+
+def _check_names(config: Config) -> None:
+    systems = {*SYSTEMS, *config.own_systems, *CORPUS_ROWS}
+    for key, names, taken in (
+        ("tasks", config.tasks, _TAKEN_TASK_NAMES),
+        ("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS}),
+        ("own_tables", config.own_tables, {*TABLES, FIGURE, "fetch", "preflight"} - {"table5", "table6", "table8"}),
+    ):
+        if clash := sorted(taken.intersection(names)):
+            raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
+    for name in config.tasks:
+        _require("tasks", "task", name, config.task_settings)
+    for name in config.systems or []:
+        _require("systems", "system", name, systems)
+    for name in config.report or []:
+        _require("report", "table", name, {*TABLES, *further_tables(""), *config.own_tables, FIGURE})
+    testsets = _STANDARD_TESTSETS.union(*(task.testsets for task in config.task_settings.values()))
+    testsets |= {f"{name}_{testset}" for name, task in config.task_settings.items() for testset in task.testsets}
+    _require("ablation.testset", "test set", config.ablation.testset, testsets)
+    testsets |= {f"{name}+{condition}" for name in testsets for condition in get_args(Condition)}
+    for name, table in config.own_tables.items():
+        for row in table.rows:
+            _require(f"own_tables.{name}.rows", "system", row.system, systems)
+        for column in table.columns:
+            _require(f"own_tables.{name}.columns", "test set", column.testset, testsets)
+            if column.against and len({n.rpartition("+")[0] for n in (column.against, column.testset)} - {""}) != 1:
+                raise UserError(
+                    f"config: own_tables.{name}.columns: `against` takes a set such as test+true beside test+none"
+                )
+            _require(f"own_tables.{name}.columns", "test set", column.against, testsets)
+            _require(f"own_tables.{name}.columns", "metric", column.metric, METRICS)
+
+
+def _check_data(config: Config) -> None:
+    used = {entry for task in config.task_settings.values() for entry in task.data_entries()}
+    for name in used:
+        _require("task_settings", "entry of `data`:", name, config.data)
+    for name, entry in config.data.items():
+        _require("data", "entry, which no source names:", name, used)
+        if entry.path and not entry.path.exists():
+            _require_file(f"data.{name}.path", entry.path)
+
+
+def _check_task(key: str, task: Task, named: set[str]) -> None:
+    if any(source.is_monolingual for source in task.parallel):
+        raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
+    if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
+        raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
+    for place, source in task.sources():
+        if source.format == "bcontrast" and (task.source_language, task.target_language) != ("en", "de"):
+            raise UserError(f"config: {key}.{place}: the bcontrast format is for tasks from en to de")
+        for role, file in source.files.items():
+            where = f"{key}.{place}.files.{role}"
+            if isinstance(file, Path) and not file.is_dir():
+                _require_file(where, file)
+            elif isinstance(file, Generated):
+                if task.planted is None:
+                    raise UserError(f"config: {where}: a generated file needs `planted` in its task")
+                _require(where, "generated file", file.generated, FILES)
+    if task.word_lists:
+        _require_file(f"{key}.word_lists", task.word_lists)
+        _ = task.words  # reading them checks them
+    if clash := sorted(task.windows.keys() & {*MODELS, LLM, *task.models}):
+        raise UserError(f"config: {key}.windows: the name '{clash[0]}' is taken; choose another")
+    for name in task.exclude:
+        _require(f"{key}.exclude", "test set", name, task.testsets)
+    if task.parallel and "valid" not in task.testsets:
+        raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
+    folders = {name: model for name, model in task.models.items() if isinstance(model, Path)}
+    manifests = {name: read_any_manifest(folder) for name, folder in folders.items() if name in MODELS}
+    # A Hugging Face LM may have any vocabulary.
+    replacing = {
+        folders[name]: manifest
+        for name, manifest in manifests.items()
+        if not MODELS[name].vocabulary and (isinstance(manifest, Manifest) or manifest.source_language)
+    }
+    if len({manifest.vocabulary.fingerprint for manifest in replacing.values()}) > 1:
+        raise UserError(f"config: {key}.models: {', '.join(map(str, replacing))} differ in their vocabularies")
+    for name, model in task.models.items():
+        if isinstance(model, FairseqModel):
+            for role, file in dict(model).items():
+                if file:
+                    _require_file(f"{key}.models.{name}.{role}", file)
+        _require(f"{key}.models", "model, which no system of `own_systems` names either:", name, {*MODELS, LLM, *named})
+        if name in MODELS:
+            _check_model(f"{key}.models.{name}", name, MODELS[name].sides, task)
+
+
+def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> None:
+    """A model must be of the kind, and between the languages, that its place needs."""
+
+    def described(source: str | None, target: str) -> str:
+        return f"a translation model from {source} to {target}" if source else f"a language model of {target}"
+
+    if isinstance(model := task.models.get(name), Path):
+        manifest = read_any_manifest(model)
+        found = (manifest.source_language, manifest.target_language)
+    elif name in task.records:
+        found = task.languages(task.records[name].sides)
+    else:
+        return
+    if found != task.languages(sides):
+        raise UserError(f"config: {key}: '{name}' is {described(*found)}; name {described(*task.languages(sides))}")
+
+
+def _check_system(key: str, system: SystemRecord, config: Config) -> None:
+    models = set(MODELS).union(*({*task.models, *task.windows} for task in config.task_settings.values()))
+    _require(f"{key}.tm", "model", system.tm, models)
+    _require(f"{key}.lm", "model", system.lm, {*models, CACHE})
+    _require(f"{key}.repair", "model", system.repair, models)
+    _require(f"{key}.ilm", "model", system.ilm, {*models, *get_args(Estimate)})
+    _require(f"{key}.baseline", "system", system.baseline, {*SYSTEMS, *config.own_systems})
+    for role, sides in (("tm", FORWARD), ("lm", TARGET), ("ilm", TARGET), ("repair", REWRITE)):
+        for task in config.tasks:
+            _check_model(f"{key}.{role}", getattr(system, role), sides, config.task_settings[task])
+    if isinstance(channel := system.scales, NoisyChannel):
+        _require(f"{key}.scales.backward", "model", channel.backward, models)
+        for task in config.tasks:
+            _check_model(f"{key}.scales.backward", channel.backward, BACKWARD, config.task_settings[task])
+    if isinstance(grid := system.scales, GridSearch):
+        sources = [source for task in config.tasks if (source := config.testset(task, grid.testset))]
+        if grid.testset != "valid" and not sources:
+            raise UserError(f"config: {key}.scales.testset: no task has a test set '{grid.testset}'")
+        if grid.metric == "contrastive_acc" and any(source.format not in CONTRASTIVE for source in sources):
+            raise UserError(
+                f"config: {key}.scales: contrastive accuracy needs a contrastive `testset`, such as contrapro"
+            )
+    if isinstance(system.scales, Custom):
+        _require_file(f"{key}.scales.file", system.scales.file)
+    for task, files in (system.translations or {}).items():
+        _require(f"{key}.translations", "task", task, config.task_settings)
+        for testset, path in files.items():
+            _require(f"{key}.translations.{task}", "test set", testset, config.task_settings[task].testsets)
+            _require_file(f"{key}.translations.{task}.{testset}", path)

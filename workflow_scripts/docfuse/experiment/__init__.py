@@ -1,1 +1,0 @@
-"""From a config to jobs: tasks, models, systems, and the cells that each table needs."""

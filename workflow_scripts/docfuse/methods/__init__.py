@@ -1,0 +1,1 @@
+"""The ways to translate a document."""

@@ -1,0 +1,62 @@
+"""A transformers model with its output layer taken off, and on a CPU our matrix products inside."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from docfuse.errors import UserError
+from docfuse.models.foreign_ids import output_bias, reordered, their_ids
+from docfuse.models.huggingface.hub import reading
+from docfuse.models.native.kernels.linear import Linear, resolve_precision
+from docfuse.subwords.vocabulary import Vocabulary
+
+_HALF = {torch.float16: "fp16", torch.bfloat16: "bf16"}
+
+
+def load_module(kind: Any, folder: Path, device: torch.device) -> Any:
+    """On a GPU it keeps the precision that it was saved in, since a large LM fits in no other."""
+    with reading(folder):
+        dtype = torch.float32 if device.type == "cpu" else "auto"
+        module, found = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False, output_loading_info=True)
+    if missing := sorted(found["missing_keys"]):
+        raise UserError(f"{folder} lacks weights, such as {missing[0]}; it must be a translation model or a causal LM")
+    return module.requires_grad_(False).eval().to(device)
+
+
+class Network:
+    def __init__(self, module: Any, vocabulary: Vocabulary) -> None:
+        self.module, self.device, head = module, module.device, module.get_output_embeddings()
+        self.their_ids = their_ids(vocabulary).to(self.device)
+        bias = head.weight.new_zeros(len(head.weight)) if head.bias is None else head.bias
+        if hasattr(module, "final_logits_bias"):
+            bias, module.final_logits_bias = bias + module.final_logits_bias[0], bias.new_zeros(1, 1)
+        self.weight, self.bias = reordered(head.weight, vocabulary), output_bias(bias, vocabulary)
+        self.width = self.weight.size(1)
+        module.set_output_embeddings(nn.Identity())  # its `logits` are now the states that the output layer reads
+        self._precision, self._linears = "fp32", dict[tuple[int, str], Linear]()
+        if self.device.type == "cpu":
+            for linear in (part for part in module.modules() if type(part) is nn.Linear):
+                linear.forward = partial(self._multiply, linear.weight, linear.bias)  # type: ignore[method-assign]
+
+    def output(self, precision: str) -> Linear:
+        return self._linear(self.weight, self.bias, self._resolved(precision))
+
+    def states(self, precision: str, part: nn.Module | None = None, /, **inputs: Any) -> Any:
+        """The outputs of the model, or of a part of it."""
+        self._precision = self._resolved(precision)
+        with torch.no_grad():
+            return (self.module if part is None else part)(**inputs)
+
+    def _resolved(self, precision: str) -> str:
+        return _HALF.get(self.weight.dtype) or resolve_precision(precision, self.device)
+
+    def _linear(self, weight: Tensor, bias: Tensor | None, precision: str) -> Linear:
+        if (key := (id(weight), precision)) not in self._linears:
+            self._linears[key] = Linear(weight, bias, precision)
+        return self._linears[key]
+
+    def _multiply(self, weight: Tensor, bias: Tensor | None, x: Tensor) -> Tensor:
+        return self._linear(weight, bias, self._precision).over(x)

@@ -1,0 +1,116 @@
+"""The state of one of our transformers during a search. Shapes: see `cache`."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Protocol, runtime_checkable
+
+import torch
+from torch import Tensor
+
+from docfuse.models.native.cache import Cache
+from docfuse.models.native.engine import Engine, flatten
+from docfuse.models.native.kernels.attention import Sight
+from docfuse.models.native.kernels.linear import Linear
+from docfuse.models.scorer import Prediction, Prompt
+from docfuse.subwords.vocabulary import Symbols
+
+
+class Reader(Protocol):
+    """How a scorer turns prompts into its model's inputs."""
+
+    context: int
+    symbols: Symbols
+    first_token: int
+
+    def prefix(self, prompt: Prompt) -> list[int]: ...
+
+
+@runtime_checkable
+class SourceReader(Protocol):
+    def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
+
+
+class Decoder(Protocol):
+    """The part of `Engine` that an LM needs."""
+
+    device: torch.device
+    output: Linear
+
+    def caches(self) -> tuple[Cache, Cache | None]: ...
+
+    def decode(
+        self, tokens: Tensor, slots: Tensor, past: Sight, source: Sight | None, caches: tuple[Cache, Cache | None]
+    ) -> Tensor: ...
+
+
+class TransformerDecoding:
+    def __init__(self, reader: Reader, engine: Decoder) -> None:
+        self.reader, self.engine, self.symbols = reader, engine, reader.symbols
+        self._caches = engine.caches()
+        self._past = Sight.of_runs(torch.zeros(0, device=engine.device), [])
+        self._source = self._past if self._caches[1] else None
+
+    def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        return Prediction(self._hidden(rows, tokens, prompts), self.engine.output.over, self.engine.output)
+
+    def _hidden(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Tensor:
+        past, self._source = self._past.select(rows), self._source and self._source.select(rows)
+        if not self.reader.context:  # within a window, it restarts for each row that ends a sentence
+            ended = tokens == self.symbols.eos
+            past = Sight(past.slots, past.lengths.masked_fill(ended, 0))
+            tokens = tokens.masked_fill(ended, self.reader.first_token)
+        prefixes = [self.reader.prefix(prompt) for prompt in prompts]
+        slots = self._caches[0].take(len(rows) + sum(map(len, prefixes)), past)
+        self._past = past.extended(slots[: len(rows)])
+        if not prompts:
+            return self.engine.decode(tokens, slots, self._past, self._source, self._caches)
+
+        # The new contexts run in the same pass, a row for each token; only the last of each goes on.
+        context, owners, positions = flatten(prefixes, tokens.device)
+        begun = Sight.of_runs(slots[len(rows) :], list(map(len, prefixes)))
+        past = self._past.then(Sight(begun.slots[owners], positions + 1))
+        source = self._source and self._source.then(self._read_sources(prompts).select(owners))
+        hidden = self.engine.decode(torch.cat([tokens, context]), slots, past, source, self._caches)
+        kept = torch.cat([torch.arange(len(rows), device=rows.device), len(rows) + begun.lengths.cumsum(0) - 1])
+        self._past, self._source = past.select(kept), source and source.select(kept)
+        return hidden[kept]
+
+    def _read_sources(self, prompts: Sequence[Prompt]) -> Sight:
+        cache = self._caches[1]
+        assert self._source and cache and isinstance(self.reader, SourceReader) and isinstance(self.engine, Engine)
+        encoded, lengths = self.reader.encoded(self.engine, prompts)
+        slots = cache.take(len(encoded), self._source)
+        self.engine.remember(encoded, slots, cache)
+        return Sight.of_runs(slots, lengths)
+
+
+class WindowDecoding(TransformerDecoding):
+    """Until a row reaches its last sentence, the model's separator and search's end symbol trade places."""
+
+    def __init__(self, reader: Reader, engine: Engine) -> None:
+        super().__init__(reader, engine)
+        self._separators_due = torch.zeros(0, dtype=torch.long, device=engine.device)  # [N]
+
+    def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        ended = tokens == self.symbols.eos
+        begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
+        self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
+        hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
+        return _Swapped(
+            hidden, self.engine.output.over, self._separators_due > 0, [self.symbols.eos, self.symbols.separator]
+        )
+
+
+class _Swapped(Prediction):
+    def __init__(self, hidden: Tensor, layer: Callable[[Tensor], Tensor], swap: Tensor, ends: list[int]) -> None:
+        self._swapped, self._swap = partial(_swapped_logits, layer, ends), swap
+        super().__init__(hidden, partial(self._swapped, swap))
+
+    def output_layer_of(self, rows: Tensor) -> Callable[[Tensor], Tensor]:
+        return partial(self._swapped, self._swap[rows])
+
+
+def _swapped_logits(layer: Callable[[Tensor], Tensor], ends: list[int], swap: Tensor, hidden: Tensor) -> Tensor:
+    logits = layer(hidden)
+    logits[..., ends] = torch.where(swap[..., None], logits[..., ends[::-1]], logits[..., ends])
+    return logits

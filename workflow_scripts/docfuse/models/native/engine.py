@@ -1,0 +1,141 @@
+"""The transformer again, for search: rows without padding, prepared weights and a cache. Shapes: see `cache`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from docfuse.models.native.cache import Cache
+from docfuse.models.native.kernels.attention import Sight, attend, remember
+from docfuse.models.native.kernels.linear import DTYPES, Linear, layer_norm
+from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Transformer
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What one pass's attentions need. Each takes the next store of its kind."""
+
+    slots: Tensor  # [N], where the rows' own keys and values go
+    past: Sight
+    stores: Iterator[Tensor]
+    source: Sight | None = None
+    source_stores: Iterator[Tensor] | None = None
+
+
+def _prepared(module: nn.Linear, precision: str) -> Linear:
+    return Linear(module.weight, module.bias, precision)
+
+
+class _SelfAttention:
+    def __init__(self, module: SelfAttention, precision: str) -> None:
+        self.heads = module.heads
+        self.query_key_value, self.output = (_prepared(m, precision) for m in (module.query_key_value, module.output))
+
+    def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:
+        projected, store, width = self.query_key_value(x), next(reading.stores), x.size(1)
+        remember(store, reading.slots, projected[:, width:])
+        return self.output(attend(projected[:, :width], store, reading.past, self.heads), residual=residual)
+
+
+class _CrossAttention:
+    def __init__(self, module: CrossAttention, precision: str) -> None:
+        self.heads = module.heads
+        parts = module.query, module.key_value, module.output
+        self.query, self.key_value, self.output = (_prepared(part, precision) for part in parts)
+
+    def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:
+        assert reading.source and reading.source_stores
+        mixed = attend(self.query(x), next(reading.source_stores), reading.source, self.heads)
+        return self.output(mixed, residual=residual)
+
+
+class _FeedForward:
+    def __init__(self, layer: Layer, precision: str) -> None:
+        self.expand, self.contract = _prepared(layer.expand, precision), _prepared(layer.contract, precision)
+        self.activation = layer.activation
+
+    def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:
+        inner = self.expand(x, relu=True) if self.activation is functional.relu else self.activation(self.expand(x))
+        return self.contract(inner, residual=residual)
+
+
+_Block = _SelfAttention | _CrossAttention | _FeedForward
+
+
+def _blocks(layer: Layer, precision: str) -> Iterator[tuple[_Block, nn.Module]]:
+    yield _SelfAttention(layer.self_attention, precision), layer.self_attention_norm
+    if layer.cross_attention:
+        yield _CrossAttention(layer.cross_attention, precision), layer.cross_attention_norm
+    if layer.mini_attention:
+        yield _SelfAttention(layer.mini_attention, precision), layer.cross_attention_norm
+    yield _FeedForward(layer, precision), layer.feed_forward_norm
+
+
+class _Stack:
+    def __init__(self, stack: nn.Module, pre_norm: bool, precision: str) -> None:
+        layers = (module for module in stack.modules() if isinstance(module, Layer))
+        self.blocks = [(block, layer_norm(norm)) for layer in layers for block, norm in _blocks(layer, precision)]
+        self.pre_norm, self.norm = pre_norm, layer_norm(stack.get_submodule("norm"))
+        self.self_attentions = sum(isinstance(block, _SelfAttention) for block, _ in self.blocks)
+
+    def __call__(self, x: Tensor, reading: _Reading) -> Tensor:
+        for block, norm in self.blocks:
+            x = block(norm(x), x, reading) if self.pre_norm else norm(block(x, x, reading))
+        return self.norm(x)
+
+
+class Engine:
+    def __init__(self, network: Transformer, precision: str) -> None:
+        self.network, self.width, self.device = network, network.architecture.width, network.embedding.device
+        pre_norm = network.architecture.pre_norm
+        self._encoder, self._decoder = (_Stack(s, pre_norm, precision) for s in (network.encoder, network.decoder))
+        self._crossing = [block for block, _ in self._decoder.blocks if isinstance(block, _CrossAttention)]
+        self.output = Linear(network.output_matrix, network.output_bias, precision)
+        self._dtype = torch.float32 if self.device.type == "cpu" else DTYPES[precision]
+        self._sinusoids = network.sinusoids(torch.arange(0, device=self.device))
+
+    def caches(self) -> tuple[Cache, Cache | None]:
+        """For the target, and for the source if the model reads one."""
+        source = self._cache(len(self._crossing)) if self._crossing else None
+        return self._cache(self._decoder.self_attentions), source
+
+    def _cache(self, attentions: int) -> Cache:
+        return Cache(attentions, self.width, self._dtype, self.device)
+
+    def encode(self, sources: Sequence[Sequence[int]]) -> Tensor:
+        """The states [N, D] of all their tokens, one source after another."""
+        tokens, owners, positions = flatten(sources, self.device)
+        slots = torch.arange(len(tokens), device=self.device)
+        sight = Sight.of_runs(slots, list(map(len, sources))).select(owners)
+        store = torch.empty(len(tokens), 2 * self.width, dtype=self._dtype, device=self.device)
+        x = self._embed(tokens, positions, sight, self.network.source_embedding)
+        return self._encoder(x, _Reading(slots, sight, iter([store] * self._encoder.self_attentions)))
+
+    def remember(self, encoded: Tensor, slots: Tensor, cache: Cache) -> None:
+        for attention, store in zip(self._crossing, cache.stores, strict=True):
+            remember(store, slots, attention.key_value(encoded))
+
+    def decode(
+        self, tokens: Tensor, slots: Tensor, past: Sight, source: Sight | None, caches: tuple[Cache, Cache | None]
+    ) -> Tensor:
+        """The states [N, D] after tokens that go into `slots`, each the last of its own `past`."""
+        reading = _Reading(slots, past, iter(caches[0].stores), source, iter(caches[1].stores) if caches[1] else None)
+        return self._decoder(self._embed(tokens, past.lengths - 1, past, None), reading)
+
+    def _embed(self, tokens: Tensor, positions: Tensor, sight: Sight, table: Tensor | None) -> Tensor:
+        if len(self._sinusoids) < sight.slots.size(1):
+            self._sinusoids = self.network.sinusoids(torch.arange(2 * sight.slots.size(1), device=self.device))
+        embedded = functional.embedding(tokens, self.network.embedding if table is None else table)
+        return embedded.mul_(math.sqrt(self.width)).add_(functional.embedding(positions, self._sinusoids))
+
+
+def flatten(sequences: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
+    """All their tokens [N], the sequence that each is from, and its position there."""
+    sizes = torch.tensor(list(map(len, sequences)))
+    tokens = torch.tensor([token for sequence in sequences for token in sequence])
+    owners = torch.repeat_interleave(sizes)
+    positions = torch.arange(len(tokens)) - (sizes.cumsum(0) - sizes)[owners]
+    return torch.stack([tokens, owners, positions]).to(device).unbind()

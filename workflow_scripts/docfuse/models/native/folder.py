@@ -1,0 +1,70 @@
+"""The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from docfuse.errors import UserError
+from docfuse.files import atomic_folder, write_json
+from docfuse.models.manifest import WEIGHTS, Framing, Manifest, read_manifest
+from docfuse.models.native.engine import Engine
+from docfuse.models.native.kernels.linear import resolve_precision
+from docfuse.models.native.transformer import Transformer
+from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    manifest: Manifest
+    vocabulary: Vocabulary
+    network: Transformer
+    framing: Framing | None = None
+    _engines: dict[str, Engine] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def translates(self) -> bool:
+        return self.manifest.translates
+
+    @property
+    def source_language(self) -> str | None:
+        return self.manifest.source_language
+
+    @property
+    def target_language(self) -> str:
+        return self.manifest.target_language
+
+    @property
+    def max_positions(self) -> int:
+        return self.manifest.architecture.max_positions
+
+    @property
+    def label_smoothing(self) -> float:
+        return self.manifest.training.label_smoothing
+
+    def engine(self, precision: str) -> Engine:
+        precision = resolve_precision(precision, self.network.embedding.device)
+        if precision not in self._engines:
+            self._engines[precision] = Engine(self.network, precision)
+        return self._engines[precision]
+
+
+def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
+    manifest, vocabulary = read_manifest(folder), Vocabulary.load(folder)
+    network = Transformer(manifest.architecture, len(vocabulary))
+    try:
+        network.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, RuntimeError, SafetensorError) as error:
+        raise UserError(f"{folder / WEIGHTS} is missing, damaged or another model's; copy the folder again") from error
+    return Model(folder, manifest, vocabulary, network.requires_grad_(False).to(device))
+
+
+def save_model(folder: Path, manifest: Manifest, vocabulary: Vocabulary, weights: Mapping[str, torch.Tensor]) -> None:
+    with atomic_folder(folder) as draft:
+        write_json(draft / MANIFEST, manifest.model_dump())
+        vocabulary.write_models(draft)
+        (draft / WEIGHTS).write_bytes(save(dict(weights)))

@@ -1,0 +1,101 @@
+"""Attention to lists of cache slots. Shapes: see `models.cache`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from docfuse.models.native.kernels.compiler import kernels_for
+from docfuse.models.native.kernels.linear import is_plain
+
+_BLOCK = 16  # neighbouring rows, which mostly see the same slots
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The slots that each row attends to."""
+
+    slots: Tensor  # [N, T], int32; any slot's number beyond a row's length
+    lengths: Tensor  # [N]
+
+    @classmethod
+    def of_runs(cls, slots: Tensor, lengths: Sequence[int]) -> "Sight":
+        """Rows that take `slots` in turn."""
+        sizes, longest = torch.tensor(lengths, dtype=torch.long, device=slots.device), max(lengths, default=0)
+        places = (sizes.cumsum(0) - sizes)[:, None] + torch.arange(longest, device=slots.device)
+        return cls(slots.int()[places.clamp(max=len(slots) - 1)], sizes)
+
+    def select(self, rows: Tensor) -> "Sight":
+        return Sight(self.slots.index_select(0, rows), self.lengths[rows])
+
+    def extended(self, slots: Tensor) -> "Sight":
+        """Each row sees one more."""
+        width = int(self.lengths.max()) + 1 if len(slots) else 0
+        return Sight(self._padded(width).scatter_(1, self.lengths[:, None], slots[:, None].int()), self.lengths + 1)
+
+    def then(self, more: "Sight") -> "Sight":
+        lengths = torch.cat([self.lengths, more.lengths])
+        width = int(lengths.max())
+        return Sight(torch.cat([self._padded(width), more._padded(width)]), lengths)
+
+    def _padded(self, width: int) -> Tensor:
+        slots = self.slots.new_zeros(len(self.slots), width)
+        slots[:, : self.slots.size(1)] = self.slots[:, :width]
+        return slots
+
+    @cached_property
+    def blocks(self) -> tuple[Tensor, Tensor]:
+        """For B blocks of R rows: every slot that any of them sees [B, S], and which of those each sees [B, R, S].
+
+        A beam's context and common prefix are then fetched once, and not once for each hypothesis.
+        """
+        count, device = self.slots.size(0), self.slots.device
+        real = torch.arange(self.slots.size(1), device=device) < self.lengths[:, None]
+        rows = torch.arange(count + -count % _BLOCK, device=device).clamp(max=count - 1)
+        seen = torch.where(real, self.slots, self.slots[:, :1])[rows].view(len(rows) // _BLOCK, -1).long()
+        ordered, order = seen.sort(dim=1)
+        rank = functional.pad(ordered.diff(dim=1).sign().cumsum(dim=1), (1, 0))
+        union = ordered[:, :1].repeat(1, int(rank.max()) + 1).scatter_(1, rank, ordered)
+        places = torch.empty_like(rank).scatter_(1, order, rank).unflatten(1, (_BLOCK, -1))
+        visible = torch.zeros(len(union), _BLOCK, union.size(1), dtype=torch.bool, device=device)
+        return union, visible.scatter_(2, places, True)
+
+
+def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
+    """Write rows [N, 2D] into the `slots` [N] of a store [S, 2D]."""
+    if kernels := kernels_for(store.device):
+        rows, size = len(slots), store.size(1)
+        assert _is_columns(keys_values, rows, size) and is_plain(slots, (rows,), torch.long)
+        kernels.call("remember", rows, keys_values.stride(0), size // 2, keys_values, slots, store)
+    else:
+        store.index_copy_(0, slots, keys_values)
+
+
+def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
+    """From queries [N, D], and a store [S, 2D] of keys and values, to the mixed values [N, D]."""
+    rows, width = queries.shape
+    kernels = kernels_for(store.device)
+    if not kernels or width // heads % 8:
+        return _attend_in_blocks(queries, store, sight, heads)
+    most = sight.slots.size(1)
+    assert _is_columns(queries, rows, width) and is_plain(store, (len(store), 2 * width))
+    assert is_plain(sight.slots, (rows, most), torch.int32) and is_plain(sight.lengths, (rows,), torch.long)
+    mixed, room = torch.empty(rows, width), torch.empty(torch.get_num_threads(), heads, most + 16)
+    sizes = rows, queries.stride(0), width, heads, most
+    kernels.call("attend", *sizes, queries, store, sight.slots, sight.lengths, room, mixed)
+    return mixed
+
+
+def _is_columns(values: Tensor, rows: int, width: int) -> bool:
+    return values.shape == (rows, width) and values.stride(1) == 1 and values.dtype == torch.float32
+
+
+def _attend_in_blocks(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
+    union, visible = sight.blocks
+    keys, values = functional.embedding(union, store).unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
+    padded = functional.pad(queries, (0, 0, 0, -len(queries) % _BLOCK)).view(len(union), _BLOCK, heads, -1)
+    mixed = functional.scaled_dot_product_attention(padded.transpose(1, 2), keys, values, visible[:, None])
+    return mixed.transpose(1, 2).reshape(-1, queries.size(1))[: len(queries)].contiguous()

@@ -1,0 +1,130 @@
+"""Linear layers with their weights prepared for one precision, and layer normalisation."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from docfuse.errors import UserError
+from docfuse.models.native.kernels.compiler import Kernels, kernels_for
+from docfuse.models.native.kernels.memory import Room
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+LEVELS, RUN = 127, 8  # as in linear.c
+
+
+def resolve_precision(name: str, device: torch.device) -> str:
+    """The precision that `fastest` stands for on this device; any other is checked."""
+    kernels = kernels_for(device)
+    if name == "fastest":
+        return "fp16" if device.type == "cuda" else "int8" if kernels and kernels.lanes >= 8 else "fp32"
+    if name == "int8" and not kernels:
+        raise UserError("the precision int8 needs a CPU and a C compiler; choose `fastest`, which works anywhere")
+    if name == "fp16" and device.type != "cuda":
+        raise UserError("the precision fp16 needs a GPU; choose `fastest`, which works anywhere")
+    return name
+
+
+class Linear:
+    """x W^T + bias for rows x [N, inputs]. The weights are prepared when they are first used."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, precision: str) -> None:
+        self.weight, self.precision = weight, precision
+        self.bias = weight.new_zeros(len(weight)) if bias is None else bias
+
+    @cached_property
+    def product(self) -> "Product":
+        kernels = kernels_for(self.weight.device)
+        if kernels and self.precision in ("fp32", "int8"):
+            return _PackedProduct(kernels, self.weight, self.bias, self.precision == "int8")
+        return _TorchProduct(self.weight, self.bias, DTYPES[self.precision])
+
+    def __call__(self, x: Tensor, relu: bool = False, residual: Tensor | None = None) -> Tensor:
+        """On a CPU the result is fp32."""
+        return self.product(x, relu, residual)
+
+    def over(self, x: Tensor) -> Tensor:
+        """For any shape [..., inputs], in fp32."""
+        return self(x.reshape(-1, x.size(-1)).contiguous()).float().view(*x.shape[:-1], -1)
+
+
+class _TorchProduct:
+    def __init__(self, weight: Tensor, bias: Tensor, dtype: torch.dtype) -> None:
+        self.weight, self.bias = weight.to(dtype), bias.to(dtype)
+
+    def __call__(
+        self, x: Tensor, relu: bool = False, residual: Tensor | None = None, room: Room | None = None
+    ) -> Tensor:
+        y = functional.linear(x.to(self.weight.dtype), self.weight, self.bias)
+        y = y.relu_() if relu else y
+        y = y if residual is None else residual + y  # the residual stream stays in fp32
+        return y.float() if y.is_cpu else y
+
+
+class _PackedProduct:
+    """Weights as panels [outputs / columns, words, columns], where a word is one fp32 or four int8 values."""
+
+    def __init__(self, kernels: Kernels, weight: Tensor, bias: Tensor, int8: bool) -> None:
+        self.kernels, self.int8, (self.outputs, self.inputs) = kernels, int8, weight.shape
+        columns = 2 * kernels.lanes
+        vectors = [bias]
+        if int8:
+            levels, steps = quantise_weights(weight)
+            weight, vectors = levels.view(torch.int32), [bias, steps, steps * levels.sum(dim=1)]
+        padding, self.words = -self.outputs % columns, weight.size(1)
+        self.columns = functional.pad(torch.stack(vectors), (0, padding))
+        weight = functional.pad(weight, (0, 0, 0, padding)) if padding else weight
+        self.panels = weight.unflatten(0, (-1, columns)).transpose(1, 2).contiguous()
+
+    def __call__(
+        self, x: Tensor, relu: bool = False, residual: Tensor | None = None, room: Room | None = None
+    ) -> Tensor:
+        rows = x.size(0)
+        assert is_plain(x, (rows, self.inputs)) and (residual is None or is_plain(residual, (rows, self.outputs)))
+        y = room.take(rows, self.outputs) if room else torch.empty(rows, self.outputs)
+        levels, ranges = (torch.empty(rows, self.words), torch.empty(rows, 2)) if self.int8 else (None, None)
+        sizes = rows, self.inputs, self.outputs, self.words
+        self.kernels.call("linear", *sizes, relu, x, self.panels, self.columns, residual, levels, ranges, y)
+        return y
+
+
+Product = _TorchProduct | _PackedProduct
+
+
+def is_plain(values: Tensor, shape: tuple[int, ...], dtype: torch.dtype = torch.float32) -> bool:
+    """C reads it as it lies."""
+    return values.shape == shape and values.dtype == dtype and values.is_contiguous()
+
+
+def quantise_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Int8 levels [outputs, inputs padded to whole runs], and each output's step.
+
+    AVX2 sums a run's products in 16 bits, with two neighbouring inputs of each word in one sum. The step is the least
+    at which no inputs can overflow any such sum, which leaves the weights about seven bits.
+    """
+    levels, steps = [], []
+    for part in functional.pad(weight, (0, -weight.size(1) % (4 * RUN))).split(1024):  # to keep the peak memory low
+        runs = part.unflatten(1, (-1, RUN, 2, 2))
+        size, signed = runs.abs().sum(dim=2).sum(dim=-1), runs.sum(dim=2).sum(dim=-1)
+        reach = ((size + signed.abs()) / 2).amax(dim=(1, 2))  # of a sum's positive weights, or of its negative ones
+        room = (2**15 - 1) // LEVELS - RUN  # rounding adds up to a half for each of its 2 * RUN weights
+        steps.append(torch.maximum(reach / room, part.abs().amax(dim=1) / 127).clamp(min=1e-30))
+        levels.append((part / steps[-1][:, None]).round().to(torch.int8))
+    return torch.cat(levels), torch.cat(steps)
+
+
+def layer_norm(module: nn.Module) -> Callable[[Tensor], Tensor]:
+    """The module, or a kernel in its place."""
+    if isinstance(module, nn.LayerNorm) and (kernels := kernels_for(module.weight.device)):
+        return partial(_normalise, kernels, module.weight, module.bias)
+    return module
+
+
+def _normalise(kernels: Kernels, weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
+    rows, width = x.size(0), weight.size(0)
+    assert is_plain(x, (rows, width))
+    y = torch.empty(rows, width)
+    kernels.call("layer_norm", rows, width, x, weight, bias, y)
+    return y

@@ -1,0 +1,1 @@
+"""The paper as data: its models, systems, tables, claims and published figures."""

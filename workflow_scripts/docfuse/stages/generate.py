@@ -1,8 +1,0 @@
-"""Generate the planted corpus."""
-
-from docfuse.corpus.planted.generator import generate
-from docfuse.experiment.jobs import GenerateJob
-
-
-def run(job: GenerateJob) -> None:
-    generate(job.sizes, job.output)

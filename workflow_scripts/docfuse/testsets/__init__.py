@@ -1,0 +1,1 @@
+"""Test sets and challenge sets, and the word lists that score them."""

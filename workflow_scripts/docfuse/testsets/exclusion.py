@@ -1,0 +1,56 @@
+"""Keeping test text out of training data."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from docfuse.corpus.documents import Document, Segment
+from docfuse.formats.opus import film_of
+from docfuse.testsets.passages import Passage
+
+LEAST_WORDS = 4  # shorter lines, such as "Ich weiß nicht.", are stock phrases that any film has
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def wording(text: str) -> str:
+    """What stays the same when only spacing, punctuation or case differ."""
+    return _NOT_LETTERS.sub("", text).casefold()
+
+
+def _wordings(sentences: Iterable[str]) -> set[str]:
+    return {wording(text) for text in sentences if len(re.findall(r"\w+", text)) >= LEAST_WORDS}
+
+
+def overlap(sentences: Sequence[str], corpus: Iterable[str]) -> int:
+    """How many of the sentences the corpus holds, not counting stock phrases."""
+    found = _wordings(sentences).intersection(map(wording, corpus))
+    return sum(bool(_wordings([sentence]) & found) for sentence in sentences)
+
+
+class Exclusion:
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self.sources: set[str] = set()
+        self.targets: set[str] = set()
+        self.films: set[str] = set()
+        for passage in passages:
+            self.sources |= _wordings([*passage.source_context, *passage.source])
+            self.targets |= _wordings([*passage.reference_context, *passage.reference])
+            # Challenge items come from thousands of films, so only their own sentences go.
+            if not passage.wrong and (film := film_of(passage.origin)):
+                self.films.add(film)
+
+    def _holds(self, segment: Segment) -> bool:
+        return wording(segment[-1]) in self.targets or (len(segment) > 1 and wording(segment[0]) in self.sources)
+
+    def apply(self, documents: Iterable[tuple[str | None, Document]], counts: Counter[str]) -> Iterator[Document]:
+        """A test film goes whole, in all its subtitle files. Elsewhere a removed sentence splits its document."""
+        for identifier, document in documents:
+            if film_of(identifier) in self.films:
+                counts["sentences removed with a test film"] += len(document)
+                continue
+            for is_test_text, segments in groupby(document, self._holds):
+                if is_test_text:
+                    counts["sentences removed as test text"] += len(list(segments))
+                else:
+                    yield list(segments)

@@ -1,0 +1,105 @@
+"""Test sets inside: passages, one JSON object a line. A passage is a document or a challenge item."""
+
+import json
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import accumulate
+from pathlib import Path
+from typing import Literal
+
+from docfuse.corpus.documents import Document
+from docfuse.errors import UserError
+from docfuse.files import atomic_text
+from docfuse.formats.lines import read_lines, tidy
+
+Condition = Literal["true", "shuffled", "fixed", "none"]
+
+
+@dataclass(frozen=True)
+class Passage:
+    source: list[str]
+    """The sentences that are scored."""
+    reference: list[str]
+    source_context: list[str] = field(default_factory=list)
+    """Sentences before them, which a system may translate but is not scored on."""
+    reference_context: list[str] = field(default_factory=list)
+    """Their references, where the set has them."""
+    wrong: list[str] = field(default_factory=list)
+    """Corrupted versions of a challenge item's reference."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """What contrastive accuracy is broken down by."""
+    origin: str | None = None
+    """The document that an item was cut from, so that items of one document are resampled together."""
+    expected: list[str] = field(default_factory=list)
+    forbidden: list[str] = field(default_factory=list)
+    """A targeted item's translation must hold one of the first, and none of the second."""
+    following: list[str] = field(default_factory=list)
+    """Source sentences after an item."""
+
+    @classmethod
+    def of(cls, document: Document) -> "Passage":
+        return cls([segment[0] for segment in document], [segment[-1] for segment in document])
+
+    @property
+    def document(self) -> Document:
+        return list(zip(self.source, self.reference, strict=True))
+
+
+def write_passages(path: Path, passages: Iterable[Passage]) -> None:
+    with atomic_text(path) as stream:
+        stream.writelines(json.dumps(asdict(passage), ensure_ascii=False) + "\n" for passage in passages)
+
+
+def load_passages(path: Path) -> list[Passage]:
+    with path.open("rb") as stream:
+        return [Passage(**json.loads(line)) for line in stream]
+
+
+def read_translation(path: Path, passages: Sequence[Passage]) -> list[str]:
+    """Tidied as the references are. An outside translation may have a blank line after each document."""
+    lengths = [len(passage.source) for passage in passages]
+    lines = [tidy(line, Counter()) for line in read_lines(path)]
+    gaps = {end + number for number, end in enumerate(accumulate(lengths))}
+    reached = [lines[gap] for gap in gaps if gap < len(lines)]
+    if reached and not any(reached):
+        lines = [line for number, line in enumerate(lines) if number not in gaps]
+    if len(lines) != sum(lengths):
+        raise UserError(f"{path} has {len(lines)} translations for {sum(lengths)} sentences; give one line for each")
+    return lines
+
+
+def shuffle_context(passages: Sequence[Passage], seed: int) -> list[Passage]:
+    """Give every item the context of another one, by moving contexts along one random cycle."""
+    order = random.Random(seed).sample(range(len(passages)), len(passages))
+    donors = {taker: passages[donor] for taker, donor in zip(order, order[1:] + order[:1], strict=True)}
+    return [_in_context_of(donors[number], item) for number, item in enumerate(passages)]
+
+
+def _in_context_of(donor: Passage, item: Passage) -> Passage:
+    around = {name: getattr(donor, name) for name in ("source_context", "reference_context", "following")}
+    return replace(item, **around)
+
+
+def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
+    """Each sentence that has any before it, with that context. A challenge item stays as it is."""
+    for number, passage in enumerate(passages):
+        if len(passage.source) == 1 and passage.source_context:
+            yield passage
+        for place in range(1, len(passage.source)):
+            own, before = slice(place, place + 1), slice(max(0, place - context), place)
+            sides = (side[part] for part in (own, before) for side in (passage.source, passage.reference))
+            source, reference, source_context, reference_context = sides
+            following = passage.source[place + 1 : place + 2]
+            yield Passage(
+                source, reference, source_context, reference_context, origin=f"document {number}", following=following
+            )
+
+
+def under_condition(items: Sequence[Passage], condition: Condition) -> list[Passage]:
+    """With their true context, another item's, the same for all, or none (Li et al. 2020)."""
+    if condition in ("true", "shuffled"):
+        return list(items) if condition == "true" else shuffle_context(items, seed=1)
+    donor = max(items, key=lambda item: len(item.source_context)) if condition == "fixed" else Passage([], [])
+    return [_in_context_of(donor, item) for item in items]

@@ -1,0 +1,146 @@
+"""GPU hours and disk for each job, from the sizes of the cleaned data and the times that the paper reports."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from docfuse.files import read_json
+from docfuse.models.manifest import PretrainedManifest, read_any_manifest
+from docfuse.search.settings import RACING_ROUNDS
+from docfuse.testsets.passages import load_passages
+from docfuse.training.recipes import Recipe
+from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.graph import Graph
+
+# Appendix A.1: the News baseline (60.5M parameters, 100k updates of 22k subwords) took 7 hours on 8 V100s.
+_TRAINING_HOURS = 7 * 8 / (60.5e6 * 100_000 * 22_000)  # for one parameter and subword
+# Table 4: its 2,169 validation sentences took 5.4 minutes at beam 12 with three models (131M parameters).
+_SEARCH_HOURS = 5.4 / 60 / (2169 * 12 * 131e6)  # for one sentence, hypothesis and parameter
+_BINARY_BYTES = 0.6  # for each byte of text: about 4 bytes a subword, 2 bytes an id, and the index
+_CHECKPOINT_BYTES = 3 * 12  # for each parameter: the newest, last and best, each with Adam's two averages
+
+BASIS = [
+    "GPU hours are V100 hours, scaled from the paper and not measured with docfuse. Training: its News baseline took "
+    "56, scaled by parameters, updates and batch. Search: its Table 4 has 5.4 minutes for 2,169 sentences, scaled by "
+    "sentences, grid points, beam and parameters; the work that grid points share is not deducted. Scoring, "
+    "learning scales and waiting in the queue are left out.",
+    f"Disk is measured for what exists. Otherwise a back-translation is as large as its text, binarised data takes "
+    f"{_BINARY_BYTES} bytes for each byte of a context window, and every training holds checkpoints at once.",
+]
+
+
+@dataclass(frozen=True)
+class Cost:
+    gpu_hours: float = 0
+    kept_bytes: float = 0
+    scratch_bytes: float = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+class Estimator:
+    """Needs the cleaned corpora and the test sets on disk."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.jobs = graph.jobs
+        self._text, self._sentences = cache(self._find_text), cache(self._count_sentences)
+
+    def parameters(self, model: Path) -> int:
+        job = self.jobs.get(model)
+        if isinstance(job, jobs.MiniAttentionJob):
+            return self.parameters(job.tm)
+        if not isinstance(job, jobs.TrainJob):
+            manifest = read_any_manifest(model)
+            if isinstance(manifest, PretrainedManifest):
+                return manifest.weight_bytes // 2  # at most
+            return manifest.architecture.parameters(len(manifest.vocabulary.pieces))
+        maker = self.jobs.get(job.vocabulary)
+        if isinstance(maker, jobs.VocabularyJob):
+            size = maker.settings.size
+        else:
+            size = len(read_any_manifest(job.vocabulary).vocabulary.pieces)
+        return self._recipe(job).architecture(job.source_language is not None).parameters(size)
+
+    def _recipe(self, job: jobs.TrainJob) -> Recipe:
+        return job.recipe.for_corpus(int(self._text(job.data)[0])) if job.recipe.sized else job.recipe
+
+    def cost(self, job: jobs.Job) -> Cost:
+        if isinstance(job, jobs.TrainJob):
+            return self._training(job)
+        if isinstance(job, jobs.MiniAttentionJob):
+            size = self.parameters(job.output)
+            return Cost(_TRAINING_HOURS * size * job.fitting.updates * job.fitting.batch, kept_bytes=4 * size)
+        if isinstance(job, jobs.BackTranslateJob):
+            sentences, text = self._text(job.output)
+            return Cost(self._search(jobs.Models(tm=job.model), sentences, job.decoding.beam), scratch_bytes=text)
+        if isinstance(job, jobs.RoundTripJob):
+            sentences, text = self._text(job.output)
+            return Cost(self._search(jobs.Models(tm=job.model), sentences, 1), scratch_bytes=text)
+        if isinstance(job, jobs.DecodeJob):
+            return Cost(self._search(job.models, self._sentences(job.testset) / job.shard.count, job.decoding.beam))
+        if isinstance(job, jobs.GridShardJob):
+            return Cost(self._grid(job.models, job.grid) / job.shard.count / job.grid.rounds)
+        if isinstance(job, jobs.TuneJob) and isinstance(job.method, jobs.GridPlan) and not job.shards:
+            return Cost(self._grid(job.models, job.method))
+        if isinstance(job, jobs.JoinJob) and job.stage == "join":
+            return Cost(kept_bytes=self._text(job.output)[1])
+        if isinstance(job, jobs.MixJob | jobs.BinariseJob):
+            return Cost(scratch_bytes=self._text(job.output)[1])
+        return Cost()
+
+    def _training(self, job: jobs.TrainJob) -> Cost:
+        growth = self._text(job.data)[0] / read_json(job.recipe_is_for)["sentences"] if job.recipe_is_for else 1
+        size = self.parameters(job.output)
+        hours = _TRAINING_HOURS * size * job.recipe.updates * growth * self._recipe(job).batch
+        return Cost(hours, kept_bytes=4 * size, scratch_bytes=_CHECKPOINT_BYTES * size)
+
+    def _search(self, models: jobs.Models, sentences: float, beam: int) -> float:
+        ilm = {"no-context": models.lm, "zero": models.tm}.get(str(models.ilm), models.ilm)
+        size = sum(self.parameters(model) for model in (models.tm, models.lm, ilm) if isinstance(model, Path))
+        tm = self.jobs.get(models.tm) if models.tm else None
+        window = 1 + tm.context if isinstance(tm, jobs.TrainJob) else 1  # 'last sentence' search translates it all
+        return _SEARCH_HOURS * sentences * window * beam * size
+
+    def _grid(self, models: jobs.Models, grid: jobs.GridPlan) -> float:
+        documents = len(load_passages(grid.valid))
+        share = min(grid.documents or documents, documents) / documents
+        rounds = RACING_ROUNDS if grid.rounds > 1 else [(1, 0)]
+        passes = sum(part * min(most or grid.points, grid.points) for part, most in rounds)
+        return self._search(models, passes * share * self._sentences(grid.valid), grid.decoding.beam)
+
+    def _count_sentences(self, testset: Path) -> int:
+        return sum(len(passage.source_context) + len(passage.source) for passage in load_passages(testset))
+
+    def _find_text(self, path: Path) -> tuple[float, float]:
+        """The sentences and bytes of a corpus, or of binarised data."""
+        job = self.jobs[path]
+        if isinstance(job, jobs.BackTranslateJob):
+            sentences, size = self._text(job.corpus)
+            share = min(job.max_sentences or math.inf, sentences) / sentences / job.shard.count
+            return share * sentences, share * size * 2
+        if isinstance(job, jobs.RoundTripJob):
+            sentences, size = self._text(job.corpus)
+            return sentences / job.shard.count, size / job.shard.count
+        if isinstance(job, jobs.JoinJob):
+            return sum(self._text(s)[0] for s in job.shards), sum(self._text(s)[1] for s in job.shards)
+        if isinstance(job, jobs.MixJob):
+            parts = [self._text(job.authentic), self._text(job.synthetic)]
+            each = max(sentences for sentences, _ in parts)
+            return 2 * each, sum(size * each / sentences for sentences, size in parts)
+        if isinstance(job, jobs.BinariseJob):
+            return self._binary(job)
+        return read_json(summary_of(path))["sentences"], path.stat().st_size
+
+    def _binary(self, job: jobs.BinariseJob) -> tuple[float, float]:
+        sentences = size = 0.0
+        for path in job.documents + job.sentences:
+            maker = self.jobs[path]
+            columns = maker.sides if isinstance(maker, jobs.CorpusJob) else 2
+            copies = 1 + job.context if path in job.documents else 1
+            sentences += self._text(path)[0]
+            size += self._text(path)[1] * copies * len(job.sides) / columns * _BINARY_BYTES
+        share = min(1, self._text(job.no_larger_than)[0] / sentences) if job.no_larger_than else 1
+        return share * sentences, share * size

@@ -1,0 +1,72 @@
+"""A finished job's stamp: the settings that it ran with, the files of its folder, and its provenance."""
+
+import platform
+import resource
+import sys
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from docfuse.files import checksum, write_text
+from docfuse.records import Record
+from docfuse.workflow.plan.jobs import CorpusJob, Job, TestsetJob
+
+_PACKAGES = {
+    name: name for name in ("torch", "fairseq", "transformers", "sentencepiece", "sacrebleu", "numpy", "eflomal")
+}
+_PACKAGES |= {"comet": "unbabel-comet", "snowballstemmer": "snowballstemmer", "stop_words": "stop-words"}
+
+
+class Stamp(Record):
+    lineage: str
+    files: list[str]
+    seconds: float | None = None
+    """Of the attempt that finished it."""
+    peak_mb: float | None = None
+    packages: dict[str, str] = {}
+    checksums: dict[str, str] = {}
+    """The SHA-256 of the outside data that it read."""
+
+
+def write_stamp(job: Job, seconds: float | None = None) -> None:
+    if job.stamp:
+        files = sorted(str(path.relative_to(job.output)) for path in job.output.rglob("*") if path.is_file())
+        peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        noted = {"seconds": seconds, "peak_mb": peak / 1024, "packages": _packages(), "checksums": _checksums(job)}
+        write_text(
+            Path(job.stamp), Stamp.model_validate({"lineage": job.lineage, "files": files, **noted}).model_dump_json()
+        )
+
+
+def _packages() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for module in _PACKAGES.keys() & sys.modules.keys():
+        with suppress(PackageNotFoundError):
+            found[_PACKAGES[module]] = version(_PACKAGES[module])
+    return found
+
+
+def _checksums(job: Job) -> dict[str, str]:
+    """A folder's is that of its files, one after another in the order of their names."""
+    sources = job.sources if isinstance(job, CorpusJob) else [job.source] if isinstance(job, TestsetJob) else []
+    paths = {path for source in sources for path in source.paths.values()}
+    return {str(path): checksum("sha256", *filter(Path.is_file, [path, *sorted(path.rglob("*"))])) for path in paths}
+
+
+def remove_stamp(job: Job) -> None:
+    if job.stamp:
+        Path(job.stamp).unlink(missing_ok=True)
+
+
+def read_stamp(path: Path) -> Stamp | None:
+    try:
+        return Stamp.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def stamp_time(job: Job) -> float | None:
+    """When the job finished, if that was with today's settings and its folder has lost no file since."""
+    stamp = read_stamp(path := Path(job.stamp))
+    is_whole = stamp and stamp.lineage == job.lineage and all((job.output / name).exists() for name in stamp.files)
+    return path.stat().st_mtime if is_whole else None

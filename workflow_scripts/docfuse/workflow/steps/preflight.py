@@ -1,0 +1,13 @@
+"""Sum up the checks, and estimate what the rest of the experiment will take."""
+
+from docfuse.config.schema import Config
+from docfuse.files import write_text
+from docfuse.reporting.preflight import preflight_text
+from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.plan.jobs import PreflightJob
+
+
+def run(job: PreflightJob) -> None:
+    text = preflight_text(job, Plan(Config.model_validate_json(job.config)))
+    write_text(job.output, text)
+    print(text)
