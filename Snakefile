@@ -10,11 +10,11 @@ HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "workflow_scripts"))
 
 from docfuse.config.schema import NAME
-from docfuse.workflow.snakemake import Session, refuse, stop_polling
+from docfuse.workflow.snakemake import Session, has_own_config
 from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
-if not workflow.overwrite_configfiles:
+if not has_own_config(workflow):
 
     configfile: HERE / "config.yaml"
 
@@ -22,8 +22,9 @@ if not workflow.overwrite_configfiles:
 session = Session(workflow, config)
 plan, layout, requests = session.plan, session.plan.layout, session.requests
 
-# Every rule hands its job to the stage of that name in docfuse/stages. Progress shows; the rest is logged.
-STAGE = session.python() + " stage <<< {params.job:q} 2> {log:q}"
+# Every rule hands its job to a module in docfuse/workflow/steps. Progress is shown, and the rest is logged.
+# Each input says which rules make it. `outdated` makes a rule run again when its job's settings have changed.
+STEP = session.python() + " step <<< {params.job:q} 2> {log:q}"
 
 
 report: "rules/captions/workflow.rst"
@@ -46,7 +47,7 @@ wildcard_constraints:
 rule report:
     """The default target. So is each table and figure under its name, `fetch` and `preflight`."""
     input:
-        layout.report,
+        report=layout.report,
 
 
 include: "rules/preparation.smk"
@@ -59,7 +60,7 @@ include: "rules/reporting.smk"
 
 
 onstart:
-    stop_polling(workflow)
+    session.stop_polling()
 
 
 onsuccess:

@@ -1,10 +1,16 @@
 # Section 5: synthetic documents, and their mix with the authentic data.
 
+synthetic_shards = session.jobs(layout.synthetic_shard)
+synthetic_corpora = session.jobs(layout.synthetic)
+mixes = session.jobs(layout.mix)
+
 
 rule back_translate:
     """Translate one shard of monolingual documents with the backward system, or forward again for DocRepair."""
     input:
-        session.inputs(layout.synthetic_shard),
+        model=synthetic_shards.input("model"),  # from train or import_model
+        corpus=synthetic_shards.input("corpus"),  # from clean_corpus or join_shards
+        outdated=synthetic_shards.outdated,
     output:
         layout.with_summary(layout.synthetic_shard),
     log:
@@ -16,15 +22,16 @@ rule back_translate:
     resources:
         **requests.inference(minutes=480),
     params:
-        job=session.job(layout.synthetic_shard),
+        job=synthetic_shards.job,
     shell:
-        STAGE
+        STEP
 
 
 rule join_shards:
     """Put the shards together as synthetic documents."""
     input:
-        session.inputs(layout.synthetic),
+        shards=synthetic_corpora.input("shards"),  # from back_translate
+        outdated=synthetic_corpora.outdated,
     output:
         layout.with_summary(layout.synthetic),
     log:
@@ -35,15 +42,17 @@ rule join_shards:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.synthetic),
+        job=synthetic_corpora.job,
     shell:
-        STAGE
+        STEP
 
 
 rule mix_corpora:
     """Oversample, and build pseudo-documents."""
     input:
-        session.inputs(layout.mix),
+        authentic=mixes.input("authentic"),  # from clean_corpus
+        synthetic=mixes.input("synthetic"),  # from join_shards
+        outdated=mixes.outdated,
     output:
         layout.mix,
     log:
@@ -54,6 +63,6 @@ rule mix_corpora:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.mix),
+        job=mixes.job,
     shell:
-        STAGE
+        STEP

@@ -2,11 +2,17 @@
 
 from docfuse.corpus.planted.generator import FILES
 
+planted_corpora = session.jobs(layout.planted)
+corpora = session.jobs(layout.corpus)
+testsets = session.jobs(layout.testset)
+vocabularies = session.jobs(layout.vocabulary)
+overlaps = session.jobs(layout.overlap)
+
 
 rule generate:
     """Write the synthetic corpus."""
     input:
-        session.inputs(layout.planted),
+        outdated=planted_corpora.outdated,
     output:
         [f"{layout.planted}/{name}" for name in FILES],
     log:
@@ -17,15 +23,17 @@ rule generate:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.planted),
+        job=planted_corpora.job,
     shell:
-        STAGE
+        STEP
 
 
 rule clean_corpus:
     """Read and clean parallel or monolingual training data."""
     input:
-        session.inputs(layout.corpus),
+        sources=corpora.input("sources"),  # from download or generate
+        exclude=corpora.input("exclude"),  # from read_testset
+        outdated=corpora.outdated,
     output:
         layout.with_summary(layout.corpus),
     log:
@@ -36,15 +44,17 @@ rule clean_corpus:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.corpus),
+        job=corpora.job,
     shell:
-        STAGE
+        STEP
 
 
 rule read_testset:
-    """Read a validation, test or challenge set."""
+    """Read a validation, test or challenge set, or give a sample of one another context."""
     input:
-        session.inputs(layout.testset),
+        files=testsets.input("files"),  # from download or generate
+        testset=testsets.input("testset"),  # from read_testset
+        outdated=testsets.outdated,
     output:
         layout.testset,
     log:
@@ -55,15 +65,16 @@ rule read_testset:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.testset),
+        job=testsets.job,
     shell:
-        STAGE
+        STEP
 
 
 rule learn_vocabulary:
     """Learn the joint SentencePiece BPE vocabulary."""
     input:
-        session.inputs(layout.vocabulary),
+        corpus=vocabularies.input("corpus"),  # from clean_corpus
+        outdated=vocabularies.outdated,
     output:
         directory(layout.vocabulary),
     log:
@@ -74,15 +85,17 @@ rule learn_vocabulary:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.vocabulary),
+        job=vocabularies.job,
     shell:
-        STAGE
+        STEP
 
 
 rule count_overlap:
     """Count a test set's sentences in a training corpus."""
     input:
-        session.inputs(layout.overlap),
+        testset=overlaps.input("testset"),  # from read_testset
+        corpus=overlaps.input("corpus"),  # from clean_corpus
+        outdated=overlaps.outdated,
     output:
         layout.overlap,
     log:
@@ -92,6 +105,6 @@ rule count_overlap:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.overlap),
+        job=overlaps.job,
     shell:
-        STAGE
+        STEP

@@ -1,10 +1,27 @@
 # Tuning and running systems.
 
+tunings = session.jobs(layout.scales)
+grid_shards = session.jobs(layout.grid_shard)
+translations = session.jobs(layout.translation, step="decode")
+translation_shards = session.jobs(layout.translation_shard)
+joined_translations = session.jobs(layout.translation, step="join_translation")
+
 
 rule tune:
-    """Find a system's fusion scales, by grid search or learning."""
+    """Find a system's fusion scales by grid search or learning, or fit its method's own weights."""
     input:
-        session.inputs(layout.scales),
+        tm=tunings.input("tm"),  # from train or import_model
+        lm=tunings.input("lm"),  # from train or import_model
+        ilm=tunings.input("ilm"),  # from train, train_mini_attention or import_model
+        helpers=tunings.input("helpers"),  # from train or import_model
+        scales=tunings.input("scales"),  # from tune
+        word_lists=tunings.input("word_lists"),  # from the user
+        candidates=tunings.input("candidates"),  # from the user
+        valid=tunings.input("valid"),  # from read_testset
+        testsets=tunings.input("testsets"),  # from read_testset
+        data=tunings.input("data"),  # from join_shards, clean_corpus or read_testset
+        shards=tunings.input("shards"),  # from search_grid_shard
+        outdated=tunings.outdated,
     output:
         directory(layout.scales),
         layout.with_summary(layout.scales)[1],
@@ -19,15 +36,21 @@ rule tune:
     resources:
         **requests.inference(minutes=480),
     params:
-        job=session.job(layout.scales),
+        job=tunings.job,
     shell:
-        STAGE
+        STEP
 
 
 rule search_grid_shard:
     """Decode one shard of a grid search."""
     input:
-        session.inputs(layout.grid_shard),
+        tm=grid_shards.input("tm"),  # from train or import_model
+        lm=grid_shards.input("lm"),  # from train or import_model
+        ilm=grid_shards.input("ilm"),  # from train, train_mini_attention or import_model
+        candidates=grid_shards.input("candidates"),  # from the user
+        valid=grid_shards.input("valid"),  # from read_testset
+        shards=grid_shards.input("shards"),  # from search_grid_shard
+        outdated=grid_shards.outdated,
     output:
         layout.grid_shard,
     log:
@@ -39,15 +62,23 @@ rule search_grid_shard:
     resources:
         **requests.inference(minutes=480),
     params:
-        job=session.job(layout.grid_shard),
+        job=grid_shards.job,
     shell:
-        STAGE
+        STEP
 
 
 rule decode:
     """Translate a test set."""
     input:
-        session.inputs(layout.translation, stage="decode"),
+        tm=translations.input("tm"),  # from train or import_model
+        lm=translations.input("lm"),  # from train or import_model
+        ilm=translations.input("ilm"),  # from train, train_mini_attention or import_model
+        helpers=translations.input("helpers"),  # from train or import_model
+        scales=translations.input("scales"),  # from tune
+        weights=translations.input("weights"),  # from tune
+        word_lists=translations.input("word_lists"),  # from the user
+        testset=translations.input("testset"),  # from read_testset
+        outdated=translations.outdated,
     output:
         layout.with_summary(layout.translation),
     log:
@@ -58,15 +89,23 @@ rule decode:
     resources:
         **requests.inference(minutes=120),
     params:
-        job=session.job(layout.translation),
+        job=translations.job,
     shell:
-        STAGE
+        STEP
 
 
 rule decode_shard:
     """Translate some of a test set's documents."""
     input:
-        session.inputs(layout.translation_shard),
+        tm=translation_shards.input("tm"),  # from train or import_model
+        lm=translation_shards.input("lm"),  # from train or import_model
+        ilm=translation_shards.input("ilm"),  # from train, train_mini_attention or import_model
+        helpers=translation_shards.input("helpers"),  # from train or import_model
+        scales=translation_shards.input("scales"),  # from tune
+        weights=translation_shards.input("weights"),  # from tune
+        word_lists=translation_shards.input("word_lists"),  # from the user
+        testset=translation_shards.input("testset"),  # from read_testset
+        outdated=translation_shards.outdated,
     output:
         layout.with_summary(layout.translation_shard),
     log:
@@ -77,15 +116,16 @@ rule decode_shard:
     resources:
         **requests.inference(minutes=120),
     params:
-        job=session.job(layout.translation_shard),
+        job=translation_shards.job,
     shell:
-        STAGE
+        STEP
 
 
 rule join_translation:
     """Put a test set's translated shards together."""
     input:
-        session.inputs(layout.translation, stage="join_translation"),
+        shards=joined_translations.input("shards"),  # from decode_shard
+        outdated=joined_translations.outdated,
     output:
         layout.with_summary(layout.translation),
     log:
@@ -96,6 +136,6 @@ rule join_translation:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.translation),
+        job=joined_translations.job,
     shell:
-        STAGE
+        STEP

@@ -1,10 +1,17 @@
-# All that needs a network, which runs where Snakemake does; and the checks of `preflight`.
+# The rules that need a network, and so run where Snakemake does, and the checks of the target `preflight`.
+
+downloads = session.jobs(layout.download)
+comet_models = session.jobs(layout.comet_model)
+imports = session.jobs(layout.imported)
+environment_checks = session.jobs(layout.environment)
+gpu_checks = session.jobs(layout.gpu)
+preflights = session.jobs(layout.preflight)
 
 
 rule download:
     """Fetch a file from the mirror or its URL, and verify it."""
     input:
-        session.inputs(layout.download),
+        outdated=downloads.outdated,
     output:
         layout.download,
     log:
@@ -16,15 +23,15 @@ rule download:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.download),
+        job=downloads.job,
     shell:
-        STAGE
+        STEP
 
 
 rule download_comet:
     """Fetch COMET's model and tokenizer."""
     input:
-        session.inputs(layout.comet_model),
+        outdated=comet_models.outdated,
     output:
         directory(layout.comet_model),
     log:
@@ -35,15 +42,16 @@ rule download_comet:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.comet_model),
+        job=comet_models.job,
     shell:
-        STAGE
+        STEP
 
 
 rule import_model:
     """Make a model folder from a Hugging Face model or a fairseq checkpoint."""
     input:
-        session.inputs(layout.imported),
+        model=imports.input("model"),  # from the user
+        outdated=imports.outdated,
     output:
         directory(layout.imported),
     log:
@@ -54,15 +62,15 @@ rule import_model:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.imported),
+        job=imports.job,
     shell:
-        STAGE
+        STEP
 
 
 rule check_environment:
     """Make Snakemake build an environment, and note its packages."""
     input:
-        session.inputs(layout.environment),
+        outdated=environment_checks.outdated,
     output:
         layout.environment,
     log:
@@ -73,15 +81,15 @@ rule check_environment:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.environment),
+        job=environment_checks.job,
     shell:
-        STAGE
+        STEP
 
 
 rule check_gpu:
     """Use a GPU from inside a job."""
     input:
-        session.inputs(layout.gpu),
+        outdated=gpu_checks.outdated,
     output:
         layout.gpu,
     log:
@@ -92,15 +100,20 @@ rule check_gpu:
     resources:
         **requests.inference(minutes=10),
     params:
-        job=session.job(layout.gpu),
+        job=gpu_checks.job,
     shell:
-        STAGE
+        STEP
 
 
 rule write_preflight:
     """Sum up the checks, and estimate GPU hours and disk."""
     input:
-        session.inputs(layout.preflight),
+        corpora=preflights.input("corpora"),  # from clean_corpus
+        testsets=preflights.input("testsets"),  # from read_testset
+        models=preflights.input("models"),  # from import_model or download_comet
+        environments=preflights.input("environments"),  # from check_environment
+        gpus=preflights.input("gpus"),  # from check_gpu
+        outdated=preflights.outdated,
     output:
         layout.preflight,
     log:
@@ -111,6 +124,6 @@ rule write_preflight:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.preflight),
+        job=preflights.job,
     shell:
-        STAGE
+        STEP

@@ -2,11 +2,19 @@
 
 from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS
 
+tables = session.jobs(layout.table)
+figures = session.jobs(layout.figure)
+reports = session.jobs(layout.report)
+examples = session.jobs(layout.examples)
+interim_reports = session.jobs(layout.interim_report)
+
 
 rule write_table:
     """Write a table in every format."""
     input:
-        session.inputs(layout.table),
+        rows=tables.input("rows"),  # from score, score_comet, score_forced or note_fact
+        overlap_counts=tables.input("overlap_counts"),  # from count_overlap
+        outdated=tables.outdated,
     output:
         report(
             [f"{layout.table}.{suffix}" for suffix in TABLE_FORMATS[:-1]],
@@ -23,15 +31,18 @@ rule write_table:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.table),
+        job=tables.job,
     shell:
-        STAGE
+        STEP
 
 
 rule draw_figure:
     """Draw the learned scales."""
     input:
-        session.inputs(layout.figure),
+        scales=figures.input("scales"),  # from tune
+        vocabulary=figures.input("vocabulary"),  # from learn_vocabulary or import_model
+        text=figures.input("text"),  # from clean_corpus
+        outdated=figures.outdated,
     output:
         report(f"{layout.figure}.{FIGURE_FORMATS[0]}", caption="captions/figure.rst", category="Figures"),
         [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS[1:]],
@@ -43,15 +54,16 @@ rule draw_figure:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.figure),
+        job=figures.job,
     shell:
-        STAGE
+        STEP
 
 
 rule write_report:
     """Write the self-contained HTML report."""
     input:
-        session.inputs(layout.report),
+        results=reports.input("results"),  # from write_table, draw_figure or draw_examples
+        outdated=reports.outdated,
     output:
         report(layout.report, caption="captions/report.rst", category="Report"),
     log:
@@ -62,15 +74,22 @@ rule write_report:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.report),
+        job=reports.job,
     shell:
-        STAGE
+        STEP
 
 
 rule draw_examples:
     """Score the subwords of some sentences that fusion changed."""
     input:
-        session.inputs(layout.examples),
+        tm=examples.input("tm"),  # from train or import_model
+        lm=examples.input("lm"),  # from train or import_model
+        ilm=examples.input("ilm"),  # from train, train_mini_attention or import_model
+        scales=examples.input("scales"),  # from tune
+        testset=examples.input("testset"),  # from read_testset
+        translation=examples.input("translation"),  # from decode or join_translation
+        baseline=examples.input("baseline"),  # from decode or join_translation
+        outdated=examples.outdated,
     output:
         layout.examples,
     log:
@@ -80,15 +99,15 @@ rule draw_examples:
     resources:
         **requests.inference(minutes=30),
     params:
-        job=session.job(layout.examples),
+        job=examples.job,
     shell:
-        STAGE
+        STEP
 
 
 rule write_interim_report:
     """Write the report of whatever has finished, without waiting for anything."""
     input:
-        session.inputs(layout.interim_report),
+        outdated=interim_reports.outdated,
     output:
         layout.interim_report,
     log:
@@ -99,17 +118,15 @@ rule write_interim_report:
     resources:
         **requests.small(),
     params:
-        job=session.job(layout.interim_report),
+        job=interim_reports.job,
     shell:
-        STAGE
+        STEP
 
 
-for target, files in plan.targets.items():
-    if target in plan.config.own_tables and workflow.is_rule(target):
-        refuse(f"config: own_tables: '{target}' is the name of a rule; choose another")
+for target in session.target_names():
 
     rule:
         name:
             target
         input:
-            files,
+            results=plan.targets[target],

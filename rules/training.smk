@@ -1,10 +1,19 @@
-# Every model. Training goes first, since everything waits for it.
+# Training every model. These rules have the highest priority, since everything else waits for them.
+
+binaries = session.jobs(layout.binary)
+trainings = session.jobs(layout.model)
+estimates = session.jobs(layout.model)
 
 
 rule binarise:
     """Build a model's context windows, as subword ids."""
     input:
-        session.inputs(layout.binary),
+        vocabulary=binaries.input("vocabulary"),  # from learn_vocabulary or import_model
+        documents=binaries.input("documents"),  # from clean_corpus, mix_corpora or join_shards
+        sentences=binaries.input("sentences"),  # from clean_corpus, mix_corpora or join_shards
+        no_larger_than=binaries.input("no_larger_than"),  # from clean_corpus
+        valid=binaries.input("valid"),  # from read_testset, clean_corpus or join_shards
+        outdated=binaries.outdated,
     output:
         directory(layout.binary),
     log:
@@ -15,15 +24,18 @@ rule binarise:
     resources:
         **requests.data(),
     params:
-        job=session.job(layout.binary),
+        job=binaries.job,
     shell:
-        STAGE
+        STEP
 
 
 rule train:
     """Train or resume with fairseq, and export the best checkpoint."""
     input:
-        session.inputs(layout.model),
+        data=trainings.input("data"),  # from binarise
+        vocabulary=trainings.input("vocabulary"),  # from learn_vocabulary or import_model
+        recipe_is_for=trainings.input("recipe_is_for"),  # from clean_corpus
+        outdated=trainings.outdated,
     output:
         directory(layout.model),
     log:
@@ -31,22 +43,25 @@ rule train:
     wildcard_constraints:
         model="(?!ilm_mini)[^/]+",
     priority: 4
-    retries: requests.training_retries if workflow.is_main_process else 0
+    retries: requests.training_retries
     conda:
         requests.environment("fairseq")
     threads: requests.training_threads
     resources:
         **requests.training(),
     params:
-        job=session.job(layout.model),
+        job=trainings.job,
     shell:
-        STAGE
+        STEP
 
 
 rule train_mini_attention:
     """Estimate a TM's internal LM by mini self-attention."""
     input:
-        session.inputs(layout.model),
+        tm=estimates.input("tm"),  # from train or import_model
+        corpus=estimates.input("corpus"),  # from clean_corpus
+        valid=estimates.input("valid"),  # from read_testset
+        outdated=estimates.outdated,
     output:
         directory(layout.model),
     log:
@@ -60,6 +75,6 @@ rule train_mini_attention:
     resources:
         **requests.inference(minutes=480),
     params:
-        job=session.job(layout.model),
+        job=estimates.job,
     shell:
-        STAGE
+        STEP

@@ -19,7 +19,7 @@ from docfuse.search.system import assemble
 from docfuse.testsets.passages import Passage, load_passages
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Entry
-from docfuse.workflow.plan.jobs import GridPlan
+from docfuse.tuning.choices import GridPlan
 
 POINTS = Grid().points()
 SEEDS = range(6, 11)  # not 1 to 5, on which racing's rounds were designed

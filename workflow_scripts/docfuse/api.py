@@ -1,18 +1,24 @@
 """What Python users import: loading a system, translating, scoring, and the parts of a fusion rule."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast, get_args
 
 from docfuse.errors import UserError
+from docfuse.files import checked
 from docfuse.formats.lines import tidy
+from docfuse.methods import default_method
+from docfuse.methods.base import Method
+from docfuse.methods.running import LoadedSystem, Translator, load
+from docfuse.methods.setup import Setup
 from docfuse.models.ensemble import load_ensemble
-from docfuse.models.manifest import CACHE, Estimate, Usage
-from docfuse.search.documents import Request, Translator
-from docfuse.search.forced import make_example, sentence_scores
+from docfuse.models.locations import Models
+from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
+from docfuse.search.contrast import contrast
 from docfuse.search.fusion import FusionRule, Step, fuse
+from docfuse.search.requests import Request
 from docfuse.search.settings import (
     TENTHS,
     BeamSettings,
@@ -22,9 +28,9 @@ from docfuse.search.settings import (
     StaticScales,
     restricted_points,
 )
-from docfuse.search.system import System, assemble
+from docfuse.search.system import System
 from docfuse.subwords.vocabulary import MANIFEST
-from docfuse.workflow.plan.jobs import Models
+from docfuse.testsets.passages import Passage
 
 __all__ = [
     "BeamSettings",
@@ -43,7 +49,7 @@ __all__ = [
 ]
 
 Location = str | PathLike[str]
-# For an LM of another vocabulary, with and without the internal LM.
+# The default scales for an LM of another vocabulary, with and without the internal LM.
 _TEXT_SCALES, _PLAIN_TEXT_SCALES = "1,0.3,0.3", "1,0.1,0"
 
 
@@ -54,14 +60,40 @@ def load_system(
     scales: Location | None = None,
     device: str = "auto",
     usage: Usage | None = None,
-) -> System:
+    method: str | Mapping[str, Any] | None = None,
+    weights: Location | None = None,
+) -> LoadedSystem:
     """The arguments are those of `docfuse translate`; `usage` holds its options for Hugging Face models."""
-    models = load_ensemble(**dict(named_models(tm, lm, ilm)), device=device, usage=usage)
-    if scales is None and tm and lm:
+    named, is_fused = named_models(tm, lm, ilm), scales is not None or bool(tm and lm)
+    fields = {"method": method or default_method(is_fused), "models": named, "weights": weights}
+    setup = checked(Setup, fields, "--method", "see docs/command-line.md")
+    needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
+    if method:
+        _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
+    models = load_ensemble(**dict(named), device=device, usage=usage)
+    if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
     if scales is None and ilm:
         raise UserError("an internal LM is subtracted in fusion, which needs a TM; name one with --tm")
-    return assemble(models, None if scales is None else _scales(scales, has_ilm=ilm is not None))
+    found = {
+        "scales": None if scales is None else _scales(scales, has_ilm=ilm is not None),
+        "helpers": {role: Path(name) for role, name in setup.method.helper_names().items()},
+        "languages": _languages(named.tm, usage or Usage()) if setup.method.reads_word_lists else setup.languages,
+    }
+    return load(setup.model_copy(update=found), models, device)
+
+
+def _check_parts(method: Method, **parts: object) -> None:
+    try:
+        method.check({name for name, part in parts.items() if part})
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+def _languages(tm: Path | None, usage: Usage) -> tuple[str, str]:
+    """The language pair that a model folder states, or else the one that the user gave, or else English to German."""
+    stated = read_any_manifest(tm) if tm and (tm / MANIFEST).exists() else usage
+    return stated.source_language or "en", stated.target_language or "de"
 
 
 def named_models(tm: Location | None, lm: Location | None, ilm: Location | None) -> Models:
@@ -102,10 +134,11 @@ def score(
     target_context: Sequence[str] = (),
 ) -> list[float]:
     """Each candidate's score as the translation of `source`: the sum over its subwords and its end."""
-    sources, before = [*_lines(source_context), *_lines([source])], _lines(target_context)
-    return sentence_scores(
-        system, [make_example(system.models, sources, [*before, text]) for text in _lines(candidates)]
-    )
+    if not (texts := _lines(candidates)):
+        return []
+    item = Passage(_lines([source]), texts[:1], _lines(source_context), _lines(target_context), wrong=texts[1:])
+    scorer = system.setup.method.contrast if isinstance(system, LoadedSystem) else contrast
+    return scorer(cast(LoadedSystem, system), [item])[0]
 
 
 def _lines(texts: Sequence[str]) -> list[str]:

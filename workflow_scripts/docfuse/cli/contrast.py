@@ -26,12 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.api import load_system
     from docfuse.corpus.documents import sample
     from docfuse.formats.sources import EvaluationSource, File
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
-    from docfuse.search.contrast import contrast, signature
+    from docfuse.search.contrast import signature
     from docfuse.testsets.reading import read_passages
 
     files: dict[str, File] = (
@@ -45,8 +44,7 @@ def run(given: argparse.Namespace) -> None:
     source = EvaluationSource.model_validate({"format": name, "files": files, "encoding": given.encoding})
     items = read_passages(source, Counter())
     items = sample(items, given.sample or len(items), seed=1)
-    scores = contrast(
-        load_system(given.tm, given.lm, given.ilm, given.scales, given.device, options.usage(given)), items, given.mean
-    )
+    system = options.system(given)
+    scores = system.setup.method.contrast(system, items, given.mean)
     measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))
     print_scores({"contrastive-acc": Score.of(measurement, documents_of(items))}, given.json)

@@ -28,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(given: argparse.Namespace) -> None:
     from docfuse.models.imports import FairseqModel, HuggingFaceModel
-    from docfuse.workflow.plan.jobs import ImportJob
-    from docfuse.workflow.steps.import_model import run as import_model
+    from docfuse.workflow.steps.import_model import ImportJob
 
     if given.output.exists():
         raise UserError(f"{given.output} exists; name a new folder with --output")
@@ -40,4 +39,4 @@ def run(given: argparse.Namespace) -> None:
         model = FairseqModel(fairseq=given.model, **{name: getattr(given, name) for name in _FILES})
     else:
         raise UserError("a fairseq checkpoint needs --dictionary and --subwords")
-    import_model(ImportJob(output=given.output, model=model, languages=tuple(given.languages)))
+    ImportJob(output=given.output, model=model, languages=tuple(given.languages)).run()

@@ -16,7 +16,8 @@ def _parser() -> argparse.ArgumentParser:
     modules = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
     modules |= {"import": import_model, "init": init}
     for name, module in modules.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        summary = str(module.__doc__).replace("%", "%%")  # argparse reads a help text as a format string
+        command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     commands.add_parser("run", help="Run the workflow here, with Snakemake's arguments; by default the demo.")
@@ -28,7 +29,7 @@ def _dispatch(arguments: list[str]) -> int:
         from docfuse.workflow.launch import run_workflow
 
         run_workflow(arguments[1:])
-    if arguments == ["stage"]:  # what rules call, with a job on standard input
+    if arguments == ["step"]:  # what rules call, with a job as JSON on standard input
         from docfuse.workflow.steps import run_job
 
         run_job(sys.stdin.buffer.read().decode())
@@ -56,6 +57,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UserError as error:
         message = str(error)
     # A rule's standard error goes to its log, so its message is also shown where the user is looking.
-    for stream in (sys.stderr, sys.stdout) if arguments == ["stage"] else (sys.stderr,):
+    for stream in (sys.stderr, sys.stdout) if arguments == ["step"] else (sys.stderr,):
         print(f"docfuse: error: {message}", file=stream)
     return 1

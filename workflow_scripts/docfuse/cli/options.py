@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docfuse.errors import UserError
+from docfuse.methods import METHODS
 
 if TYPE_CHECKING:
     from docfuse.formats.sources import Source
+    from docfuse.methods.running import LoadedSystem
     from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
 
@@ -67,13 +69,32 @@ def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
         help="the scales of TM, LM and internal LM, or tuned ones "
         "(default with an LM: on-the-fly, or across vocabularies 1,0.3,0.3)",
     )
+    parser.add_argument(
+        "--method",
+        metavar="NAME|{kind: NAME, ...}",
+        help=f"one of {', '.join(METHODS)}, or its settings as in a config (default: fusion with scales, else plain)",
+    )
+    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="the method's own weights, as tuning left them")
+
+
+def system(given: argparse.Namespace) -> "LoadedSystem":
+    """The system that the options of `add_system` describe."""
+    import yaml
+
+    from docfuse.api import load_system
+
+    try:
+        method = given.method and yaml.safe_load(given.method)
+    except yaml.YAMLError:
+        raise UserError("--method takes a name, or settings such as '{kind: doc-repair, model: FOLDER}'") from None
+    return load_system(given.tm, given.lm, given.ilm, given.scales, given.device, usage(given), method, given.weights)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam", type=positive, default=12, metavar="N", help="default: 12")
     parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
-    parser.add_argument("--rerank", action="store_true", help="search with the TM alone, then re-rank its n-best list")
+    parser.add_argument("--rerank", action="store_true", help="the same as --method nbest")
     group = parser.add_argument_group("context, by default as the models were trained")
     group.add_argument("--source-context", type=count, metavar="N", help="the most earlier source sentences")
     group.add_argument("--target-context", type=count, metavar="N", help="the most earlier target sentences")

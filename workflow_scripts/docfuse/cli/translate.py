@@ -41,13 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from docfuse.api import load_system
-    from docfuse.search.documents import Translator
+    from docfuse.methods.running import Translator
     from docfuse.translation.output import FileTranslator
 
     if given.nbest and given.nbest > given.beam:
         raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
-    system = load_system(given.tm, given.lm, given.ilm, given.scales, given.device, options.usage(given))
+    system = options.system(given)
     is_piped = given.input == STANDARD_INPUT
     shown = given.progress
     if shown is None:  # not where it would run into typed input or into the translation
@@ -61,9 +60,8 @@ def run(given: argparse.Namespace) -> None:
         settings = options.beam_settings(given)
         translator = Translator(system, settings, given.batch_size, keeps_all=bool(given.nbest), progress=bar.update)
         language = given.source_language or system.models.source_language or "en"
-        for text in _pieces(
-            FileTranslator(translator, language, given.split_sentences, _is_waiting if is_piped else bool), given
-        ):
+        files = FileTranslator(translator, language, given.split_sentences, _is_waiting if is_piped else None)
+        for text in _pieces(files, given):
             stream.write(text)
             stream.flush()
         bar.total = bar.n
@@ -76,7 +74,7 @@ def _is_waiting() -> bool:
 
 
 def _count(given: argparse.Namespace) -> int | None:
-    """Where that is known beforehand, and the input can be read twice."""
+    """The number of sentences, if the input is a file that can be read twice and has one on each line."""
     if not given.input.is_file() or given.split_sentences or "srt" in (given.format, guess_format(given.input)):
         return None
     return sum(bool(line.strip()) for line in read_lines(given.input, given.encoding))

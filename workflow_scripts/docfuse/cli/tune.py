@@ -45,13 +45,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import named_models
     from docfuse.corpus.shards import Shard
-    from docfuse.files import atomic_folder
     from docfuse.formats.sources import EvaluationSource, File
+    from docfuse.methods.running import Translator
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
     from docfuse.testsets.reading import read_passages
+    from docfuse.tuning.choices import GridPlan
     from docfuse.tuning.grid import GridSearch
-    from docfuse.tuning.store import write_scales, write_trials
-    from docfuse.workflow.plan.jobs import GridPlan
+    from docfuse.tuning.store import store_best_trial
 
     output = given.output.resolve()
     if output.exists() and not (output.is_dir() and {f.name for f in output.iterdir()} <= {SCALES_FILE, TRIALS}):
@@ -74,17 +74,14 @@ def run(given: argparse.Namespace) -> None:
     journals = output.with_name(f"{output.name}.unfinished")
     models = named_models(given.tm, given.lm, given.ilm)
     progress = partial(print, file=sys.stderr)
-    search = GridSearch(models, plan, passages, journals, given.device, progress, options.usage(given))
+    search = GridSearch(models, plan, passages, journals, given.device, progress, options.usage(given), Translator)
     search.resume()
     if given.shard:
         number = search.run_due_shard(Shard(index=given.shard[0], count=given.shard[1]))
         then = "run them all again" if number + 1 < plan.rounds else "run this without --shard"
         print(f"round {number + 1} of {plan.rounds}: this shard is done; when all are, {then}")
         return
-    best, trials = search.choose()
-    with atomic_folder(output) as folder:
-        write_trials(folder, trials)
-        write_scales(folder, best.scales, search.models)
+    best, trials = store_best_trial(output, search)
     search.forget()
     with suppress(OSError):
         journals.rmdir()

@@ -21,10 +21,13 @@ from docfuse.config.site import Cluster, Resources, Storage
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
 from docfuse.formats.sources import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
+from docfuse.methods.base import REWRITE, Sides
+from docfuse.methods.noisy_channel import ChannelTuning
+from docfuse.methods.released import ChannelScales, MethodFlags, flags_as_method, with_released_settings
 from docfuse.models.imports import ExistingModel
 from docfuse.models.manifest import Estimate, Window
-from docfuse.paper.models import MODELS, REWRITE, ModelRecord
-from docfuse.paper.systems import SystemRecord
+from docfuse.paper.models import MODELS, ModelRecord
+from docfuse.paper.systems import SYSTEMS, SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
@@ -32,6 +35,7 @@ from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.word_lists import WordLists, load_word_lists
 from docfuse.training.recipes import LM_DEFAULTS, Fitting, Recipe, Share
+from docfuse.tuning.choices import Choice
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
@@ -56,7 +60,7 @@ class Recipes(Record):
     tm_llm: Recipe = Recipe()
     lm_llm: Recipe = Recipe()
     ilm_llm: Recipe = Recipe()
-    """These three are trained with the large LM's tokenizer, and start from `tm`, `lm` and `ilm`."""
+    """`tm_llm`, `lm_llm` and `ilm_llm` use the large LM's tokenizer, and start from `tm`, `lm` and `ilm`."""
     doc_repair: Recipe = Recipe()
     """Starts from `document_tm`."""
 
@@ -80,7 +84,7 @@ class Recipes(Record):
 
 class BackTranslation(Record):
     max_sentences: PositiveInt | None = None
-    """Back-translate only the first so many monolingual sentences."""
+    """Back-translate only this many monolingual sentences, from the first on."""
     beam: PositiveInt = 4
     precision: Precision = "fp32"
     shards: PositiveInt = 1
@@ -97,7 +101,7 @@ class RoundTrip(Record):
 class Ablation(Record):
     testset: Name = "test"
     items: PositiveInt = 1000
-    """The most sentences or challenge items of it, in a seeded sample."""
+    """The size of the seeded sample of its sentences or challenge items."""
 
 
 def _listed(value: Any) -> Any:
@@ -123,14 +127,14 @@ class Task(Record):
     parallel_has_documents: bool = True
     """If not, the systems trained on parallel documents are not applicable."""
     mono: Sources = []
-    """Of a parallel source, the target side."""
+    """Documents in the target language. Of a parallel source, only the target side is read."""
     max_mono_sentences: PositiveInt | None = None
     exclude: list[Name] = []
     """Test sets whose text is removed from both training corpora."""
     held_out: NonNegativeInt = 500
-    """The first so many monolingual documents train no model: scales are learned on them."""
+    """How many monolingual documents, from the first on, are kept out of training to learn scales on."""
     held_out_every: PositiveInt = 1
-    """Hold out only every so-manyth of them: by default every 20th where the LM is the only model to train."""
+    """With N, only every Nth document is held out. The default is 20 if the LM is the only model to train."""
     testsets: dict[Name, EvaluationSource] = {}
     """The paper's tables use `valid`, `test`, `pronouns` and `professions`."""
     cleaning: Cleaning = Cleaning()
@@ -139,7 +143,7 @@ class Task(Record):
     """How many earlier sentences the document-level models read."""
     recipes: Recipes = Field(default_factory=lambda: Recipes.model_validate({}))
     shard_examples: PositiveInt = 10_000_000
-    """Training holds the index of about so many examples at a time."""
+    """Training holds the index of about this many examples in memory at a time."""
     back_translation: BackTranslation = BackTranslation()
     models: dict[Name, ExistingModel] = {}
     """Existing models, in place of the models of those names or beside them. Tables 5, 6 and 8 need one named `llm`."""
@@ -154,7 +158,7 @@ class Task(Record):
     @model_validator(mode="before")
     @classmethod
     def _size_the_lm(cls, given: Any) -> Any:
-        """A task without parallel data is not the paper's, so its corpus may be of any size."""
+        """Size the LM to its corpus by default in a task without parallel data, which cannot be the paper's."""
         if not isinstance(given, dict) or given.get("parallel") or not isinstance(given.get("recipes", {}), dict):
             return given
         recipes = given.get("recipes", {})
@@ -165,7 +169,7 @@ class Task(Record):
 
     @cached_property
     def records(self) -> dict[str, ModelRecord]:
-        """The models that it can train."""
+        """The models that the task can train, by name."""
         return MODELS | {name: replace(MODELS["tm_doc"], window=window) for name, window in self.windows.items()}
 
     @cached_property
@@ -176,13 +180,13 @@ class Task(Record):
     def lacks_ilm(self) -> bool:
         return not self.parallel and "ilm" not in self.models
 
-    def languages(self, sides: tuple[int, ...]) -> tuple[str | None, str]:
+    def languages(self, sides: Sides) -> tuple[str | None, str]:
         """What a model of those corpus columns reads (None for an LM) and writes."""
         pair = (self.target_language if sides == REWRITE else self.source_language, self.target_language)
         return pair[sides[0]] if len(sides) == 2 else None, pair[sides[-1]]
 
     def sources(self) -> Iterator[tuple[str, Source]]:
-        """Each with its key."""
+        """Every source of the task, each with its key in the config."""
         yield from ((f"parallel.{index}", source) for index, source in enumerate(self.parallel))
         yield from ((f"mono.{index}", source) for index, source in enumerate(self.mono))
         yield from ((f"testsets.{name}", source) for name, source in self.testsets.items())
@@ -192,36 +196,25 @@ class Task(Record):
         return list(dict.fromkeys(file.data for file in files if isinstance(file, Named)))
 
 
-class ChannelTuning(Record):
-    candidates: PositiveInt = 20
-    """For each sentence."""
-    paths: PositiveInt = 5
-    """The beam over sentences."""
-    forward: Values = [1, 2.5, 5]
-    backward: Values = [0.5, 1]
-    length: Annotated[list[float], Field(min_length=1)] = [0.2, 1, 2]
-    """The weights to try."""
-
-
 class Tuning(Record):
     mode: GridMode = "exact"
     """`exact` scores every point on every sentence; `racing` drops points on growing samples of them."""
     seed: NonNegativeInt = 1
-    """Of racing's order of the documents."""
+    """The seed of the order in which racing reads the documents."""
     grid: Grid = Grid()
     restricted_grid: Values = TENTHS
     documents: PositiveInt | None = None
-    """Search grids on a seeded sample of so many validation documents."""
+    """Search grids on a seeded sample of this many validation documents."""
     beam: PositiveInt | None = None
-    """By default that of `decoding`."""
+    """The beam size of grid searches; by default that of `decoding`."""
     shards: PositiveInt = 1
-    """Jobs for each round of a grid of more than 11 points."""
+    """How many jobs share each round of a grid of more than 11 points."""
     on_the_fly: Values = TENTHS
     on_the_fly_unrestricted: Grid = Grid()
     learning: Fitting = Fitting()
     merging_module: Fitting = Fitting(learning_rate=0.001)
     merging_documents: PositiveInt = 500
-    """The sample of parallel documents that the merging module learns on."""
+    """How many parallel documents the merging module learns on."""
     mini_self_attention: Fitting = Fitting(updates=10_000, learning_rate=0.001)
     noisy_channel: ChannelTuning = ChannelTuning()
 
@@ -240,6 +233,15 @@ class Seeds(Record):
         if len(set(seeds)) < len(seeds):
             raise ValueError("a seed is listed twice")
         return seeds
+
+
+class OwnSystem(MethodFlags, SystemRecord):
+    """A system as a config may write it: with a `method`, or with one of the keys that stand for a method."""
+
+    scales: Annotated[Choice | ChannelScales, Field(discriminator="kind")] | None = None  # type: ignore[assignment]
+
+
+_OwnSystem = Annotated[SystemRecord, BeforeValidator(flags_as_method, json_schema_input_type=OwnSystem)]
 
 
 class Config(Record):
@@ -261,7 +263,7 @@ class Config(Record):
     """COMET's model, as a name or a checkpoint file; null turns the metric off."""
     systems: list[str] | None = None
     """Show, and so build, only these systems."""
-    own_systems: dict[Name, SystemRecord] = {}
+    own_systems: dict[Name, _OwnSystem] = {}
     own_tables: dict[Name, TableRecord] = {}
     report: list[str] | None = None
     """The tables and figures of the report, which is the default target; by default the paper's and your own."""
@@ -269,8 +271,18 @@ class Config(Record):
     cluster: Cluster = Cluster()
     storage: Storage = Storage()
 
+    @cached_property
+    def all_systems(self) -> dict[str, SystemRecord]:
+        """The built-in systems and the config's own, each with the method that it runs under this config."""
+        systems = SYSTEMS | self.own_systems
+        for name, system in systems.items():
+            search = self.decoding if system.scales else BeamSettings()
+            method = with_released_settings(system.method, search, self.tuning.noisy_channel)
+            systems[name] = system.model_copy(update={"method": method})
+        return systems
+
     def testset(self, task: str, name: str) -> EvaluationSource | None:
-        """The task's own, or as `other_test` one of another task with the same languages.
+        """The source of a task's test set. `ted_test` is the set `test` of the task `ted`, if the languages agree.
 
         `test+shuffled` and its like are made from the source of `test`.
         """
@@ -283,6 +295,7 @@ class Config(Record):
         return own.testsets.get(name)
 
     def ablated(self, task: str, name: str) -> tuple[str, Condition | None]:
+        """Split a name such as `test+shuffled` into its test set and its context condition, if it has one."""
         base, _, condition = name.rpartition("+")
         is_derived = base and condition in get_args(Condition) and name not in self.task_settings[task].testsets
         return (base, cast(Condition, condition)) if is_derived else (name, None)

@@ -10,12 +10,12 @@ from docfuse.records import Record
 
 
 class Resources(Record):
-    """What a job that runs a model asks for."""
+    """What a job that runs a model asks the scheduler for."""
 
     threads: PositiveInt | None = None
-    """By default 4 on SLURM, and 1 elsewhere. Training takes these, and the memory, for each GPU."""
+    """By default 4 on SLURM, and 1 elsewhere. Training asks for this many threads, and `memory_mb`, for each GPU."""
     gpus: NonNegativeInt = 1
-    """For training; other jobs ask for one at most. Where torch sees no GPU, training starts so many processes."""
+    """The GPUs of a training job; other jobs ask for one at most. On CPUs, training starts this many processes."""
     memory_mb: PositiveInt = 16_000
     minutes: PositiveInt = 1440
     """The longest that any job asks for. Training asks for all of it, and goes on in another job."""
@@ -51,7 +51,7 @@ Folder = Annotated[Path, AfterValidator(_expanded)]
 
 
 class Storage(Record):
-    """Each lies inside the working directory unless it is set. `~` and `$VARIABLES` are expanded."""
+    """Where files lie. A folder that is not set lies inside the working directory. `~` and `$NAME` are expanded."""
 
     results: Folder | None = None
     """Models, translations, scores and tables, in a folder for each experiment."""
@@ -60,4 +60,4 @@ class Storage(Record):
     downloads: Folder | None = None
     environments: Folder | None = None
     cache: Folder | None = None
-    """Of conda, pip and other tools, whose own default is the home folder."""
+    """The caches of conda, pip and other tools, which would otherwise lie in the home folder."""

@@ -42,10 +42,10 @@ class Files:
 class _Corpus:
     source: Source
     lengths: list[int]
-    """Of its documents, in sentences."""
+    """The number of sentences in each document."""
     words: int
     characters: int
-    """Distinct ones."""
+    """The number of distinct characters."""
 
     def part(self, skip: int = 0, take: int | None = None) -> str:
         fields = self.source.model_dump(mode="json", exclude_defaults=True)
@@ -114,7 +114,7 @@ def starter_config(
 
 
 def _data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str], trains_tm: bool) -> Iterator[str]:
-    """Adds to `testsets` what is cut from the parallel data."""
+    """The config's lines about training data. Sets that are cut from the parallel data are added to `testsets`."""
     lengths, used = parallel.lengths, 0
     wanted = min(_SET_SENTENCES, sum(lengths) // 20)
     if len(lengths) < 10 and not (mono and len(testsets) == 2):

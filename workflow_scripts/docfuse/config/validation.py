@@ -11,13 +11,15 @@ from docfuse.corpus.planted.generator import FILES
 from docfuse.errors import UserError, unknown
 from docfuse.formats.layouts import CONTRASTIVE
 from docfuse.formats.sources import Generated
+from docfuse.methods.base import FORWARD, TARGET, Sides
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import FairseqModel
 from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
-from docfuse.paper.models import BACKWARD, FORWARD, LLM, MODELS, REWRITE, TARGET
-from docfuse.paper.systems import PAPER_SYSTEMS, SYSTEMS, Custom, GridSearch, NoisyChannel, SystemRecord
+from docfuse.paper.models import LLM, MODELS
+from docfuse.paper.systems import PAPER_SYSTEMS, SYSTEMS, SystemRecord
 from docfuse.paper.tables import CORPUS_ROWS, FIGURE, TABLES, further_tables
 from docfuse.testsets.passages import Condition
+from docfuse.tuning.choices import CustomChoice, GridChoice
 
 _TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
 _STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
@@ -37,10 +39,12 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         raise UserError(_explain(problem)) from None
     _check_names(config)
     _check_data(config)
-    named = {model for own in config.own_systems.values() for model in (own.tm, own.lm, own.ilm, own.repair) if model}
-    named |= {own.scales.backward for own in config.own_systems.values() if isinstance(own.scales, NoisyChannel)}
+    named = {model for own in config.own_systems.values() for model in own.model_names()}
     for name in config.tasks:
-        _check_task(f"task_settings.{name}", config.task_settings[name], named)
+        key, task = f"task_settings.{name}", config.task_settings[name]
+        _check_sources(key, task)
+        _check_task(key, task)
+        _check_existing_models(key, task, named)
     for name, system in config.own_systems.items():
         _check_system(f"own_systems.{name}", system, config)
     return config
@@ -127,7 +131,7 @@ def _check_data(config: Config) -> None:
             _require_file(f"data.{name}.path", entry.path)
 
 
-def _check_task(key: str, task: Task, named: set[str]) -> None:
+def _check_sources(key: str, task: Task) -> None:
     if any(source.is_monolingual for source in task.parallel):
         raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
@@ -143,6 +147,9 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
                 if task.planted is None:
                     raise UserError(f"config: {where}: a generated file needs `planted` in its task")
                 _require(where, "generated file", file.generated, FILES)
+
+
+def _check_task(key: str, task: Task) -> None:
     if task.word_lists:
         _require_file(f"{key}.word_lists", task.word_lists)
         _ = task.words  # reading them checks them
@@ -152,6 +159,10 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
         _require(f"{key}.exclude", "test set", name, task.testsets)
     if task.parallel and "valid" not in task.testsets:
         raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
+
+
+def _check_existing_models(key: str, task: Task, named: set[str]) -> None:
+    """`named` holds the models that the config's own systems use."""
     folders = {name: model for name, model in task.models.items() if isinstance(model, Path)}
     manifests = {name: read_any_manifest(folder) for name, folder in folders.items() if name in MODELS}
     # A Hugging Face LM may have any vocabulary.
@@ -172,7 +183,7 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
             _check_model(f"{key}.models.{name}", name, MODELS[name].sides, task)
 
 
-def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> None:
+def _check_model(key: str, name: str, sides: Sides, task: Task) -> None:
     """A model must be of the kind, and between the languages, that its place needs."""
 
     def described(source: str | None, target: str) -> str:
@@ -191,19 +202,29 @@ def _check_model(key: str, name: str, sides: tuple[int, ...], task: Task) -> Non
 
 def _check_system(key: str, system: SystemRecord, config: Config) -> None:
     models = set(MODELS).union(*({*task.models, *task.windows} for task in config.task_settings.values()))
-    _require(f"{key}.tm", "model", system.tm, models)
-    _require(f"{key}.lm", "model", system.lm, {*models, CACHE})
-    _require(f"{key}.repair", "model", system.repair, models)
-    _require(f"{key}.ilm", "model", system.ilm, {*models, *get_args(Estimate)})
-    _require(f"{key}.baseline", "system", system.baseline, {*SYSTEMS, *config.own_systems})
-    for role, sides in (("tm", FORWARD), ("lm", TARGET), ("ilm", TARGET), ("repair", REWRITE)):
+    _require(f"{key}.baseline", "system", system.baseline, config.all_systems)
+    estimates = {"lm": {CACHE}, "ilm": set(get_args(Estimate))}
+    places: dict[str, tuple[str | None, Sides | None]]
+    places = {"tm": (system.tm, FORWARD), "lm": (system.lm, TARGET), "ilm": (system.ilm, TARGET)}
+    places |= {f"method.{role}": (getattr(system.method, role), sides) for role, sides in system.method.helpers.items()}
+    for role, (name, sides) in places.items():
+        _require(f"{key}.{role}", "model", name, models | estimates.get(role, set()))
         for task in config.tasks:
-            _check_model(f"{key}.{role}", getattr(system, role), sides, config.task_settings[task])
-    if isinstance(channel := system.scales, NoisyChannel):
-        _require(f"{key}.scales.backward", "model", channel.backward, models)
-        for task in config.tasks:
-            _check_model(f"{key}.scales.backward", channel.backward, BACKWARD, config.task_settings[task])
-    if isinstance(grid := system.scales, GridSearch):
+            if name and sides:
+                _check_model(f"{key}.{role}", name, sides, config.task_settings[task])
+    for testset in system.method.tuning_sets():
+        if testset != "valid" and not any(config.testset(task, testset) for task in config.tasks):
+            raise UserError(f"config: {key}.method: no task has a test set '{testset}'")
+    _check_scales(key, system, config)
+    for task, files in (system.translations or {}).items():
+        _require(f"{key}.translations", "task", task, config.task_settings)
+        for testset, path in files.items():
+            _require(f"{key}.translations.{task}", "test set", testset, config.task_settings[task].testsets)
+            _require_file(f"{key}.translations.{task}.{testset}", path)
+
+
+def _check_scales(key: str, system: SystemRecord, config: Config) -> None:
+    if isinstance(grid := system.scales, GridChoice):
         sources = [source for task in config.tasks if (source := config.testset(task, grid.testset))]
         if grid.testset != "valid" and not sources:
             raise UserError(f"config: {key}.scales.testset: no task has a test set '{grid.testset}'")
@@ -211,10 +232,5 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
             raise UserError(
                 f"config: {key}.scales: contrastive accuracy needs a contrastive `testset`, such as contrapro"
             )
-    if isinstance(system.scales, Custom):
+    if isinstance(system.scales, CustomChoice):
         _require_file(f"{key}.scales.file", system.scales.file)
-    for task, files in (system.translations or {}).items():
-        _require(f"{key}.translations", "task", task, config.task_settings)
-        for testset, path in files.items():
-            _require(f"{key}.translations.{task}", "test set", testset, config.task_settings[task].testsets)
-            _require_file(f"{key}.translations.{task}.{testset}", path)

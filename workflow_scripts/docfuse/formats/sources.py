@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -20,7 +20,7 @@ from docfuse.files import fingerprint
 from docfuse.formats.archives import locate
 from docfuse.formats.layouts import CHALLENGE, FILE_ROLES, Format, describe_files, format_of_two, guess_format, roles_of
 from docfuse.formats.reading import Columns, Reading, TableOptions
-from docfuse.records import Grown, Record
+from docfuse.records import Record
 
 
 def _without_login(url: str) -> str:
@@ -108,7 +108,7 @@ def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
     return {**given, "format": name, "files": files}
 
 
-class Source(Grown):
+class Source(Record):
     """A path, or a list of a source and a target, stands for the whole record or for its `files`."""
 
     format: Format = "lines"
@@ -127,8 +127,6 @@ class Source(Grown):
     quoting: bool | None = None
     header: bool | None = None
     """These four for tables, where they cannot be inferred."""
-
-    unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting", "header")
 
     @model_validator(mode="before")
     @classmethod
@@ -201,8 +199,6 @@ class EvaluationSource(Source):
     """Jobs that translate it."""
     without_sample: NonNegativeInt = 0
     """First leave out what a `sample` of this size and seed holds, so that one file gives two sets."""
-
-    unsaid_if_default = (*Source.unsaid_if_default, "without_sample")
 
     @model_validator(mode="after")
     def _is_usable(self) -> "EvaluationSource":

@@ -1,20 +1,44 @@
 """N-best re-ranking: the TM searches alone, and the fused system chooses among its translations."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
 
 from docfuse.errors import UserError
-from docfuse.models.scorer import Prompt
-from docfuse.search.beam import Beams, Hypothesis
-from docfuse.search.forced import Example, sentence_scores
+from docfuse.methods.base import Method
+from docfuse.methods.fusion import Fusion
 from docfuse.search.settings import BeamSettings
-from docfuse.search.system import System, assemble
+
+if TYPE_CHECKING:
+    from docfuse.models.scorer import Prompt
+    from docfuse.search.beam import Hypothesis
+    from docfuse.search.system import System
 
 
-class Reranking:
-    """It stands in for `Beams`."""
+class NBest(Method):
+    """The fused system chooses among the TM's `beam` best translations of each sentence."""
+
+    kind: Literal["nbest"] = "nbest"
+
+    needs, takes = Fusion.needs, Fusion.takes
+
+    def search_settings(self, usual: BeamSettings) -> BeamSettings:
+        """The setting carries the method into the grid search for its scales."""
+        return usual.model_copy(update={"rerank": True})
+
+    def searcher(self, system: System, settings: BeamSettings) -> NBestSearcher:
+        return NBestSearcher(system, settings)
+
+
+class NBestSearcher:
+    """Takes the place of `Beams` in the scheduler, so each choice becomes the context of the next sentence."""
 
     def __init__(self, system: System, settings: BeamSettings) -> None:
+        from docfuse.search.beam import Beams
+        from docfuse.search.system import assemble
+
         if system.models.context("tm") or system.models.window:
             raise UserError("n-best re-ranking needs a sentence-level TM")
         self.system, self.settings = system, settings
@@ -28,14 +52,20 @@ class Reranking:
 
     def step(self, joining: Sequence[Prompt] = ()) -> list[tuple[Prompt, Hypothesis]]:
         self.prompts += joining
-        sources = dict.fromkeys(Prompt(prompt.source) for prompt in joining)
+        sources = dict.fromkeys(replace(p, context=(), sentences=1, variant=0, following=()) for p in joining)
         ended = self._beams.step([source for source in sources if source not in self._beams.prompts])
         lists = {prompt.source: best.alternatives[: self.settings.beam] for prompt, best in ended}
-        done = [prompt for prompt in self.prompts if prompt.source in lists]
+        done = [(prompt, lists[prompt.source]) for prompt in self.prompts if prompt.source in lists]
         self.prompts = [prompt for prompt in self.prompts if prompt.source not in lists]
-        groups = [[Example(prompt, found.sentences[0]) for found in lists[prompt.source]] for prompt in done]
-        scores = iter(sentence_scores(self.system, [example for group in groups for example in group]))
-        exponent = self.settings.length_exponent
-        rescored = [[Hypothesis((e.target,), next(scores) / len(e) ** exponent) for e in group] for group in groups]
-        ranked = (tuple(sorted(group, key=lambda found: -found.score)) for group in rescored)
-        return [(prompt, replace(group[0], alternatives=group)) for prompt, group in zip(done, ranked, strict=True)]
+        return self._ranked(done)
+
+    def _ranked(self, lists: Sequence[tuple[Prompt, Sequence[Hypothesis]]]) -> list[tuple[Prompt, Hypothesis]]:
+        """Each prompt's best translation under the fused system, with the whole list as its alternatives."""
+        from docfuse.search.forced import Example, sentence_scores
+
+        examples = [Example(prompt, each.sentences[0]) for prompt, found in lists for each in found]
+        totals = zip(examples, sentence_scores(self.system, examples), strict=True)
+        scores = (total / len(example) ** self.settings.length_exponent for example, total in totals)
+        rescored = [(prompt, [replace(each, score=next(scores)) for each in found]) for prompt, found in lists]
+        ranked = ((prompt, tuple(sorted(found, key=lambda each: -each.score))) for prompt, found in rescored)
+        return [(prompt, replace(found[0], alternatives=found)) for prompt, found in ranked]

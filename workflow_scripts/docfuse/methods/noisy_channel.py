@@ -3,15 +3,114 @@
 log p_LM(E_n | earlier choices) + a log p_TM(E_n | F_n) + b log p_backward(F_n | E_n) + c |E_n|
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from docfuse.models.ensemble import Ensemble
-from docfuse.search.documents import Request, Translator
-from docfuse.search.forced import make_example, sentence_scores
-from docfuse.search.settings import BeamSettings, ChannelWeights, Context
-from docfuse.search.system import System, assemble
-from docfuse.search.windows import Windows
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
+
+from docfuse.files import checked, read_json, write_json
+from docfuse.methods.base import BACKWARD, Method, as_translations
+from docfuse.records import Record
+from docfuse.search.requests import Request, Translation
+from docfuse.search.settings import TRIALS, BeamSettings, Context, described
+from docfuse.testsets.passages import Passage
+
+if TYPE_CHECKING:
+    from docfuse.methods.running import Translator
+    from docfuse.search.system import System
+
+WEIGHTS_FILE = "channel.json"
+
+
+class ChannelWeights(Record):
+    """The weights a, b and c of the formula above. The document LM's weight is 1."""
+
+    forward: NonNegativeFloat = 2.5
+    backward: NonNegativeFloat = 0.5
+    length: float = 0.2
+
+
+class ChannelTuning(Record):
+    """How widely noisy-channel re-ranking searches, and the values that are tried for each of its weights."""
+
+    candidates: PositiveInt = 20
+    """The number of translations of each sentence to choose from."""
+    paths: PositiveInt = 5
+    """The size of the beam over sentences."""
+    forward: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [1, 2.5, 5]
+    backward: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0.5, 1]
+    length: Annotated[list[float], Field(min_length=1)] = [0.2, 1, 2]
+
+    def grid(self) -> list[ChannelWeights]:
+        points = product(self.forward, self.backward, self.length)
+        return [ChannelWeights(forward=a, backward=b, length=c) for a, b, c in points]
+
+
+class NoisyChannel(Method):
+    """The document LM and a backward TM choose among the TM's best translations, a whole document at a time."""
+
+    kind: Literal["noisy-channel"] = "noisy-channel"
+    backward: str = "backward"
+    """The model that translates from the target language into the source language."""
+    tuning: ChannelTuning | None = None
+    """By default the config's `tuning.noisy_channel`."""
+
+    needs = {"tm", "lm"}
+    helpers = {"backward": BACKWARD}
+    drafts_first = True
+
+    @property
+    def sizes(self) -> ChannelTuning:
+        return self.tuning or ChannelTuning()
+
+    def search_settings(self, usual: BeamSettings) -> BeamSettings:
+        return usual.model_copy(update={"beam": self.sizes.candidates})
+
+    def tuning_sets(self) -> list[str]:
+        return ["valid"]
+
+    def lm_scores_alone(self, has_scales: bool) -> bool:
+        return True
+
+    def note(self, beam: int, valid: str) -> str:
+        tried = " x ".join(f"{name} {described(getattr(self.sizes, name))}" for name in ChannelWeights.model_fields)
+        sizes = f"{beam} candidates, {self.sizes.paths} paths"
+        return f"Noisy channel: {sizes}; best BLEU on {valid}, over {tried}. Given references, its LM scores alone."
+
+    def translate(self, translator: Translator, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        weights = ChannelWeights()
+        if folder := translator.loaded.setup.weights:
+            weights = checked(ChannelWeights, read_json(folder / WEIGHTS_FILE), folder, "tune the system again")
+        return map(as_translations, self._search(translator, list(requests))(weights))
+
+    def tune(self, translator: Translator, sets: Mapping[str, list[Passage]], folder: Path) -> None:
+        """Keep the weights with the best validation BLEU. In a tie, the first of them wins."""
+        from docfuse.metrics.base import Segments
+        from docfuse.metrics.overlap import bleu
+
+        best, grid = self._search(translator, list(map(Request.of, sets["valid"]))), self.sizes.grid()
+        references = [[line for passage in sets["valid"] for line in passage.reference]]
+        scores = [bleu(Segments([line for lines in best(each) for line in lines], references)).value for each in grid]
+        write_json(folder / TRIALS, [{"weights": dict(w), "bleu": b} for w, b in zip(grid, scores, strict=True)])
+        write_json(folder / WEIGHTS_FILE, dict(grid[scores.index(max(scores))]))
+
+    def _search(self, translator: Translator, requests: list[Request]) -> Callable[[ChannelWeights], list[list[str]]]:
+        """Find the documents' candidates once, and return a function that picks the best under any weights."""
+        from docfuse.search.windows import Windows
+
+        system, settings = translator.loaded, translator.settings
+        found = lattices(system, system.helpers["backward"], settings, [request.source for request in requests])
+        lm, context = line_scorer(system.judge), Windows.of(system.ensemble, settings.context).target
+
+        def best(weights: ChannelWeights) -> list[list[str]]:
+            documents = best_paths(found, lm, context, weights, self.sizes.paths)
+            return [lines[request.context :] for request, lines in zip(requests, documents, strict=True)]
+
+        return best
 
 
 class Candidate(NamedTuple):
@@ -25,15 +124,18 @@ class Candidate(NamedTuple):
 
 
 Lattice = list[list[Candidate]]
-"""A document: each sentence's candidates."""
+"""The candidates for each sentence of a document."""
 Lines = tuple[str, ...]
 LineScorer = Callable[[Sequence[Lines]], Sequence[float]]
-"""The log-probability of each last line after those before it."""
+"""For each group of lines, the log-probability of its last line after the others."""
 
 
 def lattices(tm: System, backward: System, settings: BeamSettings, documents: Sequence[Sequence[str]]) -> list[Lattice]:
     """The candidates are the TM's `beam` best. An overlong or an empty line has only one."""
-    translator = Translator(tm, settings.model_copy(update={"context": Context(), "rerank": False}), keeps_all=True)
+    from docfuse.search.documents import Translator
+    from docfuse.search.forced import make_example, sentence_scores
+
+    translator = Translator(tm, settings.model_copy(update={"context": Context()}), keeps_all=True)
     sources = list(dict.fromkeys(line for document in documents for line in document))
     found: dict[str, dict[str, tuple[float, int]]] = {}
     for source, (parts,) in zip(sources, translator.search(Request([line]) for line in sources), strict=True):
@@ -52,7 +154,9 @@ def lattices(tm: System, backward: System, settings: BeamSettings, documents: Se
 
 
 def line_scorer(lm: System) -> LineScorer:
-    """It remembers its scores, which no weight changes."""
+    """The scorer remembers its results, since they are the same under all weights."""
+    from docfuse.search.forced import make_example, sentence_scores
+
     known: dict[Lines, float] = {}
 
     def score(windows: Sequence[Lines]) -> list[float]:
@@ -88,16 +192,3 @@ def _best(scored: Iterable[tuple[float, Lines]], context: int) -> list[tuple[flo
     for total, path in sorted(scored, key=lambda pair: -pair[0]):
         kept.setdefault(path[max(0, len(path) - context) :], (total, path))
     return list(kept.values())
-
-
-class ChannelSearch:
-    """Documents' candidates, to be searched under any weights."""
-
-    def __init__(self, models: Ensemble, backward: System, settings: BeamSettings, requests: Sequence[Request]) -> None:
-        self._requests, self._context = requests, Windows.of(models, settings.context).target
-        self._lattices = lattices(assemble(models, None), backward, settings, [request.source for request in requests])
-        self._lm = line_scorer(assemble(models.only("lm"), None))
-
-    def best(self, weights: ChannelWeights, paths: int) -> list[list[str]]:
-        found = best_paths(self._lattices, self._lm, self._context, weights, paths)
-        return [lines[request.context :] for request, lines in zip(self._requests, found, strict=True)]

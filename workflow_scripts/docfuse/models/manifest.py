@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validat
 
 from docfuse.errors import UserError
 from docfuse.files import read_json, read_record
-from docfuse.records import Grown, Record
+from docfuse.records import Record
 from docfuse.subwords.vocabulary import MANIFEST, VocabularyTable
 
 FORMAT_VERSION = 1
@@ -24,7 +24,7 @@ CACHE: Final = "cache"
 """A document LM that needs none: the internal LM, mixed with the subwords of the earlier output."""
 
 
-class Architecture(Grown):
+class Architecture(Record):
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
@@ -41,8 +41,6 @@ class Architecture(Grown):
     """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
     sinusoids: Literal["fairseq", "marian"] = "fairseq"
     """Their rates differ slightly."""
-
-    unsaid_if_default = ("sinusoids",)
 
     def parameters(self, vocabulary_size: int) -> int:
         width, translates = self.width, self.encoder_layers > 0
@@ -84,7 +82,7 @@ class Window(Record):
         return self
 
 
-class Manifest(Grown):
+class Manifest(Record):
     format_version: int = FORMAT_VERSION
     source_language: str | None
     """None for a language model."""
@@ -96,14 +94,12 @@ class Manifest(Grown):
     vocabulary: VocabularyTable
     window: Window | None = None
 
-    unsaid_if_default = ("window",)
-
     @property
     def translates(self) -> bool:
         return self.architecture.encoder_layers > 0
 
 
-class Usage(Grown):
+class Usage(Record):
     """What a Hugging Face model must be told, where it cannot be inferred."""
 
     source_language: str | None = None
@@ -117,8 +113,6 @@ class Usage(Grown):
     """For an LM of another vocabulary than the TM's: it reads spaces between sentences, and not line breaks."""
     neutral_context: str | None = None
     """For the same: a sentence of the target language, which it reads wherever it would have no context."""
-
-    unsaid_if_default = ("running_text", "neutral_context")
 
     @field_validator("neutral_context")
     @classmethod

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from docfuse.corpus.mixing import Shape
+from docfuse.methods.base import BACKWARD, FORWARD, REWRITE, TARGET, Sides
 from docfuse.models.manifest import Window
 
 Role = Literal["tm", "lm", "ilm", "backward"]
-FORWARD, BACKWARD, TARGET = (0, 1), (1, 0), (-1,)
-REWRITE = (0, -1)
-"""From a draft in the target language to its text."""
 ROUND_TRIP = "round_trip"
 LLM = "llm"
 """The large LM of section 6.4.4, which a task's `models` must supply."""
@@ -26,14 +24,14 @@ MIXES: dict[str, tuple[Shape, Shape]] = {
 @dataclass(frozen=True)
 class ModelRecord:
     role: Role
-    """Whose list of seeds it follows."""
+    """Which of the config's lists of seeds it follows."""
     recipe: str
-    sides: tuple[int, ...]
+    sides: Sides
     """The columns of the corpus that it reads and writes."""
     documents: tuple[str, ...] = ()
     """Corpora or mixes that it learns from with context."""
     sentences: tuple[str, ...] = ()
-    """Those that it learns from without."""
+    """Corpora or mixes that it learns from sentence by sentence."""
     no_larger_than: str | None = None
     """A corpus whose number of sentences caps the training data."""
     parent: str | None = None

@@ -12,7 +12,7 @@ CORPUS_ROWS = {"corpus_parallel": "parallel", "corpus_mono": "mono"}
 
 
 class Row(Record):
-    """A system as one table shows it. What is left out comes from the system's record."""
+    """A system as one table shows it. A key that is left out comes from the system's record."""
 
     system: str
     name: str | None = None
@@ -34,7 +34,7 @@ class TableRecord(Record):
     rows: list[Row] = Field(min_length=1)
     """A bare name stands for `{system: name}`."""
     columns: list[Column] = Field(min_length=1)
-    """`testset:metric` stands for the mapping."""
+    """`test:bleu` stands for `{testset: test, metric: bleu}`."""
     first_task_only: bool = False
     """The paper runs its analyses on News alone."""
 
@@ -179,7 +179,7 @@ _COMPARED = ["baseline", "lm_static", "lm_on_the_fly", "bt", *_RIVALS]
 
 
 def further_tables(ablated: str) -> dict[str, TableRecord]:
-    """Those that the paper lacks, which are built only when asked for. `ablated` is the test set to ablate."""
+    """The tables that the paper lacks, which are built only when asked for. `ablated` is the test set to ablate."""
     conditions = [
         Column(
             testset=f"{ablated}+{condition}", metric=metric, against=None if condition == "true" else f"{ablated}+true"

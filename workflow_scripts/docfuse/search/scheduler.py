@@ -1,32 +1,48 @@
 """Keeping the beams full: which waiting sentences join the search, and when."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 
-from docfuse.methods.nbest import Reranking
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Prompt
-from docfuse.search.beam import Beams, Hypothesis
+from docfuse.search.beam import Hypothesis
+from docfuse.search.system import System
 
-_TOKENS_A_SENTENCE = 128  # of source; a batch holds fewer sentences that are longer
+_TOKENS_A_SENTENCE = 128  # source tokens; a batch of longer sentences holds fewer of them
 _CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading the weights and a step's fixed cost
 _SHARED_SCORES, _MOST_ROWS = (2**26, 2**29), 24_000
 _CPU_CACHES = 2**32  # bytes
 _JOINING_SHARE = 8  # sentences join once they are an eighth of those running, so that the encoder has a batch too
 
 
+class Searcher(Protocol):
+    """What the scheduler drives. `Beams` is the usual one, and documents each member."""
+
+    system: System
+    prompts: list[Prompt]
+    evaluated: Counter[str]
+
+    def step(self, joining: Sequence[Prompt] = ()) -> list[tuple[Prompt, Hypothesis]]: ...
+
+    def clear(self) -> None: ...
+
+
 @dataclass(frozen=True)
-class Task:
+class Pending:
+    """A sentence that is ready to be searched."""
+
     prompt: Prompt
     remaining: int
     """The source subwords of this sentence and of all that wait for it."""
     wave: int
     """How many sentences it had to wait for."""
-    finish: Callable[[Hypothesis], "Task | None"]
-    """Takes its translation, and gives the task that was waiting for that."""
+    finish: Callable[[Hypothesis], "Pending | None"]
+    """Takes the sentence's translation, and returns the sentence that was waiting for it."""
 
 
 def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
@@ -43,7 +59,7 @@ def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
         # The larger size only to keep one sentence's points together, which then need far fewer rows than places.
         usual, most = (min(scores // subwords, _MOST_ROWS) // beam for scores in _SHARED_SCORES)
         return max(1, min(max(usual, min(variants, most)), _CPU_CACHES // caches))
-    scores = subwords * len(models.scorers)  # of a row: each model keeps its own
+    scores = subwords * len(models.scorers)  # in one row, since each model keeps its own
     rows = min(max(_CPU_SCORES // scores, _CPU_ROWS[0]), _CPU_ROWS[1])
     return max(1, min(rows // beam, _CPU_CACHES // caches))
 
@@ -54,48 +70,49 @@ class Scheduler:
     With `share`, the search runs in waves instead, each with all the variants of its sentences.
     """
 
-    def __init__(self, beams: Beams | Reranking, size: int, share: bool) -> None:
+    def __init__(self, beams: Searcher, size: int, share: bool) -> None:
         self.beams, self.size, self._share = beams, size, share
         self._in_waves = share or not all(scorer.refills for scorer in beams.system.models.scorers.values())
 
-    def run(self, tasks: Iterable[Task]) -> None:
+    def run(self, ready: Iterable[Pending]) -> None:
         self._known: dict[Prompt, Hypothesis] = {}  # equal prompts are searched once
-        self._waiting: dict[Prompt, list[Task]] = {}
+        self._waiting: dict[Prompt, list[Pending]] = {}
         self._groups: dict[tuple, list[Prompt]] = {}
         self._order: list[tuple] = []  # a heap of the groups' keys
-        if self.beams.prompts:  # of a run that was interrupted
+        if self.beams.prompts:  # left by a call that was interrupted
             self.beams.clear()
-        for task in tasks:
-            self._add(task)
+        for pending in ready:
+            self._add(pending)
         while self._waiting:
             for prompt, best in self._step():
                 self._known[prompt] = best
-                for task in self._waiting.pop(prompt):
-                    self._add(task.finish(best))
+                for pending in self._waiting.pop(prompt):
+                    self._add(pending.finish(best))
 
-    def _add(self, task: Task | None) -> None:
-        while task and task.prompt in self._known:
-            task = task.finish(self._known[task.prompt])
-        if task and task.prompt in self._waiting:
-            self._waiting[task.prompt].append(task)
-        elif task:
-            self._waiting[task.prompt] = [task]
-            self._queue(task)
+    def _add(self, pending: Pending | None) -> None:
+        while pending and pending.prompt in self._known:
+            pending = pending.finish(self._known[pending.prompt])
+        if pending and pending.prompt in self._waiting:
+            self._waiting[pending.prompt].append(pending)
+        elif pending:
+            self._waiting[pending.prompt] = [pending]
+            self._queue(pending)
 
-    def _queue(self, task: Task) -> None:
-        key: tuple = (task.wave, _length(task.prompt), task.prompt.source) if self._share else (-task.remaining,)
+    def _queue(self, pending: Pending) -> None:
+        key: tuple = (
+            (pending.wave, _length(pending.prompt), pending.prompt.source) if self._share else (-pending.remaining,)
+        )
         if self._in_waves and not self._share:  # sentences of like length end together
-            key = (task.wave, -_length(task.prompt))
+            key = (pending.wave, -_length(pending.prompt))
         if key not in self._groups:
             heapq.heappush(self._order, key)
-        self._groups.setdefault(key, []).append(task.prompt)
+        self._groups.setdefault(key, []).append(pending.prompt)
 
     def _joining(self) -> list[Prompt]:
         running = self.beams.prompts
         places = self.size - len(running)
-        if (self._in_waves and running) or min(places, len(self._waiting) - len(running)) * _JOINING_SHARE < len(
-            running
-        ):
+        could_join = min(places, len(self._waiting) - len(running))
+        if (self._in_waves and running) or could_join * _JOINING_SHARE < len(running):
             return []
         tokens = self.size * _TOKENS_A_SENTENCE - sum(map(_length, running))
         joining: list[Prompt] = []

@@ -1,5 +1,6 @@
-"""What a search can be told, and stored fusion scales. Importing this needs no torch."""
+"""The settings of beam search, and the format of stored fusion scales. Importing this needs no torch."""
 
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from docfuse.files import read_record
-from docfuse.records import Grown, Record
+from docfuse.records import Record
 
 TENTHS = [step / 10 for step in range(11)]
 RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
@@ -18,7 +19,7 @@ RACING_ROUNDS += RACING_ROUNDS[-1:] * RACING_STEPS
 Each of the last `RACING_STEPS` drops none, and adds the leader's neighbours in the grid.
 """
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
-CHANNEL_WEIGHTS, TRIALS = "channel.json", "trials.json"
+TRIALS = "trials.json"
 SCALES_FORMAT_VERSION = 1
 
 Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
@@ -32,11 +33,11 @@ Strategy = Literal["last-sentence", "own-output", "full-segment", "reference"]
 
 
 class Context(Record):
-    """What a system is given of its document. What is left out is as its models were trained."""
+    """How much of its document a system reads. A key that is left out follows the models' training."""
 
     source: NonNegativeInt | None = None
     target: NonNegativeInt | None = None
-    """The most earlier sentences on each side."""
+    """The most earlier target sentences to read; `source` is the same for the source side."""
     following: bool = True
     """Whether a TM that was trained with the next source sentence gets it."""
     strategy: Strategy | None = None
@@ -44,7 +45,7 @@ class Context(Record):
     and an LM beside a sentence-level TM reads the system's own output. The reference is an oracle."""
 
 
-class BeamSettings(Grown):
+class BeamSettings(Record):
     beam: PositiveInt = 12
     length_exponent: NonNegativeFloat = 1.0
     """A finished hypothesis's score is its sum over its length to this power."""
@@ -54,14 +55,12 @@ class BeamSettings(Grown):
     max_length_extra: PositiveInt = 10
     """A sentence has at most ratio * source subwords + extra subwords."""
     precision: Precision = "fp32"
-    """Of the matrix products. `fastest` is int8 on a CPU and fp16 on a GPU."""
+    """The precision of the matrix products. `fastest` is int8 on a CPU and fp16 on a GPU."""
 
     rerank: bool = False
-    """Search with the TM alone, and let the fused system choose among its `beam` best translations."""
+    """Use the method `nbest` in place of `fusion`: the fused system chooses among the TM's `beam` best."""
 
     context: Context = Context()
-
-    unsaid_if_default = ("precision", "rerank", "context")
 
 
 class Grid(Record):
@@ -73,6 +72,11 @@ class Grid(Record):
 
     def points(self, has_lm: bool = True, has_ilm: bool = True) -> list[Point]:
         return list(product(self.tm, self.lm if has_lm else [0.0], self.ilm if has_ilm else [0.0]))
+
+
+def described(values: Sequence[float]) -> str:
+    """A list of values to try, as a table's note writes it."""
+    return "{0, 0.1, ..., 1}" if list(values) == TENTHS else "{" + ", ".join(f"{value:g}" for value in values) + "}"
 
 
 def races(mode: GridMode, points: int) -> bool:
@@ -96,7 +100,7 @@ class OnTheFlyScales(Record):
 
 
 class LearnedScales(Record):
-    """Its values lie in the weights file beside the scales file, as do a merging module's."""
+    """Learned scales. Their values lie in the weights file beside the scales file, as a merging module's do."""
 
     kind: Literal["learned"] = "learned"
     restricted: bool
@@ -110,17 +114,9 @@ class MergingScales(Record):
 class CustomScales(Record):
     kind: Literal["custom"] = "custom"
     file: Path
-    """Python source, which is run. In a scales file it is a copy beside that file."""
+    """The Python file that defines the rule. A scales file names a copy that lies beside it."""
     name: str
     parameters: dict[str, Parameter] = {}
-
-
-class ChannelWeights(Record):
-    """Of noisy-channel re-ranking, where the document LM's weight is 1."""
-
-    forward: NonNegativeFloat = 2.5
-    backward: NonNegativeFloat = 0.5
-    length: float = 0.2
 
 
 Scales = Annotated[

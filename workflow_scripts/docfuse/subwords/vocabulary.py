@@ -10,7 +10,7 @@ from sentencepiece import SentencePieceProcessor
 
 from docfuse.errors import UserError
 from docfuse.files import fingerprint, read_json
-from docfuse.records import Grown, Record
+from docfuse.records import Record
 from docfuse.subwords import casing
 
 MANIFEST = "manifest.json"
@@ -47,7 +47,7 @@ class Foreign(Record):
     """What no translation may hold."""
 
 
-class VocabularyTable(Grown):
+class VocabularyTable(Record):
     """The vocabulary's part of a manifest."""
 
     fingerprint: str
@@ -56,8 +56,6 @@ class VocabularyTable(Grown):
     pieces: list[str]
     """The piece of each id."""
     foreign: Foreign | None = None
-
-    unsaid_if_default = ("foreign",)
 
     @classmethod
     def of(cls, pieces: list[str], mode: Casing) -> "VocabularyTable":

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from docfuse.models.manifest import Architecture, Tying
-from docfuse.records import Grown, Record
+from docfuse.records import Record
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 
@@ -20,7 +20,7 @@ _SIZES = {  # below so many sentences
 }
 
 
-class Recipe(Grown):
+class Recipe(Record):
     """A transformer and its training: by default 'base', trained as the paper's high-resource TMs."""
 
     layers: PositiveInt = 6
@@ -48,8 +48,6 @@ class Recipe(Grown):
     """For an LM: its shape and schedule follow the corpus's size."""
     kept: list[str] = []
     """The keys that `sized` leaves alone: by default those that the config sets."""
-
-    unsaid_if_default = ("patience", "sized", "kept")
 
     @model_validator(mode="after")
     def _is_buildable(self) -> "Recipe":

@@ -8,23 +8,26 @@ from itertools import chain, tee
 from typing import Any
 
 from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_sentences
+from docfuse.errors import UserError
 from docfuse.formats.lines import tidy
 from docfuse.formats.reading import Row
 from docfuse.formats.subtitles import Cue
-from docfuse.search.documents import Found, Translator
+from docfuse.methods.running import Translator
+from docfuse.search.documents import Found
 from docfuse.search.explanation import example_of, explain
+from docfuse.search.requests import Translation
 from docfuse.translation.stream import translate_stream
 
 
 @dataclass(frozen=True)
 class FileTranslator:
-    """Each method yields pieces of the output, which are worth flushing."""
+    """Translates a file's lines. The output comes in pieces, each of which is worth writing out at once."""
 
     translator: Translator
     language: str = "en"
-    """Of the source, for its abbreviations."""
+    """The source language, whose abbreviations sentence splitting must know."""
     splits: bool = False
-    is_waiting: Callable[[], bool] = bool
+    is_waiting: Callable[[], bool] | None = None
 
     def _sentences(self, line: str) -> list[str]:
         if not (text := tidy(line, Counter())):
@@ -33,23 +36,28 @@ class FileTranslator:
             self.translator.counts[PARAGRAPHS] += 1
         return split_sentences(text, self.language) if self.splits else [text]
 
-    def _blocks(self, rows: Iterable[Row]) -> Iterator[list[list[Found]]]:
+    def _blocks(self, rows: Iterable[Row]) -> Iterator[list[list[Translation]]]:
         lines = ((identifier, self._sentences(text)) for identifier, (text,) in rows)
         return translate_stream(self.translator, lines, self.is_waiting)
 
-    def _text(self, line: Sequence[Found]) -> str:
-        return " ".join(self.translator.text([part]) for part in line)
+    def _text(self, line: Sequence[Translation]) -> str:
+        """The parts of an overlong sentence are joined by spaces, as sentences are."""
+        parts = ([self.translator.text([part]) for part in each.searches] or [each.text] for each in line)
+        return " ".join(chain.from_iterable(parts))
 
     def text(self, rows: Iterable[Row]) -> Iterator[str]:
         return ("".join(f"{self._text(line)}\n" for line in block) for block in self._blocks(rows))
 
     def details(self, rows: Iterable[Row], nbest: int, subwords: bool) -> Iterator[str]:
         """One JSON object for each line. A line has several `sentences` if it was split or is overlong."""
+        if (method := self.translator.method).drafts_first:
+            raise UserError(f"the method {method.kind} rewrites its search's result, so it has no such scores to show")
         for block in self._blocks(rows):
-            examples = [example_of(part) for line in block for part in line] if subwords else []
+            searches = [[part for sentence in line for part in sentence.searches] for line in block]
+            examples = [example_of(part) for parts in searches for part in parts] if subwords else []
             explained = iter(explain(self.translator.system, examples))
-            for line in block:
-                sentences = [self._detail(part, nbest) for part in line]
+            for line, parts in zip(block, searches, strict=True):
+                sentences = [self._detail(part, nbest) for part in parts]
                 for sentence in sentences if subwords else ():
                     sentence["subwords"] = list(map(asdict, next(explained)))
                 yield json.dumps({"translation": self._text(line), "sentences": sentences}, ensure_ascii=False) + "\n"

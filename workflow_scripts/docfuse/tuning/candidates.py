@@ -12,23 +12,23 @@ from torch import Tensor, nn
 from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
 from docfuse.models.ensemble import Ensemble
-from docfuse.paper.systems import Custom
-from docfuse.search.documents import Request, Translator
+from docfuse.search.documents import Translator
 from docfuse.search.forced import passage_examples, variant_scores
 from docfuse.search.fusion import FusionRule, Static, Step
+from docfuse.search.requests import Request
 from docfuse.search.settings import CustomScales, Scales, StaticScales
 from docfuse.search.states import Placed
 from docfuse.search.system import System, custom_rule, require_one_vocabulary
 from docfuse.testsets.passages import Passage
+from docfuse.tuning.choices import CustomChoice, GridPlan
 from docfuse.tuning.sheet import Block, Entry, Sample
-from docfuse.workflow.plan.jobs import GridPlan
 
-_MOST_SENTENCES = 100_000  # in a block, which is what an interruption can lose
+_MOST_SENTENCES = 100_000  # in one block, which is the most that an interruption can lose
 _CUSTOM_BATCH_SHARE = 8  # a user's rule gets every hypothesis's scores in memory, several times over
 
 
 class _Variants(FusionRule):
-    """Each sentence under its variant's rule."""
+    """Applies to each sentence the rule of its variant, so that one batch can try many settings of a user's rule."""
 
     def __init__(self, rules: Sequence[FusionRule]) -> None:
         super().__init__()
@@ -47,9 +47,9 @@ class _Variants(FusionRule):
 
 
 class Candidates:
-    def __init__(self, models: Ensemble, plan: GridPlan, passages: Sequence[Passage]) -> None:
+    def __init__(self, models: Ensemble, plan: GridPlan, passages: Sequence[Passage], kind: type[Translator]) -> None:
         self.passages, self.scales = passages, list[Scales]()
-        if isinstance(custom := plan.candidates, Custom):
+        if isinstance(custom := plan.candidates, CustomChoice):
             require_one_vocabulary(models, custom.kind)
             settings = (dict(zip(custom.parameters, v, strict=True)) for v in product(*custom.parameters.values()))
             rules = [CustomScales(file=custom.file, name=custom.name, parameters=each) for each in settings]
@@ -58,20 +58,20 @@ class Candidates:
         else:
             self.scales += [StaticScales(values=point) for point in custom]
             self.system = System(models, Static(*custom))
-        self._decoding = plan.decoding
+        self._decoding, self._kind = plan.decoding, kind
         self._translator: Translator | None = None
 
     def translator(self, beam: int) -> Translator:
         if self._translator is None or self._translator.settings.beam != beam:
             self._translator = None  # its memory is needed for the next
             settings = self._decoding.model_copy(update={"beam": beam})
-            self._translator = Translator(self.system, settings, variants=len(self.scales))
+            self._translator = self._kind(self.system, settings, variants=len(self.scales))
             if isinstance(self.system.rule, _Variants):
                 self._translator.batch_size = max(1, self._translator.batch_size // _CUSTOM_BATCH_SHARE)
         return self._translator
 
     def blocks(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-        """Entries of one beam, about a batch at a time. A document's points, which share work, stay together."""
+        """Group entries into blocks of about one batch. A document's points share work, so they stay together."""
         block: list[Entry] = []
         for (beam, _, sentences), group in groupby(entries, key=lambda entry: entry[:3]):
             points, most = list(group), max(1, _MOST_SENTENCES // sentences)

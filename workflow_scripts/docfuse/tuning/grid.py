@@ -16,21 +16,22 @@ from docfuse.corpus.shards import Shard
 from docfuse.files import checksum, fingerprint
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
+from docfuse.models.locations import Models
 from docfuse.models.manifest import Usage
-from docfuse.paper.systems import Custom
+from docfuse.search.documents import Translator
 from docfuse.search.settings import RACING_STEPS, Scales
 from docfuse.testsets.passages import Passage
 from docfuse.tuning import racing
 from docfuse.tuning.candidates import Candidates
+from docfuse.tuning.choices import CustomChoice, GridPlan
 from docfuse.tuning.sheet import Block, Entry, Journal, Sheet
-from docfuse.workflow.plan.jobs import GridPlan, Models
 
 
 @dataclass
 class Trial:
     scales: Scales
     bleu: float | None = None
-    """On all sentences; None for a point that racing dropped."""
+    """The BLEU on all sentences; None for a point that racing dropped."""
     log_likelihood: float | None = None
     """Measured only for the points that tie for the best BLEU."""
     rounds: list[dict[str, float]] = field(default_factory=list)
@@ -47,11 +48,13 @@ class GridSearch:
         device: str = "auto",
         progress: Callable[[str], None] = lambda message: None,
         usage: Usage | None = None,
+        translator: type[Translator] = Translator,
     ) -> None:
-        """What is decoded is noted under `journals`, where the same search finds it again."""
+        """Whatever is decoded is saved under `journals`, so that the same search can go on after an interruption."""
         passages = sample(passages, plan.documents or len(passages), seed=1)
         self.models = load_ensemble(models.tm, models.lm, models.ilm, device, usage)
-        self.candidates, self.sheet, self._progress = Candidates(self.models, plan, passages), Sheet(), progress
+        self.candidates = Candidates(self.models, plan, passages, translator)
+        self.sheet, self._progress = Sheet(), progress
         lengths = [len(passage.source) for passage in passages]
         self.rounds = [racing.Round(list(enumerate(lengths)), plan.decoding.beam, plan.points)]
         if plan.rounds > 1:
@@ -60,30 +63,30 @@ class GridSearch:
         self._grid, self._entrants = plan.candidates, [list(range(plan.points))]
 
     def add(self, blocks: Iterable[Block]) -> None:
-        """What other jobs have decoded."""
+        """Take in the statistics that other jobs have decoded."""
         for block in blocks:
             self.sheet.add(block)
 
     def resume(self) -> None:
-        """Take in the whole journal."""
+        """Take in all that earlier attempts saved in the journal."""
         self.add(self.journal.blocks() if self.journal else [])
 
     def run_shard(self, number: int, shard: Shard) -> Block:
-        """One job's part of a round: all points on some documents, or some points on a long one."""
+        """Decode one job's part of a round: all points on some documents, or some points on a long one."""
         entries = self._share(number, shard)
         noted = self.journal.blocks() if self.journal else []
         self.add(earlier := [block for block in noted if set(entries).issuperset(block.entries)])
         return Block.joined([*earlier, *self.decode(entries, number)])
 
     def run_due_shard(self, shard: Shard) -> int:
-        """For jobs that share a journal: a part of the first round that is not whole, whose number is returned."""
+        """For jobs that share a journal: decode a part of the first unfinished round, and return its number."""
         open_rounds = (n for n in range(len(self.rounds)) if not all(entry in self.sheet for entry in self._entries(n)))
         number = next(open_rounds, len(self.rounds) - 1)
         self.decode(self._share(number, shard), number)
         return number
 
     def choose(self) -> tuple[Trial, list[Trial]]:
-        """The best trial, and all of them. Whatever is still missing is decoded."""
+        """Decode whatever is still missing, and return the best trial and the list of all trials."""
         trials = [Trial(scales) for scales in self.candidates.scales]
         for number, round_ in enumerate(self.rounds):
             self.decode(self._entries(number), number)
@@ -110,7 +113,7 @@ class GridSearch:
         return bleu_of(self.sheet.statistics(round_.beam, round_.sample, point).sum(axis=0, dtype=float))
 
     def decode(self, entries: Sequence[Entry], number: int) -> list[Block]:
-        """Those that the sheet lacks. `number` is their round's."""
+        """Decode the entries that the sheet lacks. `number` is the number of their round."""
         missing, blocks = [entry for entry in entries if entry not in self.sheet], []
         total, points = sum(entry.sentences for entry in missing), len({entry.point for entry in entries})
         stage = f"round {number + 1} of {len(self.rounds)}, " if len(self.rounds) > 1 else ""
@@ -123,7 +126,7 @@ class GridSearch:
         return blocks
 
     def forget(self) -> None:
-        """Once the result is stored."""
+        """Delete the journal. Call this once the result is stored."""
         if self.journal:
             shutil.rmtree(self.journal.folder, ignore_errors=True)
 
@@ -134,13 +137,13 @@ class GridSearch:
             if last + 1 < len(self.rounds) - RACING_STEPS:
                 statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, p) for p in points], float)
                 points = [points[place] for place in racing.survivors(statistics, self.rounds[last + 1].most)]
-            elif not isinstance(self._grid, Custom):
+            elif not isinstance(self._grid, CustomChoice):
                 points = sorted({*points, *racing.neighbours(self._grid, self._leader(round_, points)[0])})
             self._entrants.append(points)
         return self._entrants[number]
 
     def _entries(self, number: int) -> list[Entry]:
-        """What a round adds to the one before."""
+        """The entries that a round needs and the round before it did not."""
         round_, points = self.rounds[number], self._points(number)
         before: set[tuple[tuple[int, int], int]] = set()
         if number and self.rounds[number - 1].beam == round_.beam:
@@ -154,7 +157,7 @@ class GridSearch:
 
 
 def _contents(model: Path) -> list[object]:
-    """A Hugging Face name stands for itself. A large LM's weights would take too long to read."""
+    """What identifies a model: its files' checksums, the size of a file too large to read, or its hub name."""
     files = sorted(file for file in model.rglob("*") if file.is_file())
     return [size if (size := file.stat().st_size) > 2**30 else checksum("sha256", file) for file in files] or [
         str(model)
@@ -162,9 +165,9 @@ def _contents(model: Path) -> list[object]:
 
 
 def _identity(models: Models, usage: Usage | None, plan: GridPlan, passages: Sequence[Passage]) -> str:
-    """Of everything that a point's statistics depend on, by content."""
+    """A fingerprint of the content of everything that a point's statistics depend on."""
     contents = [_contents(m) if isinstance(m, Path) else m for _, m in models]
-    rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, Custom) else None
-    settings = plan.model_dump(mode="json", include={"candidates", "decoding"})
-    told = usage and usage.model_dump() | usage.given
+    rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, CustomChoice) else None
+    settings = {key: value for key, value in plan.identity().items() if key in ("candidates", "decoding")}
+    told = usage and usage.identity() | usage.given
     return fingerprint([contents, told, rule, settings, list(map(astuple, passages))])

@@ -56,13 +56,13 @@ class Layout:
         return f"{self.logs}/{name}.log"
 
     def stamp(self, output: Path) -> str:
-        """A downloaded file has none: its path names its content."""
+        """Where the stamp of an output lies. A downloaded file has none, since its path names its content."""
         if str(output).startswith(self.root + "/"):
             return f"{self.root}/stamps{str(output).removeprefix(self.root)}.stamp"
         return f"{output}.stamp" if output.parent == Path(self.comet_model).parent else ""
 
     def is_replaceable(self, path: Path) -> bool:
-        """It may be purged: it can be made again, and what was made from it still stands."""
+        """True for a file that may be purged: it can be made again, and what was made from it still stands."""
         return str(path).startswith((self.scratch + "/", self.downloads + "/"))
 
     @staticmethod
@@ -71,5 +71,5 @@ class Layout:
 
 
 def summary_of(path: Path) -> Path:
-    """The counts and times of the step that wrote a file or folder."""
+    """The file beside an output that holds the counts and times of the job that wrote it."""
     return path.with_name(f"{path.name}.json")

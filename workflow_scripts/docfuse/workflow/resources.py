@@ -15,10 +15,11 @@ class Requests:
     cluster: Cluster
     environments: Path
     """The folder of the environment files."""
+    may_retry: bool = True
 
     @property
     def on_slurm(self) -> bool:
-        """The profile sets this variable, and jobs inherit it."""
+        """True under `--profile slurm`. The profile sets the variable, and jobs inherit it."""
         return os.environ.get("DOCFUSE_SCHEDULER") == "slurm"
 
     @property
@@ -35,13 +36,12 @@ class Requests:
 
     @property
     def training_retries(self) -> int:
-        return self.cluster.training_attempts - 1 if self.on_slurm else 0
+        return self.cluster.training_attempts - 1 if self.on_slurm and self.may_retry else 0
 
     def environment(self, name: str) -> str:
-        """CUDA builds have files of their own, or a CPU build made earlier on the login node would be reused."""
-        return str(
-            self.environments / ("cuda" if self.uses_cuda and name not in ("text", "align") else "") / f"{name}.yaml"
-        )
+        """An environment's file. CUDA builds have their own, or a CPU build made earlier would be reused."""
+        folder = "cuda" if self.uses_cuda and name not in ("text", "align") else ""
+        return str(self.environments / folder / f"{name}.yaml")
 
     def small(self) -> dict[str, Any]:
         """For rules that run where Snakemake does, since they take seconds."""

@@ -1,10 +1,17 @@
-"""Everything that the Snakefile sets up, and what its rules ask of the plan."""
+"""Connects the plan to Snakemake: validates the config, takes the lock and supplies each rule's inputs.
 
+This is the only module that touches Snakemake's objects. Where it uses one that is not public, a comment says why, and
+`tests/workflow/test_snakemake.py` fails if a new Snakemake moves it.
+"""
+
+import inspect
+import math
 import os
 import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,18 +25,15 @@ from docfuse.workflow.conda import expose_conda
 from docfuse.workflow.launch import PACKAGE
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness, files_of
-from docfuse.workflow.plan.jobs import Job
+from docfuse.workflow.plan.job import Job
 from docfuse.workflow.resources import Requests
 from docfuse.workflow.site import check_keys_are_unique, place, with_site
+from docfuse.workflow.steps import job_text
 from docfuse.workflow.takeover import await_earlier_jobs, claim
 
 STATE = Path(".snakemake", "docfuse")
-# Always newer than any result, so Snakemake reruns a job that has it as an input.
+# This file is newer than any result, so Snakemake reruns a job that has it as an input.
 OUTDATED = STATE / "settings-changed"
-_INSPECTING = (
-    *("--dag", "--rulegraph", "--filegraph", "--d3dag", "--summary", "--detailed-summary", "-S", "-D", "--lint"),
-    *("--list", "-l", "--report", "--unlock", "--print-compilation", "--conda-create-envs-only"),
-)
 
 
 def refuse(message: str) -> NoReturn:
@@ -38,39 +42,38 @@ def refuse(message: str) -> NoReturn:
     os._exit(1)
 
 
-def stop_polling(workflow: Any) -> None:
-    """Turn off Snakemake's default limit of 100 jobs a second, which is never reached.
-
-    For its sake every finished job starts a timer that looks at all waiting jobs' inputs once a second, for ever.
-    After a few hundred jobs that fills a core of the login node, and floods the shared file system.
-    """
-    limiter = workflow.scheduler.job_rate_limiter
-    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+def has_own_config(workflow: Any) -> bool:
+    """True if the command line names a config. `configfile:` would always merge the paper's into it."""
+    return bool(workflow.overwrite_configfiles)
 
 
 class Session:
+    """One run of Snakemake on one config."""
+
     def __init__(self, workflow: Any, settings: Mapping[str, Any]) -> None:
         """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
+        self._workflow, self._started = workflow, math.inf
         try:
-            for path in workflow.configfiles:
+            for path in workflow.configfiles:  # `config` has lost any duplicate keys
                 check_keys_are_unique(Path(path))
             config = load_config(with_site(settings))
             self.plan = Plan(config)
-            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"))
-            self._prepare(workflow)
+            # Snakemake starts itself again inside each cluster job. That copy must not lock, place or retry anything.
+            self._is_main = workflow.is_main_process
+            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self._is_main)
+            self._prepare()
         except UserError as error:
             refuse(str(error))
-        self.freshness = Freshness(self.plan.graph)
 
-    def _prepare(self, workflow: Any) -> None:
+    def _prepare(self) -> None:
         config = self.plan.config
         expose_conda()
-        if not workflow.is_main_process:  # the Snakemake inside a job inherits the rest
+        if not self._is_main:
             for name in config.login_variables():  # only downloads need them, and --verbose logs a job's environment
                 os.environ.pop(name, None)
             return
-        deployment = workflow.deployment_settings
+        # The folder of the environments comes from the config, but Snakemake takes it only as a flag.
+        deployment = self._workflow.deployment_settings
         deployment.conda_prefix = deployment.conda_prefix or config.storage.environments
         if self.requests.uses_cuda:
             # conda would choose torch's build by the login node, which has no GPU. Snakemake does not know that
@@ -81,18 +84,53 @@ class Session:
             if not Path(mirror).is_dir():
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
             os.environ["DOCFUSE_MIRROR"] = str(mirror)
-        if not workflow.output_settings.dryrun and not any(word.startswith(_INSPECTING) for word in sys.argv[1:]):
-            self._lock = claim(STATE, config.experiment)
-            if self.requests.on_slurm:
-                await_earlier_jobs(config.tasks)
         place(config.storage, self.plan.layout)
-        write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
-        self._started = OUTDATED.stat().st_mtime
+
+    @cached_property
+    def freshness(self) -> Freshness:
+        """What is finished on disk. Before the first look, a Snakemake that will run jobs takes the lock.
+
+        That must come before planning, and `onstart` comes after it. Snakemake has `execution_settings` only if it was
+        asked to run jobs, and only once it has read the Snakefile. So this waits until a rule asks for its inputs.
+        """
+        workflow = self._workflow
+        if self._is_main and workflow.execution_settings is not None and not workflow.dryrun:
+            try:
+                self._lock = claim(STATE, self.plan.config.experiment)
+                if self.requests.on_slurm:
+                    await_earlier_jobs(self.plan.config.tasks)
+            except UserError as error:
+                refuse(str(error))
+            workflow.iocache.clear()  # it may have listed the results before those jobs ended
+        if self._is_main:
+            write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
+            self._started = OUTDATED.stat().st_mtime
+        return Freshness(self.plan.graph)
+
+    def jobs(self, pattern: str, step: str | None = None) -> "RuleJobs":
+        return RuleJobs(self, pattern, step)
+
+    def target_names(self) -> Iterator[str]:
+        """The tables, figures and checks that can be asked for by name."""
+        for name in self.plan.targets:
+            if name in self.plan.config.own_tables and self._workflow.is_rule(name):  # Snakemake's own error is obscure
+                refuse(f"config: own_tables: '{name}' is the name of a rule; choose another")
+            yield name
+
+    def stop_polling(self) -> None:
+        """Turn off Snakemake's default limit of 100 jobs a second, which is never reached and has no "off" value.
+
+        For its sake every finished job starts a timer that looks at all waiting jobs' inputs once a second, for ever.
+        After a few hundred jobs that fills a core of the login node, and floods the shared file system.
+        """
+        scheduler = self._workflow.scheduler
+        if (limiter := scheduler.job_rate_limiter) and (limiter.max_jobs, limiter.timespan) == (100, 1):
+            scheduler.job_rate_limiter = None
 
     def python(self) -> str:
         """A command that runs this very package in any environment.
 
-        It is linked from a folder of its own, because its real folder may hold another Python's packages.
+        The package is linked from a folder of its own, because its real folder may hold another Python's packages.
         """
         folder = (STATE / fingerprint(str(PACKAGE))).resolve()
         folder.mkdir(parents=True, exist_ok=True)
@@ -111,44 +149,68 @@ class Session:
         return f"{exports} python -m docfuse".replace("{", "{{").replace("}", "}}")
 
     def show_failures(self) -> None:
-        """A cluster job's message is only in its log, and any other has long scrolled away."""
+        """Repeat each failed job's message, which is otherwise only in its log or has long scrolled away."""
         for log in sorted(Path(self.plan.layout.logs).rglob("*.log")):
             if log.stat().st_mtime >= self._started:
                 last = log.read_text(errors="replace").rstrip().rpartition("\n")[2]
                 if last.startswith("docfuse: error:"):
                     print(f"{last} (from {log})", file=sys.stderr)
 
-    # For rules: each takes the pattern of a rule's output, and gives a function of its wildcards.
 
-    def job(self, pattern: str) -> Callable[[Any], str]:
-        return lambda wildcards: self._job(pattern, wildcards).model_dump_json()
+class RuleJobs:
+    """The planned jobs of one rule. Its members are functions of the rule's wildcards, for `input:` and `params:`."""
 
-    def inputs(self, pattern: str, stage: str | None = None) -> Callable[[Any], list[Any]]:
-        """Where two rules share a pattern, each names its `stage`, and the wrong one gets an input that is missing.
+    def __init__(self, session: Session, pattern: str, step: str | None) -> None:
+        """`pattern` is the rule's output. Where two rules share a pattern, each names the `step` that it runs."""
+        self._session, self._pattern, self._step = session, pattern, step
+        self._names: set[str] = set()
+        self._files: dict[tuple[str, ...], dict[str, list[Any]]] = {}
 
-        An exception would also turn Snakemake to the other rule, but with a traceback for each file.
-        """
+    def input(self, name: str) -> Callable[[Any], list[Any]]:
+        """The files in the job's field of that name, however deep in its record the field lies."""
+        self._names.add(name)
+        return self._files_named(name)
 
-        def files(wildcards: Any) -> list[Any]:
-            job = self._job(pattern, wildcards)
-            return list(self._inputs(job)) if stage in (None, job.stage) else [str(STATE / "made-by-another-rule")]
+    @property
+    def outdated(self) -> Callable[[Any], list[Any]]:
+        """A file that is newer than the job's output if that was made with other settings, and else nothing."""
+        return self._files_named("outdated")
 
-        return files
+    def job(self, wildcards: Any) -> str:
+        return job_text(self._find(wildcards))
 
-    def _job(self, pattern: str, wildcards: Mapping[str, str]) -> Job:
-        path = Path(pattern.format(**dict(wildcards.items())))
-        job = self.plan.job_for(path)
-        if job is None:
+    def _find(self, wildcards: Any) -> Job:
+        path = Path(self._pattern.format(**dict(wildcards.items())))
+        if (job := self._session.plan.job_for(path)) is None:
             raise LookupError(f"this config has no way to make {path}")
         return job
 
-    def _inputs(self, job: Job) -> Iterator[Any]:
-        if self.freshness.is_outdated(job):
-            yield str(OUTDATED)
-        for path in job.inputs():
-            if (maker := self.plan.graph.jobs.get(path)) is None:
-                yield from map(str, files_of(path))
-            elif not (self.plan.layout.is_replaceable(path) and self.freshness.is_settled(job)):
-                yield str(path)
-            elif self.freshness.is_settled(maker):  # else it was purged, and a settled job has no need of it
-                yield ancient(str(path))
+    def _files_named(self, name: str) -> Callable[[Any], list[Any]]:
+        def files(wildcards: Any) -> list[Any]:
+            if (key := tuple(wildcards)) not in self._files:
+                self._files[key] = self._inputs(self._find(wildcards))
+            return self._files[key].get(name, [])
+
+        # Snakemake reads the signature twice for each call, which would take a tenth of the planning time.
+        files.__signature__ = inspect.signature(files)  # type: ignore[attr-defined]
+        return files
+
+    def _inputs(self, job: Job) -> dict[str, list[Any]]:
+        if self._step not in (None, job.step):
+            # A missing input turns Snakemake to the other rule. An exception would too, but with a traceback.
+            return {"outdated": [str(STATE / "made-by-another-rule")]}
+        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if self._session.freshness.is_outdated(job) else []}
+        for path, fields in dict(job.named_inputs()).items():
+            if not (names := self._names.intersection(fields)):
+                raise LookupError(f"the rule for {job.output} does not name its input {'.'.join(fields)}")
+            found.setdefault(max(names, key=fields.index), []).extend(self._as_input(job, path))
+        return found
+
+    def _as_input(self, job: Job, path: Path) -> list[Any]:
+        """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one."""
+        plan, freshness = self._session.plan, self._session.freshness
+        if (maker := plan.graph.jobs.get(path)) is None:
+            return list(map(str, files_of(path)))
+        if not (plan.layout.is_replaceable(path) and freshness.is_settled(job)):
+            return [str(path)]
+        return [ancient(str(path))] if freshness.is_settled(maker) else []

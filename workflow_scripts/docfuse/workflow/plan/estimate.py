@@ -6,13 +6,27 @@ from functools import cache
 from pathlib import Path
 
 from docfuse.files import read_json
+from docfuse.models.locations import Models
 from docfuse.models.manifest import PretrainedManifest, read_any_manifest
 from docfuse.search.settings import RACING_ROUNDS
 from docfuse.testsets.passages import load_passages
 from docfuse.training.recipes import Recipe
+from docfuse.tuning.choices import GridPlan
 from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan import jobs
 from docfuse.workflow.plan.graph import Graph
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.back_translate import BackTranslateJob
+from docfuse.workflow.steps.binarise import BinariseJob
+from docfuse.workflow.steps.corpus import CorpusJob
+from docfuse.workflow.steps.decode import DecodeJob
+from docfuse.workflow.steps.grid import GridShardJob
+from docfuse.workflow.steps.join import JoinJob
+from docfuse.workflow.steps.mini_attention import MiniAttentionJob
+from docfuse.workflow.steps.mix import MixJob
+from docfuse.workflow.steps.round_trip import RoundTripJob
+from docfuse.workflow.steps.train import TrainJob
+from docfuse.workflow.steps.tune import TuneJob
+from docfuse.workflow.steps.vocabulary import VocabularyJob
 
 # Appendix A.1: the News baseline (60.5M parameters, 100k updates of 22k subwords) took 7 hours on 8 V100s.
 _TRAINING_HOURS = 7 * 8 / (60.5e6 * 100_000 * 22_000)  # for one parameter and subword
@@ -42,7 +56,7 @@ class Cost:
 
 
 class Estimator:
-    """Needs the cleaned corpora and the test sets on disk."""
+    """Estimates what jobs will cost. It needs the cleaned corpora and the test sets on disk."""
 
     def __init__(self, graph: Graph) -> None:
         self.jobs = graph.jobs
@@ -50,61 +64,62 @@ class Estimator:
 
     def parameters(self, model: Path) -> int:
         job = self.jobs.get(model)
-        if isinstance(job, jobs.MiniAttentionJob):
+        if isinstance(job, MiniAttentionJob):
             return self.parameters(job.tm)
-        if not isinstance(job, jobs.TrainJob):
+        if not isinstance(job, TrainJob):
             manifest = read_any_manifest(model)
             if isinstance(manifest, PretrainedManifest):
                 return manifest.weight_bytes // 2  # at most
             return manifest.architecture.parameters(len(manifest.vocabulary.pieces))
         maker = self.jobs.get(job.vocabulary)
-        if isinstance(maker, jobs.VocabularyJob):
+        if isinstance(maker, VocabularyJob):
             size = maker.settings.size
         else:
             size = len(read_any_manifest(job.vocabulary).vocabulary.pieces)
         return self._recipe(job).architecture(job.source_language is not None).parameters(size)
 
-    def _recipe(self, job: jobs.TrainJob) -> Recipe:
+    def _recipe(self, job: TrainJob) -> Recipe:
         return job.recipe.for_corpus(int(self._text(job.data)[0])) if job.recipe.sized else job.recipe
 
-    def cost(self, job: jobs.Job) -> Cost:
-        if isinstance(job, jobs.TrainJob):
+    def cost(self, job: Job) -> Cost:
+        if isinstance(job, TrainJob):
             return self._training(job)
-        if isinstance(job, jobs.MiniAttentionJob):
+        if isinstance(job, MiniAttentionJob):
             size = self.parameters(job.output)
             return Cost(_TRAINING_HOURS * size * job.fitting.updates * job.fitting.batch, kept_bytes=4 * size)
-        if isinstance(job, jobs.BackTranslateJob):
+        if isinstance(job, BackTranslateJob):
             sentences, text = self._text(job.output)
-            return Cost(self._search(jobs.Models(tm=job.model), sentences, job.decoding.beam), scratch_bytes=text)
-        if isinstance(job, jobs.RoundTripJob):
+            return Cost(self._search(Models(tm=job.model), sentences, job.decoding.beam), scratch_bytes=text)
+        if isinstance(job, RoundTripJob):
             sentences, text = self._text(job.output)
-            return Cost(self._search(jobs.Models(tm=job.model), sentences, 1), scratch_bytes=text)
-        if isinstance(job, jobs.DecodeJob):
-            return Cost(self._search(job.models, self._sentences(job.testset) / job.shard.count, job.decoding.beam))
-        if isinstance(job, jobs.GridShardJob):
+            return Cost(self._search(Models(tm=job.model), sentences, 1), scratch_bytes=text)
+        if isinstance(job, DecodeJob):
+            sentences = self._sentences(job.testset) / job.shard.count
+            return Cost(self._search(job.system.models, sentences, job.decoding.beam))
+        if isinstance(job, GridShardJob):
             return Cost(self._grid(job.models, job.grid) / job.shard.count / job.grid.rounds)
-        if isinstance(job, jobs.TuneJob) and isinstance(job.method, jobs.GridPlan) and not job.shards:
-            return Cost(self._grid(job.models, job.method))
-        if isinstance(job, jobs.JoinJob) and job.stage == "join":
+        if isinstance(job, TuneJob) and isinstance(job.plan, GridPlan) and not job.shards:
+            return Cost(self._grid(job.models, job.plan))
+        if isinstance(job, JoinJob):
             return Cost(kept_bytes=self._text(job.output)[1])
-        if isinstance(job, jobs.MixJob | jobs.BinariseJob):
+        if isinstance(job, MixJob | BinariseJob):
             return Cost(scratch_bytes=self._text(job.output)[1])
         return Cost()
 
-    def _training(self, job: jobs.TrainJob) -> Cost:
+    def _training(self, job: TrainJob) -> Cost:
         growth = self._text(job.data)[0] / read_json(job.recipe_is_for)["sentences"] if job.recipe_is_for else 1
         size = self.parameters(job.output)
         hours = _TRAINING_HOURS * size * job.recipe.updates * growth * self._recipe(job).batch
         return Cost(hours, kept_bytes=4 * size, scratch_bytes=_CHECKPOINT_BYTES * size)
 
-    def _search(self, models: jobs.Models, sentences: float, beam: int) -> float:
+    def _search(self, models: Models, sentences: float, beam: int) -> float:
         ilm = {"no-context": models.lm, "zero": models.tm}.get(str(models.ilm), models.ilm)
         size = sum(self.parameters(model) for model in (models.tm, models.lm, ilm) if isinstance(model, Path))
         tm = self.jobs.get(models.tm) if models.tm else None
-        window = 1 + tm.context if isinstance(tm, jobs.TrainJob) else 1  # 'last sentence' search translates it all
+        window = 1 + tm.context if isinstance(tm, TrainJob) else 1  # 'last sentence' search translates it all
         return _SEARCH_HOURS * sentences * window * beam * size
 
-    def _grid(self, models: jobs.Models, grid: jobs.GridPlan) -> float:
+    def _grid(self, models: Models, grid: GridPlan) -> float:
         documents = len(load_passages(grid.valid))
         share = min(grid.documents or documents, documents) / documents
         rounds = RACING_ROUNDS if grid.rounds > 1 else [(1, 0)]
@@ -117,28 +132,28 @@ class Estimator:
     def _find_text(self, path: Path) -> tuple[float, float]:
         """The sentences and bytes of a corpus, or of binarised data."""
         job = self.jobs[path]
-        if isinstance(job, jobs.BackTranslateJob):
+        if isinstance(job, BackTranslateJob):
             sentences, size = self._text(job.corpus)
             share = min(job.max_sentences or math.inf, sentences) / sentences / job.shard.count
             return share * sentences, share * size * 2
-        if isinstance(job, jobs.RoundTripJob):
+        if isinstance(job, RoundTripJob):
             sentences, size = self._text(job.corpus)
             return sentences / job.shard.count, size / job.shard.count
-        if isinstance(job, jobs.JoinJob):
+        if isinstance(job, JoinJob):
             return sum(self._text(s)[0] for s in job.shards), sum(self._text(s)[1] for s in job.shards)
-        if isinstance(job, jobs.MixJob):
+        if isinstance(job, MixJob):
             parts = [self._text(job.authentic), self._text(job.synthetic)]
             each = max(sentences for sentences, _ in parts)
             return 2 * each, sum(size * each / sentences for sentences, size in parts)
-        if isinstance(job, jobs.BinariseJob):
+        if isinstance(job, BinariseJob):
             return self._binary(job)
         return read_json(summary_of(path))["sentences"], path.stat().st_size
 
-    def _binary(self, job: jobs.BinariseJob) -> tuple[float, float]:
+    def _binary(self, job: BinariseJob) -> tuple[float, float]:
         sentences = size = 0.0
         for path in job.documents + job.sentences:
             maker = self.jobs[path]
-            columns = maker.sides if isinstance(maker, jobs.CorpusJob) else 2
+            columns = maker.sides if isinstance(maker, CorpusJob) else 2
             copies = 1 + job.context if path in job.documents else 1
             sentences += self._text(path)[0]
             size += self._text(path)[1] * copies * len(job.sides) / columns * _BINARY_BYTES

@@ -8,60 +8,55 @@ from typing import Any
 
 from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
-from docfuse.paper.systems import SYSTEMS, SystemRecord
-from docfuse.paper.tables import (
-    BEFORE_AFTER,
-    FIGURE,
-    FIGURE_SYSTEM,
-    TABLES,
-    Column,
-    Row,
-    TableRecord,
-    further_tables,
-)
+from docfuse.paper.systems import SystemRecord
+from docfuse.paper.tables import BEFORE_AFTER, FIGURE, FIGURE_SYSTEM, TABLES, Column, Row, TableRecord, further_tables
 from docfuse.reporting.cells import Cell, Heading
-from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS, Layout
-from docfuse.workflow.plan import jobs
-from docfuse.workflow.plan.checks import plan_checks
+from docfuse.workflow.layout import Layout
 from docfuse.workflow.plan.graph import Graph, Unavailable
+from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.notes import table_notes
-from docfuse.workflow.plan.report import plan_report
 from docfuse.workflow.plan.scores import scores_of
-from docfuse.workflow.plan.system import runs_of
-from docfuse.workflow.plan.task import ModelPlan
+from docfuse.workflow.plan.system import at_each_seed
+from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.steps.figure import plan_figure
+from docfuse.workflow.steps.preflight import plan_checks
+from docfuse.workflow.steps.report import plan_report
+from docfuse.workflow.steps.table import plan_table
 
 
 class Plan:
+    """Asks for the score of each table cell, which asks for its translation, scales, models and data in turn."""
+
     def __init__(self, config: Config) -> None:
         self.config, self.layout = config, Layout(config.experiment)
         self.graph = Graph(self.layout)
-        self.tasks = {name: ModelPlan(config, name, self.layout, self.graph) for name in config.tasks}
-        self.systems = {**SYSTEMS, **config.own_systems}
+        self.tasks = {name: TaskPlan(config, name, self.graph) for name in config.tasks}
+        self.systems = config.all_systems
         self.tables = _tables(config)
         self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
         """The files of each table, figure and check, by its name."""
-        self.targets[FIGURE] = self._figure()
+        self.targets[FIGURE] = plan_figure(at_each_seed(self.tasks[config.tasks[0]], FIGURE_SYSTEM)[0])
         self.reported = self._reported()
         """The names of the report's tables and figure."""
-        plan_report(self.tasks, [path for name in self.reported for path in self.targets[name]])
+        plan_report(self, [path for name in self.reported for path in self.targets[name]])
         usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
         needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
-        self.targets |= plan_checks(config, self.graph, needed)
+        self.targets |= plan_checks(self, needed)
         self.targets.setdefault("report_so_far", [Path(self.layout.interim_report)])
 
     @cached_property
     def cells(self) -> list[Cell]:
-        """What scores.tsv may list: each row's name with each score that can be asked for."""
+        """Every cell that scores.tsv may list: each row with each score that can be asked for."""
         return list(self._all_cells())
 
-    def job_for(self, path: Path) -> jobs.Job | None:
-        """Jobs that no table shows are planned only when one is asked for."""
+    def job_for(self, path: Path) -> Job | None:
+        """The job that writes a file. Jobs that no table needs are planned only once one of them is asked for."""
         if path not in self.graph.jobs:
             _ = self.cells  # listing them registers their jobs
         return self.graph.jobs.get(path)
 
     def _heading(self, row: Row) -> Heading:
-        record = self.systems.get(row.system, SystemRecord())
+        record = self.systems.get(row.system) or SystemRecord()
         strategy = record.context.strategy or self.config.decoding.context.strategy
         return Heading(
             parallel=row.parallel or record.parallel,
@@ -108,49 +103,7 @@ class Plan:
         scored = (row for row, its_cells in zip(rows, cells, strict=True) if any(cell.scores for cell in its_cells))
         records = [self.systems[row.system] for row in scored if row.system in self.systems]
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
-        stem = self.layout.table.format(table=name)
-        files = [Path(f"{stem}.{suffix}") for suffix in TABLE_FORMATS]
-        counts = self._overlaps([cell for row in cells for cell in row])
-        job = jobs.TableJob(
-            output=Path(stem),
-            title=table.title,
-            rows=cells,
-            notes=notes,
-            overlaps=list(counts),
-            overlap_counts=list(counts.values()),
-        )
-        self.graph.add(job, files)
-        return files
-
-    def _overlaps(self, cells: list[Cell]) -> dict[tuple[str, str, str], Path]:
-        """Of each test set that is scored, with each corpus that the table's models learn from."""
-        scored = [cell for cell in cells if cell.scores and METRICS[cell.metric].kind != "fact"]
-        needed = {job.output for job in self.graph.ancestors(path for cell in scored for path in cell.scores[:1])}
-        counts = {}
-        for task, testset in dict.fromkeys((c.task, self.config.ablated(c.task, c.testset)[0]) for c in scored):
-            plan = self.tasks[task]
-            for corpus in ("parallel", "mono") if testset not in plan.task.exclude and not plan.task.planted else ():
-                if (path := plan.path(self.layout.corpus, corpus=corpus)) in needed:
-                    output = plan.path(self.layout.overlap, corpus=corpus, testset=testset)
-                    job = jobs.OverlapJob(output=output, testset=plan.testset(testset), corpus=path)
-                    counts[task, testset, corpus] = self.graph.add(job)
-        return counts
-
-    def _figure(self) -> list[Path]:
-        name, plan = next(iter(self.tasks.items()))
-        job = jobs.FigureJob(output=Path(self.layout.figure), task=name, synthetic=plan.task.planted is not None)
-        found: dict[str, Any]
-        try:
-            found = {
-                "scales": runs_of(plan, FIGURE_SYSTEM)[0].scales(),
-                "vocabulary": plan.vocabulary(),
-                "text": plan.corpus("held_out"),
-            }
-        except Unavailable as reason:
-            found = {"missing": str(reason)}
-        files = [Path(f"{self.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]
-        self.graph.add(job.model_copy(update=found), files)
-        return files
+        return plan_table(self, name, table.title, cells, notes)
 
     def _reported(self) -> list[str]:
         if self.config.report is not None:
@@ -175,7 +128,7 @@ class Plan:
 
 
 def _tables(config: Config) -> dict[str, TableRecord]:
-    """A user's system that none of their own tables shows joins the three main ones."""
+    """All tables by name. A user's system that none of their own tables shows is added to Tables 1 to 3."""
     tables = {**TABLES, **further_tables(config.ablation.testset), **config.own_tables}
     shown = {row.system for table in config.own_tables.values() for row in table.rows}
     rows = [Row(system=name) for name in config.own_systems if name not in shown]
@@ -185,7 +138,7 @@ def _tables(config: Config) -> dict[str, TableRecord]:
 
 
 def _columns(table: TableRecord) -> list[Column]:
-    """Gender accuracy never stands without BLEU on the same text."""
+    """A table's columns. Garbage scores well on gender accuracy, so BLEU on the same text is added beside it."""
     columns = []
     for column in table.columns:
         columns.append(column)

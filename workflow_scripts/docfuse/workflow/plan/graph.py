@@ -1,17 +1,20 @@
-"""The jobs of an experiment, by what they write."""
+"""The jobs of an experiment, looked up by the files that they write."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from pydantic_core import to_json
+
 from docfuse.files import fingerprint
 from docfuse.workflow.layout import Layout
-from docfuse.workflow.plan.jobs import Job
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan.released import as_released
 
 NOT_APPLICABLE, NOT_SUPPLIED, METRIC_OFF = "not applicable", "data not supplied", "metric off"
 
 
 class Unavailable(Exception):
-    """Something cannot be planned; the cells that need it show the reason."""
+    """Raised when a job cannot be planned. The table cells that need the job show the reason."""
 
 
 class Graph:
@@ -24,25 +27,32 @@ class Graph:
     def add(self, job: Job, outputs: Sequence[Path] = (), same_as: Job | None = None) -> Path:
         """Register a job after those that it reads from, and return its output.
 
-        `same_as` is the one job that would give the same result, so that the number of shards reruns nothing.
+        A job that joins shards passes the unsharded job as `same_as` and takes its lineage. So another number of
+        shards reruns nothing.
         """
         if job.output not in self.jobs:
-            meaning = same_as or job
-            inputs = [self.jobs[path].lineage for path in meaning.inputs() if path in self.jobs]
-            lineage = fingerprint([meaning.model_dump_json(exclude=set(meaning.incidental)), inputs])
+            lineage = self._lineage_of(same_as or job)
             job = job.model_copy(update={"lineage": lineage, "stamp": self.layout.stamp(job.output)})
             self.outputs[job.output] = outputs or [job.output]
             self.jobs.update(dict.fromkeys([job.output, *outputs], job))
         return job.output
 
+    def _lineage_of(self, job: Job) -> str:
+        """A fingerprint of the job's identity, and of its inputs' lineages in the order in which that names them."""
+        identity = to_json(as_released(job.identity()))
+        made = sorted(
+            (path for path in job.inputs() if path in self.jobs), key=lambda p: identity.find(to_json(str(p)))
+        )
+        return fingerprint([identity.decode(), [self.jobs[path].lineage for path in made]])
+
     def lineage(self, path: Path) -> str:
         return self.jobs[path].lineage
 
-    def ancestors(self, paths: Iterable[Path], is_done: Callable[[Job], bool] = lambda job: False) -> Iterator[Job]:
-        """Every job that the paths need, once. One that is done is left out, and needs nothing."""
+    def ancestors(self, paths: Iterable[Path], is_done: Callable[[Job], bool] | None = None) -> Iterator[Job]:
+        """Every job that the paths need, once each. The search does not go past a job that `is_done`."""
         waiting, seen = list(paths), set()
         while waiting:
-            if (job := self.jobs.get(waiting.pop())) and job.output not in seen and not is_done(job):
+            if (job := self.jobs.get(waiting.pop())) and job.output not in seen and not (is_done and is_done(job)):
                 seen.add(job.output)
                 waiting += job.inputs()
                 yield job

@@ -8,13 +8,14 @@ from docfuse.config.schema import Config, Tuning
 from docfuse.formats.sources import Download, File, Generated, Named
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import HuggingFaceModel
-from docfuse.paper import systems
 from docfuse.paper.models import MODELS
+from docfuse.paper.systems import SystemRecord
 from docfuse.reporting.cells import Cell
-from docfuse.search.settings import TENTHS, Grid, races
+from docfuse.search.settings import TENTHS, Grid, described, races
+from docfuse.tuning.choices import CustomChoice, GridChoice, OnTheFlyChoice
 
 
-def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:
+def table_notes(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cell]) -> list[str]:
     shown = [cell for cell in cells if cell.scores]
     notes = [*_samples(config, shown), *_copies(config, shown), *_tuning(config, records), *_metrics(shown)]
     notes += _models(config, records, shown)
@@ -49,8 +50,8 @@ def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
             yield f"{cell.task}: films are chosen by their rank within a year, which is a guess at the paper's ids."
 
 
-def _models(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> Iterator[str]:
-    used = {name for record in records for name in (record.tm, record.lm, record.ilm)}
+def _models(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cell]) -> Iterator[str]:
+    used = {name for record in records for name in (record.tm, *record.model_names())}
     used |= {MODELS[name].vocabulary for name in used if name in MODELS}
     for name in dict.fromkeys(cell.task for cell in cells):
         task = config.task_settings[name]
@@ -89,52 +90,45 @@ def _origin(config: Config, file: File) -> str:
     return f"{entry.url} ({'checksum verified' if entry.sha256 or entry.md5 else 'no checksum known'})"
 
 
-def _values(values: Sequence[float]) -> str:
-    if list(values) == TENTHS:
-        return "{0, 0.1, ..., 1}"
-    return "{" + ", ".join(f"{value:g}" for value in values) + "}"
-
-
 def _grid(grid: Grid) -> str:
-    return f"TM {_values(grid.tm)} x LM {_values(grid.lm)} x ILM {_values(grid.ilm)}"
+    return f"TM {described(grid.tm)} x LM {described(grid.lm)} x ILM {described(grid.ilm)}"
 
 
 def _mode(tuning: Tuning, points: int) -> str:
     return f"in racing mode (seed {tuning.seed})" if races(tuning.mode, points) else "in exact mode"
 
 
-def _tuning(config: Config, records: Sequence[systems.SystemRecord]) -> Iterator[str]:
+def _tuning(config: Config, records: Sequence[SystemRecord]) -> Iterator[str]:
     tuning = config.tuning
     data = f"a sample of {tuning.documents} validation documents" if tuning.documents else "the validation set"
     for record in records:
-        method, beam = record.scales, record.beam or tuning.beam or config.decoding.beam
-        where = f"best BLEU on {data} at beam {beam}"
-        if isinstance(method, systems.GridSearch) and (method.testset, method.metric) != ("valid", "bleu"):
-            where = f"best {METRICS[method.metric].label} on the set `{method.testset}`"
-        if isinstance(method, systems.GridSearch) and method.points:
-            yield f"{record.label or 'Static scales'}: {where}, over {', '.join(map(_values, method.points))}."
-        elif isinstance(method, systems.GridSearch) and method.restricted:
-            values = tuning.restricted_grid
-            yield f"Restricted static scale: {where}, over {_values(values)}, {_mode(tuning, len(values))}."
-        elif isinstance(method, systems.GridSearch):
-            points = len(tuning.grid.points(record.lm is not None, record.ilm is not None))
-            mode = _mode(tuning, points)
-            yield f"Static scales, {points} points: {where}, over {_grid(tuning.grid)}, {mode}."
-        elif isinstance(method, systems.OnTheFly) and not method.restricted:
-            yield f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
-        elif isinstance(method, systems.OnTheFly) and tuning.on_the_fly != TENTHS:
-            yield f"On-the-fly scale: over {_values(tuning.on_the_fly)}."
-        elif isinstance(method, systems.NoisyChannel):
-            channel = tuning.noisy_channel
-            tried = " x ".join(
-                f"{name} {_values(getattr(channel, name))}" for name in ("forward", "backward", "length")
-            )
-            sizes = f"{record.beam or channel.candidates} candidates, {channel.paths} paths"
-            yield f"Noisy channel: {sizes}; best BLEU on {data}, over {tried}. Given references, its LM scores alone."
-        elif isinstance(method, systems.Custom):
-            tried = " x ".join(f"{name} {values}" for name, values in method.parameters.items())
-            mode = _mode(tuning, math.prod(map(len, method.parameters.values())))
-            yield f"Parameters of {method.name}: {where}, over {tried or 'one setting'}, {mode}."
+        beam = record.beam or record.method.search_settings(config.decoding).beam
+        yield from filter(None, [_scales_note(record, config, data), record.method.note(beam, data)])
+
+
+def _scales_note(record: SystemRecord, config: Config, data: str) -> str | None:
+    """How the system's scales were chosen, unless that is exactly as in the paper."""
+    choice, tuning = record.scales, config.tuning
+    where = f"best BLEU on {data} at beam {record.beam or tuning.beam or config.decoding.beam}"
+    if isinstance(choice, CustomChoice):
+        tried = " x ".join(f"{name} {values}" for name, values in choice.parameters.items())
+        mode = _mode(tuning, math.prod(map(len, choice.parameters.values())))
+        return f"Parameters of {choice.name}: {where}, over {tried or 'one setting'}, {mode}."
+    if isinstance(choice, OnTheFlyChoice) and not choice.restricted:
+        return f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
+    if isinstance(choice, OnTheFlyChoice) and tuning.on_the_fly != TENTHS:
+        return f"On-the-fly scale: over {described(tuning.on_the_fly)}."
+    if not isinstance(choice, GridChoice):
+        return None
+    if (choice.testset, choice.metric) != ("valid", "bleu"):
+        where = f"best {METRICS[choice.metric].label} on the set `{choice.testset}`"
+    if choice.points:
+        return f"{record.label or 'Static scales'}: {where}, over {', '.join(map(described, choice.points))}."
+    if choice.restricted:
+        values = tuning.restricted_grid
+        return f"Restricted static scale: {where}, over {described(values)}, {_mode(tuning, len(values))}."
+    points = len(tuning.grid.points(record.lm is not None, record.ilm is not None))
+    return f"Static scales, {points} points: {where}, over {_grid(tuning.grid)}, {_mode(tuning, points)}."
 
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:

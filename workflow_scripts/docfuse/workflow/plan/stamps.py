@@ -9,7 +9,7 @@ from pathlib import Path
 
 from docfuse.files import checksum, write_text
 from docfuse.records import Record
-from docfuse.workflow.plan.jobs import CorpusJob, Job, TestsetJob
+from docfuse.workflow.plan.job import Job
 
 _PACKAGES = {
     name: name for name in ("torch", "fairseq", "transformers", "sentencepiece", "sacrebleu", "numpy", "eflomal")
@@ -21,7 +21,7 @@ class Stamp(Record):
     lineage: str
     files: list[str]
     seconds: float | None = None
-    """Of the attempt that finished it."""
+    """The time of the attempt that finished the job."""
     peak_mb: float | None = None
     packages: dict[str, str] = {}
     checksums: dict[str, str] = {}
@@ -47,9 +47,8 @@ def _packages() -> dict[str, str]:
 
 
 def _checksums(job: Job) -> dict[str, str]:
-    """A folder's is that of its files, one after another in the order of their names."""
-    sources = job.sources if isinstance(job, CorpusJob) else [job.source] if isinstance(job, TestsetJob) else []
-    paths = {path for source in sources for path in source.paths.values()}
+    """A folder's checksum is that of its files, read one after another in the order of their names."""
+    paths = set(job.outside_data())
     return {str(path): checksum("sha256", *filter(Path.is_file, [path, *sorted(path.rglob("*"))])) for path in paths}
 
 

@@ -1,20 +1,28 @@
-"""One module for each step of the workflow. Its `run` takes that step's job (see `experiment.jobs`)."""
+"""One module for each step of the workflow: its job's record, how that job is planned, and how it runs.
+
+Planning imports every step, and each conda environment holds only what its own steps need. So a step imports torch,
+fairseq and other heavy libraries only inside `run`.
+"""
 
 import json
 import time
 from importlib import import_module
 from pathlib import Path
-from typing import get_type_hints
 
 from docfuse.errors import UserError
 from docfuse.files import exclusive, remove_drafts
+from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.stamps import remove_stamp, write_stamp
 
 
+def job_text(job: Job) -> str:
+    """The job as a rule hands it to `docfuse step`: its step, its class and its fields, in JSON."""
+    return f'["{job.step}", "{type(job).__name__}", {job.model_dump_json()}]'
+
+
 def run_job(text: str) -> None:
-    """Run a job given as JSON. Only its own stage is imported, since each environment holds only its needs."""
-    run = import_module(f"{__name__}.{json.loads(text)['stage']}").run
-    job = get_type_hints(run)["job"].model_validate_json(text)
+    step, kind, fields = json.loads(text)
+    job: Job = getattr(import_module(f"{__name__}.{step}"), kind).model_validate(fields)
     if gone := [path for path in job.inputs() if not path.exists()]:
         raise UserError(f"{gone[0]} is gone, perhaps purged from scratch; run the workflow again to rebuild it")
     # A job may outlive the Snakemake that started it, and the next Snakemake must not run beside it.
@@ -22,5 +30,5 @@ def run_job(text: str) -> None:
         remove_drafts(job.output)
         remove_stamp(job)
         start = time.perf_counter()
-        run(job)
+        job.run()
         write_stamp(job, time.perf_counter() - start)

@@ -1,12 +1,33 @@
-"""A sample of a test set's sentences, with true, shuffled, fixed or no context."""
+"""Draw a sample of a test set's sentences, and give them true, shuffled, fixed or no context."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
-from docfuse.testsets.passages import as_items, load_passages, under_condition, write_passages
-from docfuse.workflow.plan.jobs import AblationJob
+from docfuse.testsets.passages import Condition, as_items, load_passages, under_condition, write_passages
+from docfuse.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: AblationJob) -> None:
-    if not (items := sample(as_items(load_passages(job.testset), job.context), job.items, seed=1)):
-        raise UserError(f"no sentence of {job.testset} has context; name another set as `ablation.testset`")
-    write_passages(job.output, under_condition(items, job.condition))
+class AblationJob(Job):
+    testset: Path
+    condition: Condition
+    items: int
+    context: int
+
+    def run(self) -> None:
+        if not (items := sample(as_items(load_passages(self.testset), self.context), self.items, seed=1)):
+            raise UserError(f"no sentence of {self.testset} has context; name another set as `ablation.testset`")
+        write_passages(self.output, under_condition(items, self.condition))
+
+
+def plan_ablation(plan: TaskPlan, output: Path, testset: Path, condition: Condition) -> Path:
+    items, context = plan.config.ablation.items, plan.task.context
+    return plan.graph.add(
+        AblationJob(output=output, testset=testset, condition=condition, items=items, context=context)
+    )

@@ -1,30 +1,61 @@
 """Align a test set's source with its reference, or with a translation."""
 
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import write_text
 from docfuse.formats.lines import read_lines
-from docfuse.metrics.alignment import align, format_links
 from docfuse.testsets.passages import load_passages, read_translation
-from docfuse.workflow.plan.jobs import AlignJob
+from docfuse.workflow.plan.graph import Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.corpus import plan_corpus
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
+
 
 _MOST_PAIRS = 50_000  # of the parallel data, for the aligner to learn from
 
 
-def run(job: AlignJob) -> None:
-    passages = load_passages(job.testset)
-    references = [segment for passage in passages for segment in passage.document]
-    parallel = (segment for document in load_documents(job.corpus) for segment in document) if job.corpus else ()
-    training = sample(parallel, _MOST_PAIRS, seed=1)
-    if job.translation and job.reference_links:
-        pairs = [
-            (source, text)
-            for (source, _), text in zip(references, read_translation(job.translation, passages), strict=True)
-        ]
-        # The aligner's chance must not set a translation apart from a reference that it equals.
-        known = dict(zip(references, read_lines(job.reference_links), strict=True))
-        found = align(pairs, [*references, *training])
-        lines = [known.get(pair, format_links(links)) for pair, links in zip(pairs, found, strict=True)]
-    else:
-        known = dict(zip(references, map(format_links, align(references, training)), strict=True))
-        lines = [known[pair] for pair in references]
-    write_text(job.output, "".join(f"{line}\n" for line in lines))
+class AlignJob(Job):
+    testset: Path
+    corpus: Path | None
+    translation: Path | None = None
+    """Without a translation, the job aligns the reference."""
+    reference_links: Path | None = None
+
+    def run(self) -> None:
+        from docfuse.metrics.alignment import align, format_links
+
+        passages = load_passages(self.testset)
+        references = [segment for passage in passages for segment in passage.document]
+        parallel = (segment for document in load_documents(self.corpus) for segment in document) if self.corpus else ()
+        training = sample(parallel, _MOST_PAIRS, seed=1)
+        if self.translation and self.reference_links:
+            texts = read_translation(self.translation, passages)
+            pairs = [(source, text) for (source, _), text in zip(references, texts, strict=True)]
+            # The aligner samples at random, so a translation that equals its reference takes the reference's links.
+            known = dict(zip(references, read_lines(self.reference_links), strict=True))
+            found = align(pairs, [*references, *training])
+            lines = [known.get(pair, format_links(links)) for pair, links in zip(pairs, found, strict=True)]
+        else:
+            known = dict(zip(references, map(format_links, align(references, training)), strict=True))
+            lines = [known[pair] for pair in references]
+        write_text(self.output, "".join(f"{line}\n" for line in lines))
+
+
+def plan_alignments(system: SystemPlan, testset: Path, translation: Path) -> tuple[Path, Path]:
+    """The links of the translation, and those of the reference, which all systems share."""
+    plan, corpus = system.plan, None
+    with suppress(Unavailable):
+        corpus = plan_corpus(plan, "parallel")
+    own, shared = (
+        plan.path(plan.layout.alignment, system=n, testset=testset.stem) for n in (system.name, "_reference")
+    )
+    plan.graph.add(reference := AlignJob(output=shared, testset=testset, corpus=corpus))
+    plan.graph.add(reference.model_copy(update={"output": own, "translation": translation, "reference_links": shared}))
+    return own, shared

@@ -1,37 +1,101 @@
 """Encode one model's training and validation examples for fairseq, in shards."""
 
+from __future__ import annotations
+
 import math
 from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import as_sentences, count_sentences, first_sentences, load_documents
 from docfuse.files import atomic_folder, checksum, write_json
+from docfuse.models.manifest import Window
+from docfuse.paper.models import MIXES, ROUND_TRIP
 from docfuse.subwords.packing import Packer
 from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY, examples, shard_folders, write_dictionaries, write_split
-from docfuse.workflow.plan.jobs import BinariseJob
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
+from docfuse.workflow.steps.mix import plan_mix
+from docfuse.workflow.steps.round_trip import plan_round_trip
+from docfuse.workflow.steps.testset import plan_testset
 
-_MOST_HELD_OUT = 3000  # sentences, where they stand in for a validation set
-_LEAST_EXAMPLES = 50  # a shard, so that chance leaves none empty
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import Seeds, TaskPlan
 
 
-def run(job: BinariseJob) -> None:
-    packer = Packer(Vocabulary.load(job.vocabulary))
-    train = chain(*map(load_documents, job.documents), *(as_sentences(load_documents(path)) for path in job.sentences))
-    size = sum(map(count_sentences, job.documents + job.sentences))
-    size = min(size, count_sentences(job.no_larger_than)) if job.no_larger_than else size
-    if job.valid.suffix == ".jsonl":
-        valid = (passage.document for passage in load_passages(job.valid))
+_MOST_HELD_OUT = 3000  # held-out sentences that stand in for a validation set
+_LEAST_EXAMPLES = 50  # in a shard, so that chance leaves none empty
+
+
+class BinariseJob(Job):
+    vocabulary: Path
+    documents: list[Path]
+    sentences: list[Path]
+    no_larger_than: Path | None
+    valid: Path
+    sides: tuple[int, ...]
+    context: int
+    max_positions: int
+    shard_examples: int
+    window: Window | None = None
+
+    def run(self) -> None:
+        packer = Packer(Vocabulary.load(self.vocabulary))
+        train = chain(
+            *map(load_documents, self.documents), *(as_sentences(load_documents(path)) for path in self.sentences)
+        )
+        size = sum(map(count_sentences, self.documents + self.sentences))
+        size = min(size, count_sentences(self.no_larger_than)) if self.no_larger_than else size
+        if self.valid.suffix == ".jsonl":
+            valid = (passage.document for passage in load_passages(self.valid))
+        else:
+            valid = (document for document in first_sentences(load_documents(self.valid), _MOST_HELD_OUT))
+        with atomic_folder(self.output) as folder:
+            shards = shard_folders(folder, math.ceil(size / max(self.shard_examples, _LEAST_EXAMPLES)))
+            for shard in shards:
+                shard.mkdir()
+            write_dictionaries(shards[0], len(packer.vocabulary))
+            summary: dict[str, object] = {"shards": len(shards)}
+            splits = (("train", first_sentences(train, size), shards), ("valid", valid, shards[:1]))
+            for split, documents, places in splits:
+                rows = examples(documents, packer, self.sides, self.context, self.max_positions, self.window)
+                summary[split] = write_split(places, split, rows, len(self.sides), packer)
+            files = [file for shard in shards for file in sorted(shard.iterdir())]
+            write_json(folder / SUMMARY, {**summary, "sha256": checksum("sha256", *files)})
+
+
+def plan_binary(plan: TaskPlan, model: str, context: int, seeds: Seeds) -> Path:
+    task, record = plan.task, plan.task.records[model]
+    roles = plan.roles("backward") if record.uses_back_translation else set()
+    if ROUND_TRIP in record.documents:
+        roles, valid = roles | plan.roles("tm"), plan_round_trip(plan, "held_out", seeds)
+    elif task.parallel or "valid" in task.testsets:
+        valid = plan_testset(plan, "valid")
     else:
-        valid = (document for document in first_sentences(load_documents(job.valid), _MOST_HELD_OUT))
-    with atomic_folder(job.output) as folder:
-        shards = shard_folders(folder, math.ceil(size / max(job.shard_examples, _LEAST_EXAMPLES)))
-        for shard in shards:
-            shard.mkdir()
-        write_dictionaries(shards[0], len(packer.vocabulary))
-        summary: dict[str, object] = {"shards": len(shards)}
-        for split, documents, places in (("train", first_sentences(train, size), shards), ("valid", valid, shards[:1])):
-            rows = examples(documents, packer, job.sides, job.context, job.max_positions, job.window)
-            summary[split] = write_split(places, split, rows, len(job.sides), packer)
-        files = [file for shard in shards for file in sorted(shard.iterdir())]
-        write_json(folder / SUMMARY, {**summary, "sha256": checksum("sha256", *files)})
+        valid = plan_corpus(plan, "held_out")
+    # A document LM can do without the parallel data's target side.
+    sentences = [text for text in record.sentences if task.parallel or not record.documents]
+    job = BinariseJob(
+        output=plan.path(plan.layout.binary, model=plan.seeded(model, roles, seeds)),
+        vocabulary=plan.vocabulary(record),
+        documents=[_plan_text(plan, text, seeds, with_context=True) for text in record.documents],
+        sentences=[_plan_text(plan, text, seeds, with_context=False) for text in sentences],
+        no_larger_than=plan_corpus(plan, record.no_larger_than) if record.no_larger_than else None,
+        valid=valid,
+        sides=record.sides,
+        context=context,
+        window=record.window,
+        max_positions=getattr(task.recipes, record.recipe).max_positions,
+        shard_examples=task.shard_examples,
+    )
+    return plan.graph.add(job)
+
+
+def _plan_text(plan: TaskPlan, name: str, seeds: Seeds, with_context: bool) -> Path:
+    if name == ROUND_TRIP:
+        return plan_round_trip(plan, "mono", seeds)
+    if name in MIXES:
+        return plan_mix(plan, name, seeds)
+    return plan_parallel_documents(plan) if name == "parallel" and with_context else plan_corpus(plan, name)

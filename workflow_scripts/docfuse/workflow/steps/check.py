@@ -1,15 +1,32 @@
 """Note an environment's packages, and on a compute node whether its torch can use a GPU."""
 
+from __future__ import annotations
+
 import platform
 from importlib.metadata import distributions
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.files import write_json
-from docfuse.workflow.plan.jobs import CheckJob
+from docfuse.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.experiment import Plan
 
 
-def run(job: CheckJob) -> None:
-    packages = sorted((str(found.metadata["Name"]), found.version) for found in distributions())
-    write_json(job.output, _devices() if job.gpu else {"python": platform.python_version(), **dict(packages)})
+class CheckJob(Job):
+    gpu: bool
+
+    is_check = True
+
+    def run(self) -> None:
+        packages = sorted((str(found.metadata["Name"]), found.version) for found in distributions())
+        write_json(self.output, _devices() if self.gpu else {"python": platform.python_version(), **dict(packages)})
+
+
+def plan_check(plan: Plan, environment: str, gpu: bool) -> Path:
+    pattern = plan.layout.gpu if gpu else plan.layout.environment
+    return plan.graph.add(CheckJob(output=Path(pattern.format(environment=environment)), gpu=gpu))
 
 
 def _devices() -> dict[str, object]:

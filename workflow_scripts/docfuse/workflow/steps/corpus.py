@@ -1,11 +1,15 @@
 """Read and clean a training corpus."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from docfuse.corpus.cleaning import clean
+from docfuse.corpus.cleaning import Cleaning, clean
 from docfuse.corpus.documents import Document, first_sentences, write_documents
 from docfuse.errors import UserError
 from docfuse.files import write_json
@@ -14,31 +18,84 @@ from docfuse.formats.sources import TrainingSource
 from docfuse.testsets.exclusion import Exclusion
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.jobs import CorpusJob
+from docfuse.workflow.plan.graph import NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.download import with_local_files
+from docfuse.workflow.steps.testset import plan_whole_testset
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: CorpusJob) -> None:
-    counts: Counter[str] = Counter()
-    exclusion = Exclusion(passage for path in job.exclude for passage in load_passages(path)) if job.exclude else None
-    documents = (document for source in job.sources for document in _read(job, source, exclusion, counts))
-    kept = _selected(clean(documents, job.cleaning, counts), job)
-    size = write_documents(job.output, first_sentences(kept, job.max_sentences) if job.max_sentences else kept)
-    if not size.sentences:
-        job.output.unlink()
-        files = ", ".join(str(path) for source in job.sources for path in source.paths.values())
-        raise UserError(
-            f"nothing is left of {files} for {job.output}; check that blank lines or ids mark its documents, "
-            "and the keys `skip`, `take`, `cleaning` and `held_out`"
+class CorpusJob(Job):
+    sources: list[TrainingSource]
+    languages: tuple[str, str]
+    sides: int
+    """2 keeps source and target, and 1 the target alone."""
+    cleaning: Cleaning
+    exclude: list[Path] = []
+    """Test sets whose text is removed."""
+    max_sentences: int | None = None
+    selection: tuple[int, int | None] = (0, None)
+    """The range of cleaned documents to keep."""
+    every: int = 1
+    """With N, that range counts only every Nth document. The others go with the documents after the range."""
+
+    def outside_data(self) -> list[Path]:
+        return [path for source in self.sources for path in source.paths.values()]
+
+    def run(self) -> None:
+        counts: Counter[str] = Counter()
+        exclusion = (
+            Exclusion(passage for path in self.exclude for passage in load_passages(path)) if self.exclude else None
         )
-    write_json(summary_of(job.output), {**asdict(size), "repairs": counts})
-    repairs = "".join(f"; {count} {what}" for what, count in counts.items())
-    print(f"{job.output}: {size.sentences} sentences in {size.documents} documents{repairs}")
-    is_loose = job.sides == 1 and size.documents == size.sentences
-    if (size.documents == 1 or is_loose or CUTS in counts) and job.selection[1] is None:
-        print(
-            f"warning: {job.output} seems to lack document boundaries; mark them with blank lines or ids, or "
-            "for parallel data without any set `parallel_has_documents: false`"
-        )
+        documents = (document for source in self.sources for document in _read(self, source, exclusion, counts))
+        kept = _selected(clean(documents, self.cleaning, counts), self)
+        size = write_documents(self.output, first_sentences(kept, self.max_sentences) if self.max_sentences else kept)
+        if not size.sentences:
+            self.output.unlink()
+            files = ", ".join(str(path) for path in self.outside_data())
+            raise UserError(
+                f"nothing is left of {files} for {self.output}; check that blank lines or ids mark its documents, "
+                "and the keys `skip`, `take`, `cleaning` and `held_out`"
+            )
+        write_json(summary_of(self.output), {**asdict(size), "repairs": counts})
+        repairs = "".join(f"; {count} {what}" for what, count in counts.items())
+        print(f"{self.output}: {size.sentences} sentences in {size.documents} documents{repairs}")
+        is_loose = self.sides == 1 and size.documents == size.sentences
+        if (size.documents == 1 or is_loose or CUTS in counts) and self.selection[1] is None:
+            print(
+                f"warning: {self.output} seems to lack document boundaries; mark them with blank lines or ids, or "
+                "for parallel data without any set `parallel_has_documents: false`"
+            )
+
+
+def plan_corpus(plan: TaskPlan, name: str) -> Path:
+    """`name` is `parallel`, `mono` or `held_out`."""
+    task = plan.task
+    sources = task.parallel if name == "parallel" else task.mono
+    if not sources or (name == "held_out" and not task.held_out):
+        raise Unavailable(NOT_SUPPLIED)
+    if (output := plan.path(plan.layout.corpus, corpus=name)) in plan.graph.jobs:
+        return output
+    job = CorpusJob(
+        output=output,
+        sources=[with_local_files(plan, source) for source in sources],
+        languages=plan.languages,
+        sides=2 if name == "parallel" else 1,
+        cleaning=task.cleaning,
+        exclude=[plan_whole_testset(plan, testset) for testset in task.exclude],
+        max_sentences=task.max_mono_sentences if name == "mono" else None,
+        selection={"parallel": (0, None), "mono": (task.held_out, None), "held_out": (0, task.held_out)}[name],
+        every=1 if name == "parallel" else task.held_out_every,
+    )
+    return plan.add_with_summary(job)
+
+
+def plan_parallel_documents(plan: TaskPlan) -> Path:
+    if not plan.task.parallel_has_documents:
+        raise Unavailable(NOT_APPLICABLE)
+    return plan_corpus(plan, "parallel")
 
 
 def _selected(documents: Iterator[Document], job: CorpusJob) -> Iterator[Document]:

@@ -1,13 +1,32 @@
 """Store as a score the time that it took to build a system's models and scales."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.metrics.score import Score
-from docfuse.workflow.plan.jobs import CostJob
+from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.stamps import read_stamp
+from docfuse.workflow.steps.testset import TestsetJob
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
 
 
-def run(job: CostJob) -> None:
-    times = [stamp.seconds if (stamp := read_stamp(Path(path))) else None for path in job.stamps]
-    minutes = None if None in times else sum(filter(None, times)) / 60
-    Score(value=minutes, lineage=job.lineage).save(job.output)
+class CostJob(Job):
+    results: list[Path]
+    stamps: list[str]
+    """The stamps of the jobs that made those results, other than the jobs that the baseline needs too."""
+
+    def run(self) -> None:
+        times = [stamp.seconds if (stamp := read_stamp(Path(path))) else None for path in self.stamps]
+        minutes = None if None in times else sum(filter(None, times)) / 60
+        Score(value=minutes, lineage=self.lineage).save(self.output)
+
+
+def plan_cost(system: SystemPlan, output: Path, results: list[Path]) -> Path:
+    shared = {job.output for job in system.graph.ancestors([system.plan.model("tm", system.seeds)])}
+    own = system.graph.ancestors(results, lambda job: job.output in shared)
+    stamps = sorted(job.stamp for job in own if job.stamp and not isinstance(job, TestsetJob))
+    return system.graph.add(CostJob(output=output, results=results, stamps=stamps))

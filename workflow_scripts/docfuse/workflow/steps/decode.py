@@ -1,41 +1,60 @@
-"""Translate a test set: one line for each scored sentence."""
+"""Translate a test set with a system's method: one line for each scored sentence."""
+
+from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from docfuse.files import atomic_text, read_json
-from docfuse.methods.doc_repair import repaired
-from docfuse.methods.noisy_channel import ChannelSearch
-from docfuse.methods.pronoun_reranking import rerank_pronouns
-from docfuse.models.ensemble import load_ensemble
-from docfuse.search.documents import Request, Translator
-from docfuse.search.settings import CHANNEL_WEIGHTS, ChannelWeights
-from docfuse.search.system import assemble
+from docfuse.corpus.shards import Shard
+from docfuse.files import atomic_text
+from docfuse.methods.setup import Setup
+from docfuse.search.requests import Request
+from docfuse.search.settings import BeamSettings
 from docfuse.testsets.passages import load_passages
-from docfuse.testsets.word_lists import load_word_lists
-from docfuse.workflow.plan.jobs import DecodeJob
-from docfuse.workflow.steps.summary import write_summary
+from docfuse.workflow.plan.graph import NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.join_translation import JoinTranslationJob
+from docfuse.workflow.steps.testset import plan_testset
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
 
 
-def run(job: DecodeJob) -> None:
-    models = load_ensemble(**dict(job.models))
-    second = job.repair or (job.channel and job.channel.backward)
-    other = assemble(load_ensemble(second), None) if second else None
-    requests = [Request.of(passage) for passage in job.shard.passages(load_passages(job.testset))]
-    translator = Translator(assemble(models, None if job.rerank_pronouns or job.channel else job.scales), job.decoding)
-    start = time.perf_counter()
-    documents: Iterable[Sequence[str]]
-    if job.channel and other and isinstance(job.scales, Path):
-        weights = ChannelWeights(**read_json(job.scales / CHANNEL_WEIGHTS))
-        documents = ChannelSearch(models, other, job.decoding, requests).best(weights, job.channel.paths)
-    elif job.rerank_pronouns:
-        judge = assemble(models if job.scales else models.only("lm"), job.scales)
-        documents = rerank_pronouns(translator, judge, requests, load_word_lists(job.languages, job.word_lists).rerank)
-    else:
-        documents = repaired(translator, other, requests) if other else translator.translate(requests)
-    with atomic_text(job.output) as stream:
-        stream.writelines(f"{line}\n" for document in documents for line in document)
-    write_summary(job.output, start, cut=translator.counts, device=str(models.device))
-    print(f"{len(requests)} passages; cut to fit: {dict(translator.counts)}", file=sys.stderr)
+class DecodeJob(Job):
+    system: Setup
+    testset: Path
+    decoding: BeamSettings
+    shard: Shard = Shard()
+
+    def run(self) -> None:
+        from docfuse.methods.running import Translator, load
+
+        passages = load_passages(self.testset)
+        requests = [Request.of(passages[index]) for index in self.shard.share(len(each.source) for each in passages)]
+        translator, start = Translator(load(self.system), self.decoding), time.perf_counter()
+        with atomic_text(self.output) as stream:
+            stream.writelines(f"{line}\n" for document in translator.translate(requests) for line in document)
+        self.write_summary(start, cut=translator.counts, device=str(translator.models.device))
+        print(f"{len(requests)} passages; cut to fit: {dict(translator.counts)}", file=sys.stderr)
+
+
+def plan_translation(system: SystemPlan, testset: str) -> Path:
+    plan, outside = system.plan, system.record.translations
+    if outside is not None:
+        if testset not in outside.get(plan.name, {}):
+            raise Unavailable(NOT_SUPPLIED)
+        return outside[plan.name][testset]
+    if system.record.tm is None:
+        raise Unavailable(NOT_APPLICABLE)
+    if (output := system.path(plan.layout.translation, testset=testset)) in plan.graph.jobs:
+        return output
+    whole = DecodeJob(
+        output=output, testset=plan_testset(plan, testset), system=system.setup(), decoding=system.decoding()
+    )
+    source, is_ablated = plan.config.testset(plan.name, testset), plan.config.ablated(plan.name, testset)[1]
+    if not source or source.shards == 1 or is_ablated:
+        return plan.add_with_summary(whole)
+    shards = plan.add_shards(whole, source.shards, plan.layout.translation_shard, system=system.name, testset=testset)
+    return plan.add_with_summary(JoinTranslationJob(output=output, shards=shards), same_as=whole)

@@ -1,15 +1,56 @@
-"""Fetch one file."""
+"""Fetch one file from the mirror or its URL."""
+
+from __future__ import annotations
 
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
-from docfuse.formats.download import fetch
-from docfuse.workflow.plan.jobs import DownloadJob
+from docfuse.formats.sources import Download, File, Generated, Named, Source
+from docfuse.workflow.plan.graph import NOT_SUPPLIED, Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.generate import plan_planted
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: DownloadJob) -> None:
-    # The mirror is no part of the job: where a verified file comes from changes no result.
-    mirror = os.environ.get("DOCFUSE_MIRROR")
-    origin = fetch(job.download, job.output, Path(mirror) if mirror else None, job.entry)
-    print(f"{job.download.file_name} from {origin}", file=sys.stderr)
+S = TypeVar("S", bound=Source)
+
+
+class DownloadJob(Job):
+    download: Download
+    entry: str | None = None
+    """The file's name in the config's `data`."""
+
+    incidental = ("download", "entry")  # the output's path names the content
+
+    def run(self) -> None:
+        from docfuse.formats.download import fetch
+
+        # The mirror is no part of the record: where a verified file comes from changes no result.
+        mirror = os.environ.get("DOCFUSE_MIRROR")
+        origin = fetch(self.download, self.output, Path(mirror) if mirror else None, self.entry)
+        print(f"{self.download.file_name} from {origin}", file=sys.stderr)
+
+
+def with_local_files(plan: TaskPlan, source: S) -> S:
+    """The source with a path in place of each file that must be downloaded or generated."""
+    return source.model_copy(update={"files": {role: _local(plan, file) for role, file in source.files.items()}})
+
+
+def _local(plan: TaskPlan, file: File) -> Path:
+    if isinstance(file, Named):
+        entry = plan.config.data[file.data]
+        if not (entry.path or entry.url):
+            raise Unavailable(NOT_SUPPLIED)
+        return entry.path or _plan_download(plan, Download(**entry.model_dump(exclude={"path"})), file.data)
+    if isinstance(file, Download):
+        return _plan_download(plan, file)
+    return plan_planted(plan) / file.generated if isinstance(file, Generated) else file
+
+
+def _plan_download(plan: TaskPlan, download: Download, entry: str | None = None) -> Path:
+    output = plan.path(plan.layout.download, key=download.key, file=download.file_name)
+    return plan.graph.add(DownloadJob(output=output, download=download, entry=entry))

@@ -1,9 +1,63 @@
 """Store as a score a figure that earlier steps noted: a time, a size or a scale."""
 
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from docfuse.files import read_json
 from docfuse.metrics.score import Score
-from docfuse.workflow.plan.jobs import FactJob
+from docfuse.paper.tables import CORPUS_ROWS
+from docfuse.tuning.choices import GridChoice, LearnedChoice
+from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan.graph import NOT_APPLICABLE, Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.back_translate import plan_back_translation
+from docfuse.workflow.steps.corpus import plan_corpus
+from docfuse.workflow.steps.cost import plan_cost
+from docfuse.workflow.steps.decode import plan_translation
+from docfuse.workflow.steps.tune import learns_on_synthetic
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: FactJob) -> None:
-    Score(value=sum(read_json(path)[job.key] for path in job.summaries), lineage=job.lineage).save(job.output)
+class FactJob(Job):
+    summaries: list[Path]
+    key: str
+    """The fact is the sum of this entry over the summaries."""
+
+    def run(self) -> None:
+        Score(value=sum(read_json(path)[self.key] for path in self.summaries), lineage=self.lineage).save(self.output)
+
+
+def plan_corpus_size(plan: TaskPlan, row: str, testset: str, metric: str) -> Path:
+    name = CORPUS_ROWS[row]
+    unknown_boundaries = metric == "documents" and name == "parallel" and not plan.task.parallel_has_documents
+    if testset != "train" or metric not in ("documents", "sentences", "words") or unknown_boundaries:
+        raise Unavailable(NOT_APPLICABLE)
+    output = plan.path(plan.layout.score, system=row, testset=testset, metric=metric)
+    return plan.graph.add(FactJob(output=output, summaries=[summary_of(plan_corpus(plan, name))], key=metric))
+
+
+def plan_fact(system: SystemPlan, output: Path, testset: str, name: str) -> Path:
+    def total(key: str, *results: Path) -> Path:
+        return system.graph.add(FactJob(output=output, summaries=list(map(summary_of, results)), key=key))
+
+    if name == "search_minutes":
+        return total("minutes", plan_translation(system, testset))
+    record, setup = system.record, system.setup()
+    tuned = [path for path in (setup.scales, setup.weights) if isinstance(path, Path)]
+    if name == "building_minutes":
+        models = [path for _, path in setup.models if isinstance(path, Path)]
+        helpers = [] if setup.weights else setup.helpers.values()  # tuned weights depend on these models already
+        return plan_cost(system, output, [*models, *helpers, *map(summary_of, tuned)])
+    if name == "preparation_minutes":
+        if learns_on_synthetic(system.plan, record):
+            tuned.append(plan_back_translation(system.plan, "held_out", system.seeds))
+        return total("minutes", *tuned)
+    is_learned_as_one = isinstance(record.scales, LearnedChoice) and not record.scales.per_subword
+    if name != "lambda" or not (record.lm is None or isinstance(record.scales, GridChoice) or is_learned_as_one):
+        raise Unavailable(NOT_APPLICABLE)
+    return total("lm_scale", *(path for path in tuned if path == setup.scales))

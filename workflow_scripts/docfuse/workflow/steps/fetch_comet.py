@@ -1,11 +1,27 @@
 """Fetch COMET's model and its encoder's tokenizer, so that scoring needs no network."""
 
-from docfuse.files import atomic_folder
-from docfuse.metrics.comet import load_comet, use_hub_cache
-from docfuse.workflow.plan.jobs import FetchCometJob
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docfuse.files import atomic_folder, fingerprint
+from docfuse.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: FetchCometJob) -> None:
-    with atomic_folder(job.output) as folder:
-        use_hub_cache(folder, offline=False)
-        load_comet(job.model)
+class FetchCometJob(Job):
+    model: str
+
+    def run(self) -> None:
+        from docfuse.metrics.comet import load_comet, use_hub_cache
+
+        with atomic_folder(self.output) as folder:
+            use_hub_cache(folder, offline=False)
+            load_comet(self.model)
+
+
+def plan_comet_download(plan: TaskPlan, model: str) -> Path:
+    return plan.graph.add(FetchCometJob(output=plan.path(plan.layout.comet_model, key=fingerprint(model)), model=model))

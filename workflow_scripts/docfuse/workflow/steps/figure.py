@@ -1,21 +1,59 @@
-"""Draw Figure 1."""
+"""Draw Figure 1: the learned scale of each subword."""
 
-from safetensors.numpy import load_file
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from docfuse.corpus.documents import load_documents
-from docfuse.reporting.figure import write_figure
 from docfuse.search.settings import SCALES_WEIGHTS
 from docfuse.subwords.vocabulary import Vocabulary
-from docfuse.workflow.plan.jobs import FigureJob
+from docfuse.workflow.layout import FIGURE_FORMATS
+from docfuse.workflow.plan.graph import Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.corpus import plan_corpus
+from docfuse.workflow.steps.tune import plan_scales
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
 
 
-def run(job: FigureJob) -> None:
-    scales: dict[str, float] = {}
-    if job.scales and job.vocabulary and job.text:
-        vocabulary, learned = Vocabulary.load(job.vocabulary), load_file(job.scales / SCALES_WEIGHTS)["scales"][0]
-        # The scale of a subword that is never a target, such as an English one, has only drifted.
-        targets = (segment[-1] for document in load_documents(job.text) for segment in document)
-        seen = sorted({index for target in targets for index in vocabulary.encode(target)})
-        scales = {vocabulary.table.pieces[index]: float(learned[index]) for index in seen}
-    subject = job.task + (" (synthetic data)" if job.synthetic else "") + (f": {job.missing}" if job.missing else "")
-    write_figure(job.output, scales, subject)
+class FigureJob(Job):
+    task: str
+    synthetic: bool
+    scales: Path | None = None
+    vocabulary: Path | None = None
+    text: Path | None = None
+    """The text that the scales were learned on."""
+    missing: str = ""
+    """Why there is nothing to draw."""
+
+    def run(self) -> None:
+        from safetensors.numpy import load_file
+
+        from docfuse.reporting.figure import write_figure
+
+        scales: dict[str, float] = {}
+        if self.scales and self.vocabulary and self.text:
+            vocabulary, learned = Vocabulary.load(self.vocabulary), load_file(self.scales / SCALES_WEIGHTS)["scales"][0]
+            # The scale of a subword that is never a target, such as an English one, has only drifted.
+            targets = (segment[-1] for document in load_documents(self.text) for segment in document)
+            seen = sorted({index for target in targets for index in vocabulary.encode(target)})
+            scales = {vocabulary.table.pieces[index]: float(learned[index]) for index in seen}
+        subject = (
+            self.task + (" (synthetic data)" if self.synthetic else "") + (f": {self.missing}" if self.missing else "")
+        )
+        write_figure(self.output, scales, subject)
+
+
+def plan_figure(system: SystemPlan) -> list[Path]:
+    plan = system.plan
+    job = FigureJob(output=Path(plan.layout.figure), task=plan.name, synthetic=plan.task.planted is not None)
+    found: dict[str, Any]
+    try:
+        found = {"scales": plan_scales(system), "vocabulary": plan.vocabulary(), "text": plan_corpus(plan, "held_out")}
+    except Unavailable as reason:
+        found = {"missing": str(reason)}
+    files = [Path(f"{plan.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]
+    plan.graph.add(job.model_copy(update=found), files)
+    return files

@@ -1,47 +1,87 @@
 """Score a system by the probabilities it gives to references: contrastive accuracy, perplexity, context's gain."""
 
-from dataclasses import replace
+from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docfuse.methods.plain import Plain
+from docfuse.methods.setup import Setup
 from docfuse.metrics.base import Measurement
 from docfuse.metrics.contrastive import contrastive_accuracy
 from docfuse.metrics.perplexity import context_gain, perplexity
 from docfuse.metrics.score import Score, documents_of
-from docfuse.models.ensemble import load_ensemble
-from docfuse.search.contrast import contrast, signature
-from docfuse.search.documents import Request, Translator
-from docfuse.search.forced import passage_examples, sentence_scores
+from docfuse.paper.models import LLM
+from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings, Context
-from docfuse.search.system import System, assemble
 from docfuse.testsets.passages import Passage, load_passages
-from docfuse.workflow.plan.jobs import ForceJob
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.testset import plan_testset
 
-_DRAFTING = BeamSettings(beam=4)
-
-
-def run(job: ForceJob) -> None:
-    system, passages = assemble(load_ensemble(**dict(job.models)), job.scales), load_passages(job.testset)
-    if job.context_from:
-        translator = Translator(assemble(load_ensemble(job.context_from), None), _DRAFTING)
-        contexts = translator.translate(Request(passage.source_context) for passage in passages)
-        passages = [replace(p, reference_context=lines) for p, lines in zip(passages, contexts, strict=True)]
-    if job.repair:  # its source is the TM's draft
-        drafts = Translator(system, _DRAFTING).translate(Request([*p.source_context, *p.source]) for p in passages)
-        passages = [
-            replace(p, source_context=lines[: -len(p.source)], source=lines[-len(p.source) :])
-            for p, lines in zip(passages, drafts, strict=True)
-        ]
-        system = assemble(load_ensemble(job.repair), None)
-    Score.of(_measure(job, system, passages), documents_of(passages), job.lineage).save(job.output)
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
 
 
-def _measure(job: ForceJob, system: System, passages: list[Passage]) -> Measurement:
-    if job.metric == "contrastive_acc":
-        scores = contrast(system, passages, context=job.context)
-        return contrastive_accuracy(scores, [passage.labels for passage in passages], signature())
-    examples = [example.within(job.context) for example in passage_examples(system.models, passages)]
-    if job.metric == "context_gain":
-        alone = [example.within(Context(source=0, target=0, following=False)) for example in examples]
-        scores_both = sentence_scores(system, [*examples, *alone])
-        return context_gain(scores_both[: len(examples)], scores_both[len(examples) :])
-    unit = f"per-subword|vocabulary:{system.models.vocabulary.table.fingerprint}"
-    return perplexity(sentence_scores(system, examples), [len(e) for e in examples], unit)
+class ForceJob(Job):
+    system: Setup
+    testset: Path
+    metric: str
+    context_from: Path | None = None
+    """A TM that translates the source context, for a set that has no target context (the paper's footnote 7)."""
+    context: Context = Context()
+
+    def run(self) -> None:
+        from docfuse.methods.running import Translator
+        from docfuse.models.ensemble import load_ensemble
+        from docfuse.search.system import assemble
+
+        passages = load_passages(self.testset)
+        if self.context_from:
+            translator = Translator(assemble(load_ensemble(self.context_from), None), BeamSettings(beam=4))
+            contexts = translator.translate(Request(passage.source_context) for passage in passages)
+            passages = [replace(p, reference_context=lines) for p, lines in zip(passages, contexts, strict=True)]
+        Score.of(self._measure(passages), documents_of(passages), self.lineage).save(self.output)
+
+    def _measure(self, passages: list[Passage]) -> Measurement:
+        from docfuse.methods.running import load
+        from docfuse.search.contrast import signature
+        from docfuse.search.forced import passage_examples, sentence_scores
+
+        method, system = self.system.method, load(self.system)
+        if self.metric == "contrastive_acc":
+            versions = method.contrast(system, passages, context=self.context)
+            return contrastive_accuracy(versions, [passage.labels for passage in passages], signature())
+        scorer, as_read = method.scorer(system, passages)
+        examples = [example.within(self.context) for example in passage_examples(scorer.models, as_read)]
+        if self.metric == "context_gain":
+            alone = [example.within(Context(source=0, target=0, following=False)) for example in examples]
+            scores = sentence_scores(scorer, [*examples, *alone])
+            return context_gain(scores[: len(examples)], scores[len(examples) :])
+        unit = f"per-subword|vocabulary:{scorer.models.vocabulary.table.fingerprint}"
+        return perplexity(sentence_scores(scorer, examples), [len(example) for example in examples], unit)
+
+
+def plan_forced_score(system: SystemPlan, output: Path, testset: str, metric: str) -> Path:
+    plan, record = system.plan, system.record
+    passages = plan_testset(plan, testset)
+    if record.method.lm_scores_alone(record.scales is not None):
+        setup = Setup(method=Plain(), models=system.models().model_copy(update={"tm": None}))
+    else:
+        setup = system.setup()
+    job = ForceJob(
+        output=output,
+        system=setup,
+        testset=passages,
+        metric=metric,
+        context_from=plan.model("tm_llm", system.seeds) if translates_context(system, testset, metric) else None,
+        context=system.decoding().context.model_copy(update={"strategy": None}),
+    )
+    return plan.graph.add(job)
+
+
+def translates_context(system: SystemPlan, testset: str, metric: str) -> bool:
+    """True for Table 5's cells that score an LM on MT-GenEval, which has no target context."""
+    source, record = system.config.testset(system.plan.name, testset), system.record
+    in_table5 = record.tm is None and record.lm in (LLM, "lm_llm") and metric == "contrastive_acc"
+    return in_table5 and source is not None and source.format == "mt-geneval"

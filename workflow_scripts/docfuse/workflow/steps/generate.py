@@ -1,8 +1,25 @@
 """Generate the planted corpus."""
 
-from docfuse.corpus.planted.generator import generate
-from docfuse.workflow.plan.jobs import GenerateJob
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docfuse.corpus.planted.generator import FILES, Planted, generate
+from docfuse.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: GenerateJob) -> None:
-    generate(job.sizes, job.output)
+class GenerateJob(Job):
+    sizes: Planted
+
+    def run(self) -> None:
+        generate(self.sizes, self.output)
+
+
+def plan_planted(plan: TaskPlan) -> Path:
+    assert plan.task.planted
+    folder = plan.path(plan.layout.planted)
+    return plan.graph.add(GenerateJob(output=folder, sizes=plan.task.planted), [folder / name for name in FILES])

@@ -1,14 +1,34 @@
 """Join back-translated shards, in their order, into synthetic documents."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents, write_documents
 from docfuse.files import read_json, write_json
 from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.jobs import JoinJob
+from docfuse.workflow.plan.job import Job
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: JoinJob) -> None:
-    size = write_documents(job.output, (document for path in job.shards for document in load_documents(path)))
-    minutes = sum(read_json(summary_of(path))["minutes"] for path in job.shards)
-    write_json(summary_of(job.output), {"minutes": minutes, **asdict(size)})
+class JoinJob(Job):
+    shards: list[Path]
+
+    def named_inputs(self) -> list[tuple[Path, tuple[str, ...]]]:
+        return [(path, ("shards",)) for shard in self.shards for path in (shard, summary_of(shard))]
+
+    def run(self) -> None:
+        size = write_documents(self.output, (document for path in self.shards for document in load_documents(path)))
+        minutes = sum(read_json(summary_of(path))["minutes"] for path in self.shards)
+        write_json(summary_of(self.output), {"minutes": minutes, **asdict(size)})
+
+
+def plan_synthetic(plan: TaskPlan, whole: Job, corpus: str) -> Path:
+    """Cut a job that writes synthetic documents into shards, and join their results. Only `mono` needs several."""
+    count = plan.task.back_translation.shards if corpus == "mono" else 1
+    shards = plan.add_shards(whole, count, plan.layout.synthetic_shard, corpus=whole.output.stem)
+    return plan.add_with_summary(JoinJob(output=whole.output, shards=shards), same_as=whole)

@@ -1,25 +1,64 @@
 """Read a validation, test or challenge set. Nothing is dropped from it."""
 
+from __future__ import annotations
+
 import sys
 from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
+from docfuse.formats.sources import EvaluationSource
 from docfuse.testsets.passages import shuffle_context, write_passages
 from docfuse.testsets.reading import read_passages
-from docfuse.workflow.plan.jobs import TestsetJob
+from docfuse.workflow.plan.graph import NOT_SUPPLIED, Unavailable
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.ablation import plan_ablation
+from docfuse.workflow.steps.download import with_local_files
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: TestsetJob) -> None:
-    source, repairs = job.source, Counter[str]()
-    passages = read_passages(source, repairs, job.languages)
-    if source.without_sample:
-        taken = {(*p.source_context, *p.source) for p in sample(passages, source.without_sample, source.seed)}
-        if not (passages := [p for p in passages if (*p.source_context, *p.source) not in taken]):  # repeats too
-            raise UserError(f"nothing is left for {job.output}; lower its `without_sample`")
-    if source.sample:
-        passages = sample(passages, source.sample, source.seed)
-    if source.shuffle_context:
-        passages = shuffle_context(passages, source.seed)
-    write_passages(job.output, passages)
-    print(f"{len(passages)} passages; repairs: {dict(repairs)}", file=sys.stderr)
+class TestsetJob(Job):
+    source: EvaluationSource
+    languages: tuple[str, str] = ("en", "de")
+
+    def outside_data(self) -> list[Path]:
+        return list(self.source.paths.values())
+
+    def run(self) -> None:
+        source, repairs = self.source, Counter[str]()
+        passages = read_passages(source, repairs, self.languages)
+        if source.without_sample:
+            # Comparing texts also removes the repeats of a held-out item.
+            taken = {(*p.source_context, *p.source) for p in sample(passages, source.without_sample, source.seed)}
+            if not (passages := [p for p in passages if (*p.source_context, *p.source) not in taken]):
+                raise UserError(f"nothing is left for {self.output}; lower its `without_sample`")
+        if source.sample:
+            passages = sample(passages, source.sample, source.seed)
+        if source.shuffle_context:
+            passages = shuffle_context(passages, source.seed)
+        write_passages(self.output, passages)
+        print(f"{len(passages)} passages; repairs: {dict(repairs)}", file=sys.stderr)
+
+
+def plan_testset(plan: TaskPlan, name: str) -> Path:
+    if (given := plan.config.testset(plan.name, name)) is None:
+        raise Unavailable(NOT_SUPPLIED)
+    if (output := plan.path(plan.layout.testset, testset=name)) in plan.graph.jobs:
+        return output
+    base, condition = plan.config.ablated(plan.name, name)
+    if condition:
+        return plan_ablation(plan, output, plan_testset(plan, base), condition)
+    source = with_local_files(plan, given).model_copy(update={"shards": 1})  # only decoding is sharded
+    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))
+
+
+def plan_whole_testset(plan: TaskPlan, name: str) -> Path:
+    """The set without sampling, for exclusion: a sample must not let the rest into training, or retrain anything."""
+    plain = {"sample": None, "seed": 1, "shuffle_context": False, "shards": 1, "without_sample": 0}
+    source = with_local_files(plan, plan.task.testsets[name]).model_copy(update=plain)
+    output = plan.path(plan.layout.testset, testset=f"{name}+whole")
+    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))

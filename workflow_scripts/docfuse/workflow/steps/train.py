@@ -1,53 +1,103 @@
 """Train a model with fairseq, or resume it, export its best checkpoint, and delete the checkpoints."""
 
+from __future__ import annotations
+
 import shutil
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from docfuse.files import fingerprint, link_folder, read_json
-from docfuse.models.fairseq.weights import convert_weights
-from docfuse.models.manifest import WEIGHTS, Manifest, Training
-from docfuse.models.native.folder import save_model
+from docfuse.models.manifest import WEIGHTS, Manifest, Training, Window
+from docfuse.paper.models import MIXES
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
-from docfuse.training.arguments import Run
 from docfuse.training.binary import SUMMARY, shard_folders
-from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
-from docfuse.training.trainer import available_hardware, read_curve, train
-from docfuse.workflow.plan.jobs import TrainJob
+from docfuse.training.recipes import Recipe
+from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.binarise import plan_binary
+from docfuse.workflow.steps.corpus import plan_corpus
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.task import Seeds, TaskPlan
 
 
-def run(job: TrainJob) -> None:
-    data = read_json(job.data / SUMMARY)
-    recipe = job.recipe.for_corpus(data["train"])
-    if job.recipe_is_for:
-        growth = data["train"] / read_json(job.recipe_is_for)["sentences"]
-        recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
-    # Other data or settings get other folders, so a stale checkpoint is never resumed.
-    described = [
-        job.source_language,
-        job.target_language,
-        job.context,
-        Vocabulary.load(job.vocabulary).table.fingerprint,
-        *([job.window.model_dump()] if job.window else []),
-    ]
-    key = fingerprint([job.version, data["sha256"], recipe.model_dump(), job.seed, described])
-    checkpoints, finished = Path(job.checkpoints) / key, Path(job.trained) / key
-    if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
-        print(f"{job.output}: already trained")
-    else:
-        plan = Run(
-            shard_folders(job.data, data["shards"]), checkpoints, recipe, job.source_language is not None, job.seed
-        )
-        train(plan, str(job.output), available_hardware())
-        _export(job, plan, finished)
-    link_folder(finished, job.output)
-    shutil.rmtree(checkpoints, ignore_errors=True)
+class TrainJob(Job):
+    data: Path
+    vocabulary: Path
+    recipe: Recipe
+    recipe_is_for: Path | None
+    """The summary of a corpus. If the data is N times as large as that, training is N times as long (section 6.2)."""
+    seed: int
+    source_language: str | None
+    target_language: str
+    context: int
+    checkpoints: str
+    trained: str
+    """Where finished models are also kept. Snakemake would delete an output, so this and `checkpoints` are none."""
+    window: Window | None = None
+
+    def run(self) -> None:
+        from docfuse.training.arguments import Run
+        from docfuse.training.trainer import available_hardware, train
+
+        data = read_json(self.data / SUMMARY)
+        recipe = self.recipe.for_corpus(data["train"])
+        if self.recipe_is_for:
+            growth = data["train"] / read_json(self.recipe_is_for)["sentences"]
+            recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
+        # Other data or settings get other folders, so a stale checkpoint is never resumed.
+        vocabulary, window = Vocabulary.load(self.vocabulary).table.fingerprint, [self.window] if self.window else []
+        described = [
+            self.source_language,
+            self.target_language,
+            self.context,
+            vocabulary,
+            *map(Window.identity, window),
+        ]
+        key = fingerprint([self.version, data["sha256"], recipe.identity(), self.seed, described])
+        checkpoints, finished = Path(self.checkpoints) / key, Path(self.trained) / key
+        if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
+            print(f"{self.output}: already trained")
+        else:
+            shards, translates = shard_folders(self.data, data["shards"]), self.source_language is not None
+            train(Run(shards, checkpoints, recipe, translates, self.seed), str(self.output), available_hardware())
+            _export(self, recipe, checkpoints, finished)
+        link_folder(finished, self.output)
+        shutil.rmtree(checkpoints, ignore_errors=True)
 
 
-def _export(job: TrainJob, plan: Run, folder: Path) -> None:
-    checkpoints, recipe = plan.checkpoints, plan.recipe
+def plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path:
+    record = plan.task.records[name]
+    source_language, target_language = plan.task.languages(record.sides)
+    context = record.window.source if record.window else plan.task.context if record.documents else 0
+    learns_from_a_mix = MIXES.keys() & {*record.documents, *record.sentences}
+    job = TrainJob(
+        output=output,
+        data=plan_binary(plan, name, context, seeds),
+        vocabulary=plan.vocabulary(record),
+        recipe=getattr(plan.task.recipes, record.recipe),
+        recipe_is_for=summary_of(plan_corpus(plan, "parallel")) if learns_from_a_mix else None,
+        seed=seeds[record.role],
+        source_language=source_language,
+        target_language=target_language,
+        context=context,
+        window=record.window,
+        checkpoints=str(plan.path(plan.layout.checkpoints, model=output.name)),
+        trained=str(plan.path(plan.layout.trained, model=output.name)),
+    )
+    return plan.graph.add(job)
+
+
+def _export(job: TrainJob, recipe: Recipe, checkpoints: Path, folder: Path) -> None:
+    """Write the best checkpoint as a model folder."""
+    from docfuse.models.fairseq.weights import convert_weights
+    from docfuse.models.native.folder import save_model
+    from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
+    from docfuse.training.trainer import read_curve
+
     best, curve = load_checkpoint(checkpoints / BEST), read_curve(checkpoints)
-    vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(plan.translates)
+    vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(job.source_language is not None)
     manifest = Manifest(
         source_language=job.source_language,
         target_language=job.target_language,

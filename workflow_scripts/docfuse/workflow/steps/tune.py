@@ -1,101 +1,140 @@
-"""Find a system's scales, by grid search or by learning, and store them in a folder."""
+"""Find a system's fusion scales, by grid search or by learning, and store them in a folder."""
+
+from __future__ import annotations
 
 import time
 from pathlib import Path
-
-import torch
-from safetensors.torch import save
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents, sample
-from docfuse.files import atomic_folder, write_json
-from docfuse.methods.noisy_channel import ChannelSearch
-from docfuse.metrics.base import Segments
-from docfuse.metrics.overlap import bleu
-from docfuse.models.ensemble import Ensemble, load_ensemble
-from docfuse.search.documents import Request
-from docfuse.search.forced import passage_examples
-from docfuse.search.settings import CHANNEL_WEIGHTS, SCALES_WEIGHTS, TRIALS, Scales, StaticScales
-from docfuse.search.system import System, assemble, untrained_rule
+from docfuse.files import atomic_folder
+from docfuse.models.locations import Models
+from docfuse.paper.systems import SystemRecord
+from docfuse.search.settings import (
+    LearnedScales,
+    MergingScales,
+    OnTheFlyScales,
+    Point,
+    Scales,
+    StaticScales,
+    restricted_points,
+)
 from docfuse.testsets.passages import Passage, load_passages
-from docfuse.tuning.contrastive import accuracies
-from docfuse.tuning.learning import fit_rule
-from docfuse.tuning.store import write_scales, write_trials
-from docfuse.workflow.plan.jobs import ChannelPlan, GridPlan, LearningPlan, TuneJob
-from docfuse.workflow.steps.grid import open_search
-from docfuse.workflow.steps.summary import write_summary
+from docfuse.tuning.choices import (
+    CustomChoice,
+    GridChoice,
+    GridPlan,
+    LearnedChoice,
+    LearningPlan,
+    MergingChoice,
+    OnTheFlyChoice,
+)
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps.back_translate import plan_back_translation
+from docfuse.workflow.steps.corpus import plan_parallel_documents
+from docfuse.workflow.steps.grid import open_search, plan_grid_shards
+from docfuse.workflow.steps.testset import plan_testset
+
+if TYPE_CHECKING:
+    from docfuse.workflow.plan.system import SystemPlan
+    from docfuse.workflow.plan.task import TaskPlan
 
 
-def run(job: TuneJob) -> None:
-    if isinstance(job.method, GridPlan) and job.method.metric == "bleu":
-        _search(job, job.method)
-        return
-    if isinstance(job.method, ChannelPlan):
-        _weigh_channel(job, job.method)
-        return
-    models, start = load_ensemble(**dict(job.models)), time.perf_counter()
-    with atomic_folder(job.output) as folder:
-        scales: Scales
-        if isinstance(job.method, GridPlan):
-            scales = _contrast(models, job.method, folder)
-            lm_scale: float | None = scales.values[1]
-        else:
-            scales, lm_scale = job.method.scales, _learn(models, job.method, folder)
-        write_scales(folder, scales, models)
-    write_summary(job.output, start, lm_scale=lm_scale)
+class TuneJob(Job):
+    models: Models
+    plan: GridPlan | LearningPlan
+    shards: list[Path] = []
+    """The grid's statistics, if other jobs have decoded it."""
+    journals: str = ""
+    """Where a grid search saves its progress. It is no output, so Snakemake never deletes it."""
+
+    incidental = ("journals",)
+
+    def run(self) -> None:
+        from docfuse.models.ensemble import load_ensemble
+        from docfuse.tuning.store import store_contrastive_scales, store_learned_scales
+
+        if isinstance(plan := self.plan, GridPlan) and plan.metric == "bleu":
+            self._search_grid(plan)
+            return
+        models, start = load_ensemble(**dict(self.models)), time.perf_counter()
+        with atomic_folder(self.output) as folder:
+            if isinstance(plan, GridPlan):
+                lm_scale = store_contrastive_scales(folder, models, plan, load_passages(plan.valid))
+            else:
+                is_testset = plan.data.suffix == ".jsonl"
+                passages = load_passages(plan.data) if is_testset else map(Passage.of, load_documents(plan.data))
+                chosen = sample(passages, plan.documents, plan.seed) if plan.documents else passages
+                lm_scale = store_learned_scales(folder, models, plan, chosen)
+        self.write_summary(start, lm_scale=lm_scale)
+
+    def _search_grid(self, plan: GridPlan) -> None:
+        from docfuse.tuning.store import store_best_trial
+
+        search = open_search(self, plan)
+        search.resume()
+        start = time.perf_counter() - search.sheet.seconds  # the time of other jobs and earlier attempts counts too
+        scales = store_best_trial(self.output, search)[0].scales
+        self.write_summary(start, lm_scale=scales.values[1] if isinstance(scales, StaticScales) else None)
+        search.forget()
 
 
-def _search(job: TuneJob, plan: GridPlan) -> None:
-    search = open_search(job, plan)
-    search.resume()
-    start = time.perf_counter() - search.sheet.seconds  # the time of other jobs and earlier attempts counts too
-    best, trials = search.choose()
-    with atomic_folder(job.output) as folder:
-        write_trials(folder, trials)
-        write_scales(folder, best.scales, search.models)
-    write_summary(job.output, start, lm_scale=best.scales.values[1] if isinstance(best.scales, StaticScales) else None)
-    search.forget()
+def plan_scales(system: SystemPlan) -> Scales | Path | None:
+    """The scales themselves if they need no tuning, and else the folder that tuning leaves them in."""
+    choice, tuning, has_ilm = system.record.scales, system.config.tuning, system.record.ilm is not None
+    if choice is None or isinstance(choice, StaticScales):
+        return choice
+    if isinstance(choice, OnTheFlyChoice):
+        if choice.restricted:
+            return OnTheFlyScales(points=restricted_points(tuning.on_the_fly, has_ilm))
+        return OnTheFlyScales(points=tuning.on_the_fly_unrestricted.points(has_ilm=has_ilm))
+    if (output := system.path(system.layout.scales)) in system.graph.jobs:
+        return output
+    plan = _grid(system, choice) if isinstance(choice, GridChoice | CustomChoice) else _learning(system, choice)
+    journals = str(system.path(system.layout.grid_journal, shard="whole"))
+    whole = TuneJob(output=output, models=system.models(), plan=plan, journals=journals)
+    shards = plan_grid_shards(system, whole.models, plan) if isinstance(plan, GridPlan) else []
+    return system.plan.add_with_summary(whole.model_copy(update={"shards": shards}), same_as=whole)
 
 
-def _weigh_channel(job: TuneJob, plan: ChannelPlan) -> None:
-    """By validation BLEU; of equals, the first."""
-    models, backward = load_ensemble(**dict(job.models)), assemble(load_ensemble(plan.backward), None)
-    passages, start = load_passages(plan.valid), time.perf_counter()
-    passages = sample(passages, plan.documents or len(passages), seed=1)
-    search = ChannelSearch(models, backward, plan.decoding, list(map(Request.of, passages)))
-    references = [[line for passage in passages for line in passage.reference]]
-    outputs = ([line for lines in search.best(weights, plan.paths) for line in lines] for weights in plan.weights)
-    scores = [bleu(Segments(lines, references)).value for lines in outputs]
-    with atomic_folder(job.output) as folder:
-        write_json(
-            folder / TRIALS, [{"weights": dict(w), "bleu": b} for w, b in zip(plan.weights, scores, strict=True)]
-        )
-        write_json(folder / CHANNEL_WEIGHTS, dict(plan.weights[scores.index(max(scores))]))
-    write_summary(job.output, start, lm_scale=None)
+def learns_on_synthetic(plan: TaskPlan, record: SystemRecord) -> bool:
+    """True if the system's scales are learned on back-translated documents."""
+    if isinstance(record.scales, MergingChoice):
+        return not plan.task.parallel_has_documents
+    return isinstance(record.scales, LearnedChoice) and record.scales.data == "synthetic"
 
 
-def _contrast(models: Ensemble, plan: GridPlan, folder: Path) -> StaticScales:
-    """Of equals, the first."""
-    points = plan.candidates
-    assert isinstance(points, list)
-    found = accuracies(models, points, load_passages(plan.valid))
-    scales = [StaticScales(values=point) for point in points]
-    write_json(
-        folder / TRIALS, [{"scales": s.model_dump(), plan.metric: a} for s, a in zip(scales, found, strict=True)]
+def _grid(system: SystemPlan, choice: GridChoice | CustomChoice) -> GridPlan:
+    tuning, has_lm, has_ilm = system.config.tuning, system.record.lm is not None, system.record.ilm is not None
+    candidates: list[Point] | CustomChoice
+    if isinstance(choice, CustomChoice):
+        candidates, choice = choice, GridChoice()
+    elif choice.restricted and has_lm:
+        candidates = choice.points or restricted_points(tuning.restricted_grid, has_ilm)
+    else:
+        candidates = choice.points or tuning.grid.points(has_lm, has_ilm)
+    plan = GridPlan(
+        candidates=candidates,
+        valid=plan_testset(system.plan, choice.testset),
+        metric=choice.metric,
+        documents=tuning.documents if choice.testset == "valid" else None,
+        decoding=system.decoding(tuning.beam),
+        mode=tuning.mode,
+        seed=tuning.seed,
     )
-    return scales[found.index(max(found))]
+    # A grid that is too small to race has one result in both modes, so neither setting may change its lineage.
+    return plan if plan.rounds > 1 else plan.model_copy(update={"mode": "exact", "seed": 1})
 
 
-def _learn(models: Ensemble, plan: LearningPlan, folder: Path) -> float | None:
-    """Gives the LM's scale, if there is just one."""
-    torch.manual_seed(plan.seed)
-    is_testset = plan.data.suffix == ".jsonl"
-    passages = load_passages(plan.data) if is_testset else map(Passage.of, load_documents(plan.data))
-    chosen = sample(passages, plan.documents, plan.seed) if plan.documents else passages
-    system = System(models, untrained_rule(models, plan.scales))
-    write_json(folder / "losses.json", fit_rule(system, passage_examples(models, chosen), plan.fitting))
-    weights = system.rule.cpu().state_dict()
-    (folder / SCALES_WEIGHTS).write_bytes(save(weights))
-    scales = weights.get("scales")
-    if scales is None or scales.size(1) > 1:
-        return None
-    return float(scales[min(1, len(scales) - 1)])  # the only row, or the LM's of three
+def _learning(system: SystemPlan, choice: LearnedChoice | MergingChoice) -> LearningPlan:
+    plan, tuning = system.plan, system.config.tuning
+    if learns_on_synthetic(plan, system.record):
+        data = plan_back_translation(plan, "held_out", system.seeds)
+    else:
+        data = plan_testset(plan, "valid") if isinstance(choice, LearnedChoice) else plan_parallel_documents(plan)
+    if isinstance(choice, MergingChoice):
+        return LearningPlan(
+            scales=MergingScales(), data=data, documents=tuning.merging_documents, fitting=tuning.merging_module
+        )
+    scales = LearnedScales(restricted=choice.restricted, per_subword=choice.per_subword)
+    return LearningPlan(scales=scales, data=data, fitting=tuning.learning)

@@ -1,0 +1,84 @@
+"""Loading a system's models, and translating with its method."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from docfuse.errors import UserError
+from docfuse.methods.base import Method
+from docfuse.methods.fusion import Fusion
+from docfuse.methods.released import with_released_settings
+from docfuse.methods.setup import Setup
+from docfuse.models.ensemble import Ensemble, load_ensemble
+from docfuse.search import documents
+from docfuse.search.requests import Request, Translation
+from docfuse.search.scheduler import Searcher
+from docfuse.search.system import System, assemble
+from docfuse.testsets.word_lists import WordLists, load_word_lists
+
+_SECOND_PASS_CONTEXT = 8  # sentences; no method that works on drafts looks further back than a few
+
+
+@dataclass(frozen=True)
+class LoadedSystem(System):
+    """A system with all its models in memory. Its own `models` and `rule` are those of the beam search."""
+
+    setup: Setup
+    ensemble: Ensemble
+    """The TM, the document LM and the internal LM, even if the beam search uses only some of them."""
+    helpers: dict[str, Any]
+
+    @cached_property
+    def judge(self) -> System:
+        """The system that scores given translations: the fused models, or the document LM alone."""
+        if self.setup.method.lm_scores_alone(self.setup.scales is not None):
+            return assemble(self.ensemble.only("lm"), None)
+        return assemble(self.ensemble, self.setup.scales) if self.setup.method.drafts_first else self
+
+    @cached_property
+    def words(self) -> WordLists:
+        return load_word_lists(self.setup.languages, self.setup.word_lists)
+
+
+def load(setup: Setup, models: Ensemble | None = None, device: str = "auto") -> LoadedSystem:
+    """`models` are those that the setup names, if they are loaded already."""
+    method, models = setup.method, models or load_ensemble(**dict(setup.models), device=device)
+    searching = assemble(models, None if method.drafts_first else setup.scales)
+    helpers = {role: method.open_helper(role, location, device) for role, location in setup.helpers.items()}
+    system = LoadedSystem(searching.models, searching.rule, setup, models, helpers)
+    if method.reads_word_lists and not method.applies_to(setup.languages, system.words):
+        raise UserError(f"the method {method.kind} has no word lists for {' to '.join(setup.languages)}")
+    return system
+
+
+class Translator(documents.Translator):
+    """Translates documents with a system's method. A bare `System` of models and a rule is searched by fusion."""
+
+    @cached_property
+    def method(self) -> Method:
+        own = self.system.setup.method if isinstance(self.system, LoadedSystem) else Fusion()
+        return with_released_settings(own, self.settings)
+
+    @property
+    def loaded(self) -> LoadedSystem:
+        assert isinstance(self.system, LoadedSystem)
+        return self.system
+
+    @property
+    def context(self) -> int:
+        """How many earlier sentences a document must bring along when it is translated in pieces."""
+        return max(self.windows.source, self.windows.target, _SECOND_PASS_CONTEXT * self.method.drafts_first)
+
+    def _searcher(self, keeps_all: bool) -> Searcher:
+        return self.method.searcher(self.system, self.settings) or super()._searcher(keeps_all)
+
+    def first_pass(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        """Each document as the beam search translates it, before the method works on it."""
+        return super().sentences(requests)
+
+    def drafts(self, requests: Iterable[Request]) -> list[list[str]]:
+        return [[sentence.text for sentence in document] for document in self.first_pass(requests)]
+
+    def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        return self.method.translate(self, requests)

@@ -1,0 +1,62 @@
+"""What a translator is asked for, and what it answers. Importing this needs no torch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from docfuse.testsets.passages import Passage
+
+if TYPE_CHECKING:
+    from docfuse.search.documents import Found
+
+_CHUNK_SENTENCES = 5000  # are read ahead, so that the batch stays full and memory stays flat
+
+
+@dataclass(frozen=True)
+class Request:
+    """A document to translate."""
+
+    source: Sequence[str]
+    context: int = 0
+    """How many of its first sentences are only context, and are left out of the result."""
+    variant: int = 0
+    """Which of a grid search's points it is translated with."""
+    given: Sequence[str | tuple[int, ...]] = ()
+    """The translations of the context sentences, as text or subword ids, where they are known."""
+    reference: Sequence[str] = ()
+    """The reference of every sentence, for the strategy `reference`."""
+    following: Sequence[str] = ()
+    """The source sentences that come after the document's last one."""
+
+    @classmethod
+    def of(cls, passage: Passage, variant: int = 0) -> "Request":
+        context = passage.source_context
+        reference = [*[""] * len(context), *passage.reference_context, *passage.reference]
+        source = [*context, *passage.source]
+        return cls(source, len(context), variant, reference=reference[-len(source) :], following=passage.following)
+
+
+@dataclass(frozen=True)
+class Translation:
+    """The translation of one sentence."""
+
+    text: str
+    searches: Sequence["Found"] = ()
+    """The beam searches that wrote it. A method that rewrites what the search found gives none."""
+
+
+def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Request]]:
+    """Group documents to be translated together.
+
+    Where documents are long, as films are, a chunk grows until it has `documents` of them, to fill a batch.
+    """
+    chunk: list[Request] = []
+    sentences = 0
+    for request in requests:
+        chunk.append(request)
+        sentences += max(1, len(request.source))
+        if sentences >= _CHUNK_SENTENCES * (1 if len(chunk) >= documents else 50):
+            yield chunk
+            chunk, sentences = [], 0
+    if chunk:
+        yield chunk

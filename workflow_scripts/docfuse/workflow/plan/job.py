@@ -1,0 +1,65 @@
+"""The base class of jobs. A job is one run of a workflow step, and holds only what changes its result."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+from docfuse.files import write_json
+from docfuse.records import Record
+from docfuse.workflow.layout import summary_of
+
+
+class Job(Record):
+    """Every path in a job, other than `output`, is an input."""
+
+    output: Path
+    lineage: str = ""
+    """A fingerprint of the job's settings and of those of every job before it. The graph fills it in."""
+    stamp: str = ""
+    """The file in which the job notes that it has finished. The graph fills it in."""
+
+    version: ClassVar[int] = 1
+    """Raise it when the step's results change, or when a setting's default does. Its jobs are then run again."""
+    incidental: ClassVar[tuple[str, ...]] = ()
+    """The fields that change no result, and so count in no lineage."""
+    is_check: ClassVar[bool] = False
+    """A check runs whenever it is asked for, even if it has run before."""
+
+    @property
+    def step(self) -> str:
+        """The name of its module in `workflow/steps`."""
+        return type(self).__module__.rpartition(".")[2]
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def identity(self) -> dict[str, Any]:
+        own = {name: value for name, value in super().identity().items() if name not in self.incidental}
+        return {"stage": self.step, "version": self.version, "output": "", "lineage": "", "stamp": "", **own}
+
+    def named_inputs(self) -> list[tuple[Path, tuple[str, ...]]]:
+        """Each input, with the names of the fields that lead to it, such as ("system", "models", "tm")."""
+        return list(_paths({name: value for name, value in vars(self).items() if name != "output"}, ()))
+
+    def inputs(self) -> list[Path]:
+        return list(dict.fromkeys(path for path, _ in self.named_inputs()))
+
+    def outside_data(self) -> list[Path]:
+        """The corpora and test sets that it reads from outside the workflow. Its stamp notes their checksums."""
+        return []
+
+    def write_summary(self, start: float, **entries: object) -> None:
+        """Note the job's time for Table 4. `start` is `time.perf_counter()` from when the models had been loaded."""
+        write_json(summary_of(self.output), {"minutes": (time.perf_counter() - start) / 60, **entries})
+
+
+def _paths(value: Any, names: tuple[str, ...]) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    if isinstance(value, Path):
+        yield value, names
+    elif isinstance(value, dict | Record):
+        for name, part in (value if isinstance(value, dict) else vars(value)).items():
+            yield from _paths(part, (*names, name))
+    elif isinstance(value, list) and value and not isinstance(value[0], tuple):  # skips a grid's many points
+        for item in value:
+            yield from _paths(item, names)
