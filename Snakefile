@@ -10,8 +10,8 @@ HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "workflow_scripts"))
 
 from docfuse.config.schema import NAME
+from docfuse.workflow.overview.finished import gather_scores
 from docfuse.workflow.snakemake import Session, refuse, stop_polling
-from docfuse.reporting.scores import gather_scores
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
 if not workflow.overwrite_configfiles:

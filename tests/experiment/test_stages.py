@@ -8,13 +8,13 @@ import pytest
 from docfuse.config.validation import load_config
 from docfuse.corpus.documents import load_documents
 from docfuse.files import read_json
-from docfuse.reporting.finished import Finished
-from docfuse.reporting.table import build_table
 from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY
+from docfuse.workflow.overview.finished import Finished
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.jobs import TableJob
 from docfuse.workflow.steps import run_job
+from docfuse.workflow.steps.table import table_of
 
 
 @pytest.fixture
@@ -75,7 +75,7 @@ def test_test_text_in_training_data_is_reported_or_removed(build, tmp_path):
     job = TableJob(
         output="t", title="", rows=[], notes=[], overlaps=[("t", "test", "parallel")], overlap_counts=[counts]
     )
-    assert build_table(job).notes == ["t, test: 1 of 2 references occur in the parallel data."]
+    assert table_of(job).notes == ["t, test: 1 of 2 references occur in the parallel data."]
     assert list(load_documents(build("scratch/t/corpora/parallel.tsv", **task, exclude=["test"]))) == [
         [("One.", "Eins.")]
     ]

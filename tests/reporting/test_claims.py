@@ -4,9 +4,10 @@ import yaml
 from docfuse.config.validation import load_config
 from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
-from docfuse.reporting.claims import CLAIMS, findings, verdict_of
-from docfuse.reporting.finished import Finished
-from docfuse.reporting.report import render_report
+from docfuse.paper.claims import CLAIMS
+from docfuse.reporting.claims import findings, verdict_of
+from docfuse.workflow.overview.finished import Finished
+from docfuse.workflow.overview.report import report_text
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.plan.scores import scores_of
@@ -43,20 +44,21 @@ def test_a_claim_is_computed_from_this_configs_cells(tmp_path, monkeypatch):
     store(plan, "lm_learned", "pronoun_f1", 99, lineage="of other settings")
     store(plan, "baseline", "contrastive_acc", 30)
     store(plan, "lm_on_the_fly", "contrastive_acc", 60)
-    (parallel,), (overstated,) = (findings(CLAIMS[n], Finished(plan)) for n in (4, 5))
+    tasks = [Finished(plan).of_task(plan.tasks["demo"])]
+    (parallel,), (overstated,) = (findings(CLAIMS[n], tasks) for n in (4, 5))
     assert (parallel.comparison, parallel.difference, parallel.verdict) == (
         "doc_baseline − bt (best of 3 run, of 7)",
         20,
         "inconclusive",
     )
     assert (overstated.difference, overstated.verdict) == (25, "supported")
-    assert [finding.verdict for finding in findings(CLAIMS[6], Finished(plan))] == ["not run"] * 2
+    assert [finding.verdict for finding in findings(CLAIMS[6], tasks)] == ["not run"] * 2
 
 
 def test_only_a_reproduction_leads_with_the_claims_and_shows_the_papers_figures(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     paper = yaml.safe_load((ROOT / "config.yaml").read_text()) | {"tasks": ["news"], "report": ["table1"]}
-    theirs, other = (render_report(Plan(load_config(config))) for config in (paper, shipped("chat")))
+    theirs, other = (report_text(Plan(load_config(config))) for config in (paper, shipped("chat")))
     assert theirs.index('id="claims"') < theirs.index('id="tables"') and "paper: 32.7" in theirs
     assert other.index('id="claims"') > other.index('id="tables"') and "paper: " not in other.replace("a paper: ", "")
     assert "Not the paper's data" in other and "Not the paper's data" not in theirs

@@ -9,23 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 from docfuse.cli import options
 from docfuse.errors import UserError, unknown
+from docfuse.metrics.registry import METRICS, Metric
 
 if TYPE_CHECKING:
     from docfuse.metrics.base import Segments
     from docfuse.metrics.score import Score
 
 
+def _offered() -> dict[str, Metric]:
+    """The metrics that are computed from a translation, by their names on the command line."""
+    return {name.replace("_", "-"): metric for name, metric in METRICS.items() if metric.function}
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--metrics",
-        default="bleu,chrf",
-        help="from bleu, chrf, comet, pronoun-f1, pronoun-acc, formality-f1, gender-acc, targeted-acc, apt, auto-prf, "
-        "act, rc, lc, consistency, document-bleu, comet-context (default: bleu,chrf)",
-    )
+    parser.add_argument("--metrics", default="bleu,chrf", help=f"any of {', '.join(_offered())} (default: bleu,chrf)")
     parser.add_argument("--hypothesis", type=Path, required=True, metavar="FILE")
     truth = parser.add_mutually_exclusive_group(required=True)
-    truth.add_argument("--reference", type=Path, action="append", metavar="FILE", help="repeat it for several")
-    truth.add_argument("--items", type=Path, metavar="FILE", help="or a targeted set, with a hypothesis for each item")
+    truth.add_argument("--reference", type=Path, action="append", metavar="FILE", help="repeat for more references")
+    truth.add_argument("--items", type=Path, metavar="FILE", help="a targeted set, in place of --reference")
     parser.add_argument("--source", type=Path, metavar="FILE", help="for COMET and the pronoun metrics")
     parser.add_argument("--flipped", type=Path, metavar="FILE", help="for gender-acc: the other gender's references")
     parser.add_argument("--source-language", default="en", metavar="CODE", help="default: en")
@@ -38,32 +39,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.metrics.comet import DEFAULT_MODEL, comet
-    from docfuse.metrics.registry import METRICS
     from docfuse.metrics.score import Score
 
-    known = {name.replace("_", "-"): metric for name, metric in METRICS.items() if metric.function}
-    names = [name.strip().lower().replace("_", "-") for name in given.metrics.split(",")]
-    if "gender-acc" in names:
-        names.append("bleu")  # garbage scores well on it
-    for name in names:
-        if name not in known:
-            raise unknown("metric", name, known)
-    if "targeted-acc" in names and not given.items:
-        raise UserError("targeted-acc needs the set itself; give it with --items")
-
+    metrics = _chosen(given)
     segments = _segments(given)
-    applicable = [name for name in names if known[name].has_words(segments.words)]
-    if any(known[name].aligned for name in applicable):
+    applicable = {name: metric for name, metric in metrics.items() if metric.has_words(segments.words)}
+    if any(metric.aligned for metric in applicable.values()):
         segments = _aligned(segments)
-    scores: dict[str, Score | None] = dict.fromkeys(names)
-    for name in applicable:
-        if known[name].kind == "comet":
-            measured = comet(segments, given.comet_model or DEFAULT_MODEL, context=name == "comet-context")
-        else:
-            measured = known[name].measure(segments)
-        scores[name] = Score.of(measured, segments.documents or [])
-    print_scores(scores, given.json)
+    scores = {name: Score.of(metric.measure(segments), segments.documents or []) for name, metric in applicable.items()}
+    print_scores({name: scores.get(name) for name in metrics}, given.json)
+
+
+def _chosen(given: argparse.Namespace) -> dict[str, Metric]:
+    """The metrics that the user named, followed by those that are always shown with them."""
+    offered, names = _offered(), [name.strip().lower().replace("_", "-") for name in given.metrics.split(",")]
+    for name in names:
+        if name not in offered:
+            raise unknown("metric", name, offered)
+        if (flag := offered[name].needs) and not getattr(given, flag):
+            raise UserError(f"the metric {name} needs another file; give it with --{flag}")
+    names += [other.replace("_", "-") for name in names for other in offered[name].shown_with]
+    return {name: offered[name] for name in names}
 
 
 def _segments(given: argparse.Namespace) -> "Segments":
@@ -77,6 +73,7 @@ def _segments(given: argparse.Namespace) -> "Segments":
 
     languages = (given.source_language, given.target_language)
     common: dict[str, Any] = {"languages": languages, "words": load_word_lists(languages, given.word_lists)}
+    common["comet_model"] = given.comet_model
     if given.items:
         items = read_passages(EvaluationSource(format="targeted", files={"items": given.items}), Counter())
         source, reference = zip(*(item.document[0] for item in items), strict=True)
@@ -84,28 +81,27 @@ def _segments(given: argparse.Namespace) -> "Segments":
         return Segments(lines, [reference], source, documents=range(len(items)), items=items, **common)
     optional = {role: path for role in ("source", "flipped") if (path := getattr(given, role))}
     paths = [given.hypothesis, *optional.values(), *given.reference]
-    rows = list(number_documents(read_identified_lines(paths, given.docids, given.encoding)))
-    if not rows:
+    numbered = list(number_documents(read_identified_lines(paths, given.docids, given.encoding)))
+    if not numbered:
         raise UserError(f"{given.hypothesis} and {given.reference[0]} hold no text")
-    hypothesis, *others = zip(*(lines for _, lines in rows), strict=True)
-    common |= {**dict(zip(optional, others, strict=False)), "documents": [document for document, _ in rows]}
+    hypothesis, *others = zip(*(lines for _, lines in numbered), strict=True)
+    common |= {**dict(zip(optional, others, strict=False)), "documents": [document for document, _ in numbered]}
     return Segments(hypothesis, others[len(optional) :], **common)
 
 
 def _aligned(segments: "Segments") -> "Segments":
     from docfuse.metrics.alignment import align
 
-    both = [
-        list(zip(segments.required("source"), side, strict=True))
-        for side in (segments.hypothesis, segments.references[0])
-    ]
+    source = segments.required("source")
+    both = [list(zip(source, side, strict=True)) for side in (segments.hypothesis, segments.references[0])]
+    # The aligner samples, so a hypothesis that equals its reference must share its links to get the same ones.
     links = dict(zip(both[0] + both[1], align(both[0] + both[1]), strict=True))
     hypothesis, reference = ([links[pair] for pair in pairs] for pairs in both)
     return replace(segments, hypothesis_links=hypothesis, reference_links=reference)
 
 
 def print_scores(scores: "dict[str, Score | None]", as_json: bool) -> None:
-    """None stands for a metric that is not applicable."""
+    """Print each metric's score. A score of None means that the metric does not apply to the language pair."""
     shown: dict[str, dict[str, Any]] = {
         name: s.summary() if s else {"score": None, "note": "not applicable"} for name, s in scores.items()
     }

@@ -1,1 +1,1 @@
-"""Metrics yield statistics for each segment and then aggregate them, so resampling is cheap."""
+"""Metrics. Each gives statistics per segment and a function that aggregates them, so resampling is cheap."""

@@ -1,4 +1,7 @@
-"""What pronouns and connectives became, by word alignment: APT, AutoPRF and ACT (survey 4.1.1 and 4.5)."""
+"""APT, AutoPRF and ACT: metrics that use word alignments to find how pronouns and connectives were translated.
+
+They are described in sections 4.1.1 and 4.5 of the survey.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,12 +14,12 @@ _CASES = ("identical", "equivalent", "different", "not_in_hypothesis", "not_in_r
 
 
 class Rendering(NamedTuple):
-    """A source word in one translation."""
+    """How one source word was translated: the target sentence, and the positions in it that are aligned to the word."""
 
     sentence: list[str]
     places: list[int]
-    share: float
-    """How far through its sentence the source word stands."""
+    position: float
+    """The position of the source word in its sentence, from 0 to 1."""
 
     @property
     def words(self) -> list[str]:
@@ -24,7 +27,7 @@ class Rendering(NamedTuple):
 
 
 def renderings(segments: Segments, wanted: Callable[[str], bool]) -> Iterator[list[tuple[str, Rendering, Rendering]]]:
-    """For each sentence its wanted source words, each in the hypothesis and in the reference."""
+    """For each sentence, list its wanted source words with their renderings in the hypothesis and the reference."""
     assert segments.hypothesis_links is not None and segments.reference_links is not None
     texts = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
     for lines, *both in zip(texts, segments.hypothesis_links, segments.reference_links, strict=True):
@@ -42,13 +45,13 @@ def renderings(segments: Segments, wanted: Callable[[str], bool]) -> Iterator[li
 
 def _case(hypothesis: set[str], reference: set[str], equivalent: Collection[Sequence[str]]) -> str:
     if not (hypothesis and reference):
-        return _CASES[3 if reference else 4 if hypothesis else 5]
+        return "not_in_hypothesis" if reference else "not_in_reference" if hypothesis else "in_neither"
     is_alike = any(hypothesis.intersection(group) and reference.intersection(group) for group in equivalent)
-    return _CASES[0 if hypothesis & reference else 1 if is_alike else 2]
+    return "identical" if hypothesis & reference else "equivalent" if is_alike else "different"
 
 
 def _weighted(cases: list[list[str]], weight: float, signature: str) -> Measurement:
-    """Identical translations count 1, equivalent ones `weight`, and the other four cases nothing."""
+    """An identical translation counts 1, an equivalent one counts `weight`, and the other four cases count 0."""
     counts = [(own.count("identical") + weight * own.count("equivalent"), len(own)) for own in cases]
     return share(counts, signature, {name: sum(own.count(name) for own in cases) for name in _CASES})
 
@@ -59,29 +62,22 @@ def apt(segments: Segments) -> Measurement:
     assert lists
 
     def pronouns(found: Rendering, other: str) -> set[str]:
-        """All other words are one, which does not match itself."""
+        """The aligned pronouns. If only other words are aligned, they become `other`, which matches nothing."""
         return set(found.words).intersection(lists.target) or ({other} if found.places else set())
 
-    cases = [
-        [
-            _case(pronouns(hypothesis, "<h>"), pronouns(reference, "<r>"), lists.equivalent)
-            for _, hypothesis, reference in own
-        ]
-        for own in renderings(segments, lists.source.__contains__)
-    ]
+    sentences = renderings(segments, lists.source.__contains__)
+    cases = [[_case(pronouns(h, "<h>"), pronouns(r, "<r>"), lists.equivalent) for _, h, r in own] for own in sentences]
     return _weighted(cases, 0.5, segments.signed("apt|eflomal", "aligned_pronouns"))
 
 
 def auto_prf(segments: Segments) -> Measurement:
     """The F-score of Hardmeier & Federico (2010), over the words aligned to each source pronoun."""
     assert segments.words.aligned_pronouns
-    rows = []
+    counts = []
     for own in renderings(segments, segments.words.aligned_pronouns.source.__contains__):
-        bags = [(Counter(hypothesis.words), Counter(reference.words)) for _, hypothesis, reference in own]
-        rows.append(
-            (sum((h & r).total() for h, r in bags), sum(h.total() for h, _ in bags), sum(r.total() for _, r in bags))
-        )
-    return f1(rows, segments.signed("autoprf|eflomal", "aligned_pronouns"))
+        matches = sum((Counter(h.words) & Counter(r.words)).total() for _, h, r in own)
+        counts.append((matches, sum(len(h.words) for _, h, _ in own), sum(len(r.words) for _, _, r in own)))
+    return f1(counts, segments.signed("autoprf|eflomal", "aligned_pronouns"))
 
 
 def act(segments: Segments) -> Measurement:
@@ -91,16 +87,11 @@ def act(segments: Segments) -> Measurement:
     known = {word for words in lists.senses.values() for word in words}
 
     def connective(found: Rendering) -> set[str]:
-        """Among the sentence's connectives the aligned one, or else the nearest."""
+        """The connective that is aligned to the source word, or else the one nearest to its position."""
         places = [place for place, word in enumerate(found.sentence) if word in known]
-        places.sort(key=lambda place: (place not in found.places, abs(place / len(found.sentence) - found.share)))
+        places.sort(key=lambda place: (place not in found.places, abs(place / len(found.sentence) - found.position)))
         return {found.sentence[place] for place in places[:1]}
 
-    cases = [
-        [
-            _case(connective(hypothesis), connective(reference), lists.senses.values())
-            for _, hypothesis, reference in own
-        ]
-        for own in renderings(segments, lists.source.__contains__)
-    ]
+    sentences = renderings(segments, lists.source.__contains__)
+    cases = [[_case(connective(h), connective(r), lists.senses.values()) for _, h, r in own] for own in sentences]
     return _weighted(cases, 1, segments.signed("act|eflomal", "connectives"))

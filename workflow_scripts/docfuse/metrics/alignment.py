@@ -25,7 +25,7 @@ def format_links(links: Links) -> str:
 
 
 def align(pairs: Sequence[Sequence[str]], training: Sequence[Sequence[str]] = ()) -> list[Links]:
-    """Links that both directions agree on; a source word without one gets the link that it chose itself."""
+    """Align each sentence pair. The pairs in `training` only add data for the aligner to learn from."""
     try:
         eflomal = import_module("eflomal")
     except ImportError as error:
@@ -39,6 +39,7 @@ def align(pairs: Sequence[Sequence[str]], training: Sequence[Sequence[str]] = ()
 
 
 def symmetrised(forward: Links, reverse: Links) -> Links:
+    """Keep the links that both directions agree on. A source word with no such link keeps its `reverse` link."""
     agreed = set(forward) & set(reverse)
     linked = {source for source, _ in agreed}
     return sorted(agreed | {link for link in reverse if link[0] not in linked})

@@ -1,4 +1,4 @@
-"""What every metric works on, and what it gives."""
+"""The input and the output of every metric, and helpers that build the output from counts."""
 
 import math
 from collections import defaultdict
@@ -17,12 +17,12 @@ from docfuse.testsets.word_lists import WordLists, load_word_lists
 
 Array = NDArray[np.float64]
 Links = Sequence[tuple[int, int]]
-"""A sentence's alignment: the places of a source word and a target word, among their `tokens`."""
+"""A sentence's word alignment: pairs of a source and a target position, counted in `alignment.tokens`."""
 
 
 @dataclass(frozen=True)
 class Segments:
-    """Line-aligned text."""
+    """A translation and all that metrics compare it with. Every sequence has one element for each line."""
 
     hypothesis: Sequence[str]
     references: Sequence[Sequence[str]]
@@ -30,13 +30,15 @@ class Segments:
     flipped: Sequence[str] | None = None
     """The references with the other gender."""
     documents: Sequence[Hashable] | None = None
-    """Each line's."""
+    """The document that each line belongs to."""
     items: Sequence[Passage] | None = None
-    """Each line's, where the lines are a challenge set's or have context that is not scored."""
+    """The test item that each line belongs to, which holds its context and its expected words."""
     hypothesis_links: Sequence[Links] | None = None
     reference_links: Sequence[Links] | None = None
     languages: tuple[str, str] = ("en", "de")
     words: WordLists = field(default_factory=load_word_lists)
+    comet_model: str | None = None
+    """The model that the COMET metrics use, if not their default."""
 
     def __post_init__(self) -> None:
         for lines in (*self.references, self.source, self.flipped):
@@ -44,11 +46,12 @@ class Segments:
                 raise UserError(f"{len(self.hypothesis)} translations for {len(lines)} lines; they must match")
 
     def spans(self) -> list[range]:
-        """The lines of each document."""
+        """The range of line numbers of each document."""
         starts = [n for n, name in enumerate(self.documents or [0]) if n == 0 or name != (self.documents or [])[n - 1]]
         return [range(start, end) for start, end in pairwise([*starts, len(self.hypothesis)])]
 
     def signed(self, name: str, section: str) -> str:
+        """The signature of a metric that uses a section of the word lists."""
         return f"{name}|{'-'.join(self.languages)}|{self.words.version(section, self.languages)}"
 
     def required(self, name: str) -> Sequence[str]:
@@ -61,13 +64,13 @@ class Segments:
 @dataclass(frozen=True)
 class Measurement:
     statistics: Array
-    """[segments, ...]: numbers that add up over any choice of segments."""
+    """[segments, ...]: each segment's statistics, which can be summed over any subset of the segments."""
     aggregate: Callable[[Array], float]
-    """From summed statistics to the score; NaN where it is undefined."""
+    """Turns summed statistics into the score, or into NaN if the score is undefined."""
     signature: str
     details: dict[str, Any] = field(default_factory=dict)
     needs_whole_documents: bool = False
-    """Parts of a document cannot be resampled."""
+    """True if the bootstrap may draw only whole documents."""
 
     @property
     def value(self) -> float:
@@ -79,13 +82,13 @@ def mean_percent(values: Sequence[float], signature: str, details: dict[str, Any
 
 
 def share(counts: Sequence[tuple[float, float]] | Array, signature: str, details: dict[str, Any]) -> Measurement:
-    """From each segment's hits and cases to the percentage of hits."""
+    """The percentage of hits, given each segment's number of hits and of cases."""
     statistics = np.array(counts, dtype=float)
     return Measurement(statistics, lambda t: 100 * t[0] / t[1] if t[1] else math.nan, signature, details)
 
 
 def f1(counts: Sequence[tuple[int, int, int]], signature: str) -> Measurement:
-    """From each segment's matches, words in the hypothesis and words in the reference."""
+    """F1 in percent, given each segment's number of matches, of hypothesis words and of reference words."""
     statistics = np.array(counts, dtype=float)
     totals = statistics.sum(axis=0).astype(int).tolist()
     details = dict(zip(("matches", "in_hypothesis", "in_reference"), totals, strict=True))
@@ -95,6 +98,7 @@ def f1(counts: Sequence[tuple[int, int, int]], signature: str) -> Measurement:
 
 
 def breakdowns(right: Sequence[bool], labels: Sequence[Mapping[str, str]]) -> dict[str, dict[str, dict[str, float]]]:
+    """The accuracy and the number of items for each kind of label (such as distance) and each of its values."""
     groups: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for is_right, item in zip(right, labels, strict=True):
         for kind, label in item.items():

@@ -16,7 +16,7 @@ from docfuse.testsets.word_lists import words_of
 
 
 def _content_stems(segments: Segments, language: str) -> Callable[[str], str | None]:
-    """From a word in lower case to its stem, or to None if it is no content word."""
+    """Return a function that gives a lower-case word's stem, or None if it is not a content word."""
     try:
         listed = (segments.words.stop_words or {}).get(language) or stop_words.get_stop_words(primary(language))
     except stop_words.StopWordError:
@@ -24,13 +24,13 @@ def _content_stems(segments: Segments, language: str) -> Callable[[str], str | N
             f"no stop words are known for '{language}'; list them in the word lists' `stop_words`"
         ) from None
     stops, stem = {part for word in listed for part in words_of(word.lower())}, str
-    with suppress(KeyError):  # without a stemmer, each form is a word of its own
+    with suppress(KeyError):  # without a stemmer, each inflected form counts as a different word
         stem = snowballstemmer.stemmer((english_name(language) or "").lower()).stemWord
     return cache(lambda word: stem(word) if word.isalpha() and word not in stops else None)
 
 
 def _devices(segments: Segments, thesaurus: list[list[str]], signature: str) -> Measurement:
-    """A content word is a device if it, or a related one, came earlier in its document."""
+    """The percentage of content words that are cohesion devices: they, or a related word, came earlier in the text."""
     stem, related = _content_stems(segments, segments.languages[1]), defaultdict[str | None, set[str | None]](set)
     for group in thesaurus:
         for word in group:
@@ -56,18 +56,20 @@ def lexical_cohesion(segments: Segments) -> Measurement:
 
 
 def consistency(segments: Segments) -> Measurement:
-    """Of the pairs of a source content word's uses in two sentences of a document, those translated alike."""
+    """How often a source content word is translated the same way in two sentences of a document.
+
+    The score is the percentage of such pairs of uses whose aligned target words have the same stems.
+    """
     source_stem, target_stem = (_content_stems(segments, language) for language in segments.languages)
     sentences, counts = list(renderings(segments, lambda word: source_stem(word) is not None)), []
     for span in segments.spans():
         earlier: dict[str | None, Counter[frozenset]] = defaultdict(Counter)
         for line in span:
             uses = [(source_stem(w), frozenset(filter(None, map(target_stem, h.words)))) for w, h, _ in sentences[line]]
-            # A use that has no translation is alike with none.
+            # A use that is aligned to no content word matches no other use.
             alike = sum(earlier[term][stems] for term, stems in uses if stems)
             counts.append((alike, sum(earlier[term].total() for term, _ in uses)))
             for term, stems in uses:
                 earlier[term][stems] += 1
-    return share(
-        counts, segments.signed("consistency|eflomal|snowball", "stop_words"), {"pairs": sum(n for _, n in counts)}
-    )
+    signature = segments.signed("consistency|eflomal|snowball", "stop_words")
+    return share(counts, signature, {"pairs": sum(pairs for _, pairs in counts)})

@@ -1,4 +1,4 @@
-"""COMET (Rei et al. 2020). It needs `envs/comet.yaml`, and imports torch by itself."""
+"""COMET (Rei et al. 2020). It runs in the environment of `envs/comet.yaml`, and imports torch only when it is used."""
 
 import os
 from contextlib import suppress
@@ -16,7 +16,7 @@ _CHECKPOINT = "checkpoints/model.ckpt"
 
 
 def use_hub_cache(folder: Path, offline: bool) -> None:
-    """Keep whatever comes from Hugging Face in `folder`. Its libraries read this once, when they are imported."""
+    """Keep Hugging Face's downloads in `folder`. Call this first: its libraries read the setting when imported."""
     for name in ("HF_HUB_CACHE", "TRANSFORMERS_CACHE", "PYTORCH_TRANSFORMERS_CACHE"):
         os.environ[name] = str(folder.absolute())
     if offline:
@@ -40,6 +40,7 @@ def load_comet(model: str) -> Any:
 
 
 def _predict(network: Any, samples: list[dict[str, str]]) -> list[float]:
+    """Score the samples, with smaller batches if the GPU runs out of memory."""
     torch = import_module("torch")
     options = {"gpus": int(torch.cuda.is_available()), "num_workers": 0, "progress_bar": False}
     for batch_size in (32, 8):
@@ -49,7 +50,10 @@ def _predict(network: Any, samples: list[dict[str, str]]) -> list[float]:
 
 
 def with_context(segments: Segments) -> list[dict[str, str]]:
-    """As Vernikos et al. (2022): two earlier sentences, and for the hypothesis those of the reference."""
+    """Put the two previous sentences before each text, as Vernikos et al. (2022) do.
+
+    The hypothesis gets the reference's previous sentences, not its own.
+    """
     source, reference, samples = segments.required("source"), segments.references[0], []
     for span in segments.spans():
         item = segments.items[span.start] if segments.items else Passage([], [])
@@ -63,12 +67,19 @@ def with_context(segments: Segments) -> list[dict[str, str]]:
     return samples
 
 
-def comet(segments: Segments, model: str = DEFAULT_MODEL, context: bool = False) -> Measurement:
+def comet(segments: Segments) -> Measurement:
     lines = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
     samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in lines]
+    return _measure(samples, segments.comet_model or DEFAULT_MODEL, context=False)
+
+
+def comet_with_context(segments: Segments) -> Measurement:
+    return _measure(with_context(segments), segments.comet_model or DEFAULT_MODEL, context=True)
+
+
+def _measure(samples: list[dict[str, str]], model: str, context: bool) -> Measurement:
     network = load_comet(model)
     if context:
-        samples = with_context(segments)
         network.enable_context()
         if not network.use_context:
             raise UserError(f"the COMET model {model} cannot read context; it needs one with average pooling")

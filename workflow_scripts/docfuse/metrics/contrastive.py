@@ -8,7 +8,10 @@ from docfuse.metrics.base import Measurement, breakdowns, mean_percent
 def contrastive_accuracy(
     scores: Sequence[Sequence[float]], labels: Sequence[Mapping[str, str]], signature: str
 ) -> Measurement:
-    """`scores` holds for each item the reference's score, then the wrong versions'. Items may be labelled by block."""
+    """For each item, `scores` holds the score of the reference followed by those of the wrong versions.
+
+    If items have a `block` label, the details also count the blocks in which every item is right.
+    """
     right = [reference > max(wrong) for reference, *wrong in scores]
     ties = sum(reference == max(wrong) for reference, *wrong in scores)
     groups = breakdowns(right, labels)

@@ -1,4 +1,8 @@
-"""MT-GenEval's accuracy (Currey et al. 2022). An empty or unrelated line is 'right', so read it beside BLEU."""
+"""MT-GenEval's gender accuracy (Currey et al. 2022).
+
+A line is right if it has no word that occurs only in the reference for the other gender. An empty or unrelated line is
+therefore right too, so the score must be read together with BLEU.
+"""
 
 import string
 

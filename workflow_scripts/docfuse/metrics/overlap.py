@@ -8,7 +8,7 @@ from docfuse.metrics.base import Array, Measurement, Segments
 
 
 def _measure(metric: Metric, segments: Segments) -> Measurement:
-    # The two hooks that sacreBLEU's own significance tests use.
+    # These two methods are private, but sacreBLEU's own significance tests use them in the same way.
     statistics = metric._extract_corpus_statistics(segments.hypothesis, segments.references)
     return Measurement(
         np.array(statistics, dtype=float),
@@ -22,7 +22,7 @@ def bleu(segments: Segments) -> Measurement:
 
 
 def bleu_of(totals: Array) -> float:
-    """From statistics that were summed elsewhere."""
+    """BLEU from statistics that the caller has already summed."""
     return BLEU()._compute_score_from_stats(totals.astype(int).tolist()).score
 
 
@@ -31,7 +31,7 @@ def chrf(segments: Segments) -> Measurement:
 
 
 def document_bleu(segments: Segments) -> Measurement:
-    """Each document as one line. Its statistics stand at its first sentence."""
+    """BLEU with each document joined into one line. A document's statistics are stored at its first sentence."""
     spans = segments.spans()
     hypothesis, *references = (
         [" ".join(lines[span.start : span.stop]) for span in spans]

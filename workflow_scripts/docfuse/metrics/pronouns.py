@@ -5,6 +5,7 @@ from docfuse.testsets.word_lists import Phenomenon, words_of
 
 
 def _counts(phenomenon: Phenomenon, source: set[str], target: str) -> list[int]:
+    """Count the target's words of each class. They count only if the source has a word that triggers them."""
     words = words_of(target) if source.intersection(phenomenon.triggers) else []
     return [
         0 if source.intersection(c.unless) else sum((word if c.cased else word.lower()) in c.forms for word in words)
@@ -13,12 +14,12 @@ def _counts(phenomenon: Phenomenon, source: set[str], target: str) -> list[int]:
 
 
 def _statistics(section: str, segments: Segments) -> list[tuple[int, int, int]]:
-    """For each sentence: matches (clipped for each class), words in the hypothesis, words in the reference."""
-    rows, phenomenon = [], getattr(segments.words, section)
+    """Count each sentence's matches (clipped per class), listed words in the hypothesis and those in the reference."""
+    counts, phenomenon = [], getattr(segments.words, section)
     for source, *targets in zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True):
         found, wanted = (_counts(phenomenon, set(words_of(source.lower())), text) for text in targets)
-        rows.append((sum(map(min, found, wanted)), sum(found), sum(wanted)))
-    return rows
+        counts.append((sum(map(min, found, wanted)), sum(found), sum(wanted)))
+    return counts
 
 
 def pronoun_f1(segments: Segments) -> Measurement:
@@ -30,8 +31,7 @@ def formality_f1(segments: Segments) -> Measurement:
 
 
 def pronoun_accuracy(segments: Segments) -> Measurement:
-    """Of the sentences whose reference has a counted pronoun, those with exactly the reference's pronouns."""
-    counts = [
-        (0 < wanted == found == matches, wanted > 0) for matches, found, wanted in _statistics("pronoun", segments)
-    ]
+    """The percentage of sentences that have exactly the reference's pronouns, among those whose reference has any."""
+    statistics = _statistics("pronoun", segments)
+    counts = [(0 < wanted == found == matches, wanted > 0) for matches, found, wanted in statistics]
     return share(counts, segments.signed("pronoun", "pronoun"), {"items": sum(case for _, case in counts)})

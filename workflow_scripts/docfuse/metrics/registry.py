@@ -1,4 +1,8 @@
-"""Every quantity that a table can show."""
+"""The registry of every quantity that a table can show.
+
+To add a metric, write a function from `Segments` to a `Measurement` in this package and add a line to `METRICS`. The
+workflow and `docfuse score` then offer it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,19 +18,30 @@ from docfuse.testsets.word_lists import WordLists
 class Metric:
     label: str
     kind: Literal["text", "comet", "forced", "fact"]
-    """From a translation; from one in COMET's environment; from a model's scores; noted by an earlier step."""
+    """Where the value comes from.
+
+    text: it is computed from a translation.
+    comet: it is computed from a translation, in COMET's environment.
+    forced: it is computed from the scores that a system's models give to the references.
+    fact: an earlier step recorded it.
+    """
     function: str = ""
-    """`module.function` in this package, imported only when it is used."""
+    """The `module.function` in this package that computes it. The module is imported on first use."""
     best: Literal["max", "min"] | None = "max"
+    """Which value of a column is marked as the best. With None, no value is."""
     decimals: int = 1
     words: str = ""
-    """The section of the word lists that it needs."""
+    """The section of the word lists that the metric needs, if any."""
     test_formats: tuple[str, ...] = ()
-    """The only kinds of test set that it has a meaning for."""
+    """If set, the metric applies only to test sets of these formats."""
     aligned: bool = False
-    """It needs word alignments."""
+    """True if the metric needs word alignments."""
     of_documents: bool = False
-    """It has no meaning for a challenge set's single sentences."""
+    """True if the metric needs whole documents, and so does not apply to a challenge set's single sentences."""
+    needs: Literal["flipped", "items"] | None = None
+    """An optional field of `Segments` that must be filled. `docfuse score` takes it from the flag of the same name."""
+    shown_with: tuple[str, ...] = ()
+    """Metrics that are always shown beside this one, because it misleads on its own."""
 
     @property
     def measure(self) -> Callable[[Segments], Measurement]:
@@ -44,8 +59,15 @@ METRICS = {
     "pronoun_f1": Metric("pronoun F1", "text", "pronouns.pronoun_f1", words="pronoun"),
     "pronoun_acc": Metric("pronoun acc.", "text", "pronouns.pronoun_accuracy", words="pronoun"),
     "formality_f1": Metric("formality F1", "text", "pronouns.formality_f1", words="formality"),
-    "gender_acc": Metric("gender acc.", "text", "gender.gender_accuracy", test_formats=("mt-geneval",)),
-    "targeted_acc": Metric("targeted acc.", "text", "targeted.targeted_accuracy", test_formats=TARGETED),
+    "gender_acc": Metric(
+        "gender acc.",
+        "text",
+        "gender.gender_accuracy",
+        test_formats=("mt-geneval",),
+        needs="flipped",
+        shown_with=("bleu",),
+    ),
+    "targeted_acc": Metric("targeted acc.", "text", "targeted.targeted_accuracy", test_formats=TARGETED, needs="items"),
     "apt": Metric("APT", "text", "aligned.apt", words="aligned_pronouns", aligned=True),
     "auto_prf": Metric("AutoPRF", "text", "aligned.auto_prf", words="aligned_pronouns", aligned=True),
     "act": Metric("ACT", "text", "aligned.act", words="connectives", aligned=True),
@@ -55,7 +77,7 @@ METRICS = {
         "term consistency", "text", "cohesion.consistency", best=None, aligned=True, of_documents=True
     ),
     "document_bleu": Metric("d-BLEU", "text", "overlap.document_bleu", of_documents=True),
-    "comet_context": Metric("COMET with context", "comet", "comet.comet"),
+    "comet_context": Metric("COMET with context", "comet", "comet.comet_with_context"),
     "contrastive_acc": Metric("contrastive acc.", "forced", test_formats=CONTRASTIVE),
     "context_gain": Metric("log-prob. gain", "forced", decimals=2),
     "perplexity": Metric("perplexity", "forced", best="min"),

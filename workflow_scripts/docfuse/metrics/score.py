@@ -19,15 +19,15 @@ FORMAT_VERSION = 1
 class Score(Record):
     format_version: int = FORMAT_VERSION
     value: float | None
-    """None where the metric is undefined, as an F1 is when no word counts."""
+    """None if the metric is undefined, for example an F1 when neither text has a word that it counts."""
     signature: str = ""
     details: dict[str, Any] = {}
     unit: str = ""
-    """What the bootstrap draws; empty for a figure with no sampling error."""
+    """The unit that the bootstrap draws, such as "documents". It is empty if the score has no interval."""
     resampled: list[float | None] = []
     statistics: list[list[float]] = []
     lineage: str = ""
-    """A fingerprint of every setting that led to it."""
+    """A fingerprint of every setting that led to the score."""
 
     @classmethod
     def of(cls, measurement: Measurement, documents: Sequence[Hashable], lineage: str = "") -> "Score":
@@ -38,7 +38,7 @@ class Score(Record):
             value=_defined(measurement.value),
             signature=measurement.signature,
             details=measurement.details,
-            unit=unit * has_interval,
+            unit=unit if has_interval else "",
             resampled=[_defined(value) for value in bootstrap(measurement, units)] if has_interval else [],
             statistics=measurement.statistics.tolist(),
             lineage=lineage,
@@ -49,7 +49,7 @@ class Score(Record):
         return read_record(cls, path, FORMAT_VERSION, "delete it and run again")
 
     def summary(self) -> dict[str, Any]:
-        """What the command line shows."""
+        """The fields that the command line prints."""
         if self.value is None:
             return {"score": None, "note": "undefined", **self.details}
         low, high = interval(np.array(self.resampled, dtype=float)) or (self.value, self.value)

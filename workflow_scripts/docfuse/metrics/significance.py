@@ -1,4 +1,4 @@
-"""Error bars: a bootstrap over whole documents, with the same draws for every system so that tests are paired."""
+"""Bootstrap intervals and tests over whole documents. Every system gets the same draws, so the tests are paired."""
 
 from collections.abc import Hashable, Sequence
 
@@ -13,7 +13,10 @@ _SEED = 12345
 
 
 def resampling_units(documents: Sequence[Hashable]) -> tuple[list[int], str]:
-    """From each segment's document to its unit, and what the units are."""
+    """Number the unit that each segment is drawn with, and name the kind of unit.
+
+    The units are documents, or blocks of consecutive sentences if there are too few documents.
+    """
     numbers = {document: number for number, document in enumerate(dict.fromkeys(documents))}
     if len(numbers) >= LEAST_DOCUMENTS:
         return [numbers[document] for document in documents], "documents"
@@ -33,7 +36,7 @@ def bootstrap(measurement: Measurement, units: Sequence[int]) -> Array:
 
 
 def interval(resampled: Array) -> tuple[float, float] | None:
-    """The central 95%, of the draws in which the score is defined."""
+    """The central 95% interval of the draws, leaving out those in which the score is undefined."""
     defined = resampled[~np.isnan(resampled)]
     if not defined.size:
         return None
@@ -42,7 +45,7 @@ def interval(resampled: Array) -> tuple[float, float] | None:
 
 
 def paired_p_value(difference: float, resampled_differences: Array) -> float:
-    """Two-sided: how often the resampled difference strays from its mean by the whole observed difference."""
+    """A two-sided test: the share of draws that lie at least the observed difference away from the draws' mean."""
     defined = resampled_differences[~np.isnan(resampled_differences)]
     extreme = np.abs(defined - defined.mean()) >= abs(difference) - 1e-9
     return float((1 + extreme.sum()) / (1 + defined.size))

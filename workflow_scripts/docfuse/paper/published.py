@@ -1,12 +1,10 @@
-"""The figures that Petrick et al. (2023) print, to be shown beside ours where the task is theirs."""
+"""The figures that Petrick et al. (2023) print. The report shows them beside ours if a task has the paper's data."""
 
 import csv
-from functools import cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from docfuse.config.schema import Task
-from docfuse.formats.sources import Named
-from docfuse.reporting.cells import Cell
+from docfuse.formats.sources import Named, Source
 
 # The entries of the paper's config that hold each task's parallel data and test set. The e-Commerce data is private.
 _DATA = {
@@ -16,20 +14,14 @@ _DATA = {
 }
 
 
-def is_the_papers(name: str, task: Task) -> bool:
-    sources = [*task.parallel, *filter(None, [task.testsets.get("test")])]
-    files = [file for source in sources for file in source.files.values()]
-    return {file.data if isinstance(file, Named) else None for file in files} == _DATA.get(name)
+def has_papers_data(task: str, parallel: Sequence[Source], testsets: Mapping[str, Source | None]) -> bool:
+    """True if a task's parallel data and its `test` set are those of the paper's task with the same name."""
+    files = [file for source in (*parallel, testsets.get("test")) if source for file in source.files.values()]
+    return {file.data if isinstance(file, Named) else None for file in files} == _DATA.get(task)
 
 
-@cache
-def _printed() -> dict[tuple[str, ...], float]:
+def published_scores() -> dict[tuple[str, tuple[str, ...]], float]:
+    """Each printed figure, by its table's name and its (task, parallel, mono, system, test set, metric)."""
     with Path(__file__).with_name("paper_results.tsv").open(encoding="utf-8") as stream:
-        _, *rows = csv.reader(stream, delimiter="\t")
-    return {(f"table{number}", *key): float(value) for number, *key, value in rows}
-
-
-def printed(table: str, cell: Cell) -> float | None:
-    return _printed().get(
-        (table, cell.task, cell.row.parallel, cell.row.mono, cell.row.system, cell.testset, cell.metric)
-    )
+        _, *lines = csv.reader(stream, delimiter="\t")
+    return {(f"table{number}", tuple(key)): float(value) for number, *key, value in lines}

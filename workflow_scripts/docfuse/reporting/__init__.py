@@ -1,1 +1,1 @@
-"""Tables, figures, scores.tsv and the report: views of stored scores."""
+"""Tables, figures and the report. This package takes plain data; `workflow.overview` gathers it from the plan."""

@@ -1,4 +1,7 @@
-"""What a table asks for: the heading of each row, and the score files behind each cell."""
+"""The plan of a table: the heading of each row, and the score files behind each cell.
+
+The fields of these records are part of a table's lineage, so changing them makes finished tables outdated.
+"""
 
 from pathlib import Path
 
@@ -6,12 +9,16 @@ from docfuse.records import Record
 
 
 class Heading(Record):
-    """A row as it is shown, and listed in scores.tsv."""
+    """The names of a row. scores.tsv lists `system`, and a table shows `label` in its place."""
 
     parallel: str
     mono: str
     system: str
     label: str
+
+    @property
+    def shown(self) -> tuple[str, str, str]:
+        return self.parallel, self.mono, self.label
 
 
 class Cell(Record):
@@ -21,8 +28,13 @@ class Cell(Record):
     metric: str
     synthetic: bool
     scores: list[Path] = []
-    """One for each seed."""
+    """The score files, one for each seed."""
     baseline: str = ""
     baseline_scores: list[Path] = []
     missing: str = ""
-    """Why it has no scores."""
+    """The reason why the cell has no score files, if it has none."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The first six columns of scores.tsv, which identify the cell."""
+        return self.task, self.row.parallel, self.row.mono, self.row.system, self.testset, self.metric

@@ -1,6 +1,6 @@
-"""The paper's claims, each as differences between cells with a margin that is the same for every run."""
+"""Judges the paper's claims by the scores of an experiment."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,56 +9,16 @@ import numpy as np
 from docfuse.metrics.base import Array
 from docfuse.metrics.registry import METRICS
 from docfuse.metrics.significance import interval
-from docfuse.reporting.finished import Finished
-from docfuse.reporting.results import means
+from docfuse.paper.claims import MARGINS, Claim, Measure
+from docfuse.reporting.results import TaskResults, means
 
 Verdict = Literal["supported", "contradicted", "inconclusive", "not run"]
-MARGINS = {"bleu": 0.5, "pronoun_f1": 1.0, "contrastive_acc": 1.0}
-"""The least difference that matters, in points."""
-_QUALITY, _PRONOUNS = ("test", "bleu"), ("pronouns", "pronoun_f1")
-_MONOLINGUAL = ("lm_static", "lm_on_the_fly", "lm_learned", "bt", "bt+lm_static", "bt+lm_on_the_fly", "bt+lm_learned")
-
-
-@dataclass(frozen=True)
-class Claim:
-    text: str
-    system: str
-    rivals: tuple[str, ...]
-    """It is compared with the best of those that have run."""
-    measures: tuple[tuple[str, str], ...] = (_QUALITY, _PRONOUNS)
-    equals: bool = False
-    """The claim is only that it is no worse."""
-    less: tuple[str, str] | None = None
-    """The gain in this measure is taken off."""
-    is_analysis: bool = False
-    """The paper tests it on its first task alone."""
-
-
-CLAIMS = (
-    Claim(
-        "Subtracting the internal LM helps",
-        "lm_static",
-        ("lm_shallow_fusion",),
-        (("valid", "bleu"), _PRONOUNS),
-        is_analysis=True,
-    ),
-    Claim("On-the-fly scales, which need no tuning, match grid search", "lm_on_the_fly", ("lm_static",), equals=True),
-    Claim("Back-translation beats fusion", "bt", _MONOLINGUAL[:3]),
-    Claim("Back-translation and fusion combine", "bt+lm_on_the_fly", ("bt",)),
-    Claim("Parallel documents beat all methods without them", "doc_baseline", _MONOLINGUAL, (_PRONOUNS,)),
-    Claim(
-        "Contrastive gains overstate generated ones",
-        "lm_on_the_fly",
-        ("baseline",),
-        (("pronouns", "contrastive_acc"),),
-        less=_PRONOUNS,
-    ),
-    Claim("A large LM helps more than a small one", "llama_static", ("small_lm_static",), is_analysis=True),
-)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The verdict on a claim for one task and one measure."""
+
     task: str
     measure: str
     margin: float
@@ -69,45 +29,46 @@ class Finding:
 
 
 def verdict_of(difference: float, low: float, high: float, margin: float, equals: bool) -> Verdict:
-    """A gain is supported if it is significant and reaches the margin, and contradicted if the interval ends below it.
+    """Judge a difference whose 95% interval runs from `low` to `high`.
 
-    Being no worse is the denial of the rival's gain.
+    A gain is supported if it is significant and reaches the margin, and contradicted if the interval ends below the
+    margin. With `equals`, the claim is that the system is no worse, which holds exactly if the rival's gain does not.
     """
     if equals:
-        return (
-            "supported" if low > -margin else "contradicted" if high < 0 and difference <= -margin else "inconclusive"
-        )
+        supported, contradicted = low > -margin, high < 0 and difference <= -margin
+        return "supported" if supported else "contradicted" if contradicted else "inconclusive"
     return "contradicted" if high < margin else "supported" if low > 0 and difference >= margin else "inconclusive"
 
 
-def findings(claim: Claim, finished: Finished) -> Iterator[Finding]:
-    for task in finished.plan.config.tasks[: 1 if claim.is_analysis else None]:
-        for measure in claim.measures:
-            label = f"{measure[0]} {METRICS[measure[1]].label}"
-            label += f" gain − {METRICS[claim.less[1]].label} gain" if claim.less else ""
-            gains = {rival: found for rival in claim.rivals if (found := _gain(claim, rival, task, measure, finished))}
-            rival = min(gains, key=lambda name: gains[name][0], default=claim.rivals[0])
-            is_partial = 0 < len(gains) < len(claim.rivals)
-            among = f" (best of {len(gains)} run, of {len(claim.rivals)})" * is_partial
-            described = (task, label, MARGINS[measure[1]], f"{claim.system} − {rival}{among}")
-            if gains and (span := interval(gains[rival][1])):
-                verdict = verdict_of(gains[rival][0], *span, described[2], claim.equals)
-                # A rival that has not run may be the best.
-                verdict = "inconclusive" if is_partial and verdict == "supported" else verdict
-                yield Finding(*described, gains[rival][0], span, verdict)
-            else:
-                yield Finding(*described)
+def findings(claim: Claim, tasks: Sequence[TaskResults]) -> list[Finding]:
+    tested = tasks[:1] if claim.first_task_only else tasks
+    return [_finding(claim, task, measure) for task in tested for measure in claim.measures]
 
 
-def _gain(
-    claim: Claim, rival: str, task: str, measure: tuple[str, str], finished: Finished
-) -> tuple[float, Array] | None:
-    """The difference, and its value in each bootstrap draw."""
-    terms = [(1, measure), *([(-1, claim.less)] if claim.less else [])]
+def _finding(claim: Claim, task: TaskResults, measure: Measure) -> Finding:
+    (testset, metric), margin = measure, MARGINS[measure[1]]
+    label = f"{testset} {METRICS[metric].label}"
+    label += f" gain − {METRICS[claim.minus[1]].label} gain" if claim.minus else ""
+    gains = {rival: gain for rival in claim.rivals if (gain := _gain(claim, rival, task, measure))}
+    rival = min(gains, key=lambda name: gains[name][0], default=claim.rivals[0])
+    is_partial = 0 < len(gains) < len(claim.rivals)
+    comparison = f"{claim.system} − {rival}"
+    comparison += f" (best of {len(gains)} run, of {len(claim.rivals)})" if is_partial else ""
+    if not gains or not (span := interval(gains[rival][1])):
+        return Finding(task.name, label, margin, comparison)
+    verdict = verdict_of(gains[rival][0], *span, margin, claim.equals)
+    if is_partial and verdict == "supported":  # a rival that has not run may turn out to be the best
+        verdict = "inconclusive"
+    return Finding(task.name, label, margin, comparison, gains[rival][0], span, verdict)
+
+
+def _gain(claim: Claim, rival: str, task: TaskResults, measure: Measure) -> tuple[float, Array] | None:
+    """The system's gain over a rival, and that gain in each bootstrap draw. None if a score is missing or undefined."""
+    terms = [(1, measure), *([(-1, claim.minus)] if claim.minus else [])]
     value, draws = 0.0, np.zeros(1)
     for sign, (testset, metric) in terms:
         for side, system in ((1, claim.system), (-1, rival)):
-            if not (scores := finished.scores(task, system, testset, metric)):
+            if not (scores := task.scores(system, testset, metric)):
                 return None
             mean, resampled = means(scores)
             value, draws = value + sign * side * mean, draws + sign * side * resampled

@@ -1,8 +1,12 @@
-"""Keeping users' text as text in spreadsheets, Markdown and LaTeX. The report's template escapes HTML."""
+"""Escapes users' text for spreadsheets, Markdown and LaTeX. The report's templates escape HTML themselves.
+
+pandas cannot do this for us. It escapes nothing in Markdown and does not guard against spreadsheet formulas. Its LaTeX
+escaping does not apply to captions, and it passes on `<`, `>` and `|` (which print as other signs), `[` and `*` (which
+the line break before a row takes as its own arguments) and every character that pdflatex has no font for.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -15,16 +19,9 @@ def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def tsv_row(fields: Iterable[str | float | None]) -> str:
-    """Text that a spreadsheet would run as a formula, or read as a quoted field, gets an apostrophe before it."""
-
-    def field(value: str | float | None) -> str:
-        if not isinstance(value, str):
-            return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
-        text = _one_line(value)
-        return f"'{text}" if re.match(r'[=+@"]|-.', text) else text
-
-    return "\t".join(map(field, fields)) + "\n"
+def spreadsheet_text(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula or read as a quoted field."""
+    return re.sub(r'^(?=[=+@"]|-.)', "'", _one_line(text))
 
 
 def markdown_text(text: str) -> str:
@@ -36,7 +33,7 @@ def latex_text(text: str) -> str:
 
 
 def _latex_character(character: str) -> str:
-    """pdflatex stops at a character that its fonts lack, so beyond Latin and Greek it gets the code point."""
+    """pdflatex fails on a character that its fonts lack, so all but Latin and Greek are written as code points."""
     if character in _LATEX or ord(character) < 0x180 or character in "–—‘’“”…€→":
         return _LATEX.get(character, character)
     if character in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ":

@@ -1,4 +1,4 @@
-"""Sentences whose translation fusion changed: choosing them, and marking their words."""
+"""Chooses example sentences whose translation fusion changed, and marks the words that differ."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from sacrebleu.metrics import CHRF
 from docfuse.records import Record
 
 Effect = Literal["better", "worse", "neutral"]
-EACH = 12
-"""Of every effect, for one system and test set."""
+DRAWN_PER_EFFECT = 12
+"""The most examples of each effect that are shown for one system and test set."""
 
 
 class ScoredSubword(Record):
@@ -29,16 +29,16 @@ class Version(Record):
 class Change(Record):
     effect: Effect
     chrf: float
-    """The fused translation's less the baseline's."""
+    """The sentence chrF of the fused translation minus that of the baseline."""
     context: list[tuple[str, str]]
-    """Earlier sentences, each with the fused system's translation."""
+    """The source sentences before this one, each with the fused system's translation."""
     source: str
     reference: str
     baseline: Version
     fused: Version
 
     def marked(self, version: Version) -> Iterator[tuple[str, bool]]:
-        """Each word, and whether the other version lacks it there."""
+        """Yield each word of `version`, and True if the other version differs at that place."""
         words, others = version.text.split(), (self.fused if version is self.baseline else self.baseline).text.split()
         for kind, start, end, _, _ in SequenceMatcher(None, words, others, autojunk=False).get_opcodes():
             yield from ((word, kind != "equal") for word in words[start:end])
@@ -51,7 +51,7 @@ class Examples(Record):
 
 
 def changes(baseline: Sequence[str], fused: Sequence[str], references: Sequence[str]) -> dict[Effect, dict[int, float]]:
-    """The changed lines by their effect on sentence chrF, where less than a point is none."""
+    """Group the changed lines by their gain in sentence chrF. A change of less than one point is neutral."""
     found: dict[Effect, dict[int, float]] = {"better": {}, "worse": {}, "neutral": {}}
     metric = CHRF()
     for line, (old, new, reference) in enumerate(zip(baseline, fused, references, strict=True)):
@@ -62,5 +62,5 @@ def changes(baseline: Sequence[str], fused: Sequence[str], references: Sequence[
 
 
 def drawn(lines: Sequence[int]) -> list[int]:
-    """At random, so that neither the fixes nor the harms are picked for show."""
-    return sorted(random.Random(1).sample(lines, min(EACH, len(lines))))
+    """Draw the lines to show at random, so that the examples are not biased towards good or bad cases."""
+    return sorted(random.Random(1).sample(lines, min(DRAWN_PER_EFFECT, len(lines))))

@@ -4,22 +4,23 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
 from docfuse.files import atomic, write_text
-from docfuse.reporting.escaping import latex_text, markdown_text, tsv_row
+from docfuse.reporting.escaping import latex_text, markdown_text
+from docfuse.reporting.plots import labelled_axes
+from docfuse.reporting.writers import tsv
 from docfuse.subwords.casing import SPACE
 
-# The subwords that the paper points out, and the pronouns as they begin a sentence.
+# The subwords that the paper points out, and the same pronouns with a capital letter.
 MARKED = ("▁er", "▁sie", "▁es", "▁Er", "▁Sie", "▁Es", "in", "▁Lehrer")
 
 
 def _draw(scales: Mapping[str, float], subject: str) -> Figure:
     figure = Figure(figsize=(6.4, 3.8), layout="constrained")
-    axes = figure.subplots()
-    axes.set(xlabel="learned LM scale", ylabel="subwords")
+    axes = labelled_axes(figure, "learned LM scale", "subwords")
     axes.set_title(subject, parse_math=False)
-    axes.spines[["top", "right"]].set_visible(False)
     if not scales:
         return figure
     bins = np.histogram_bin_edges(list(scales.values()), 40).tolist()
@@ -38,15 +39,12 @@ def _draw(scales: Mapping[str, float], subject: str) -> Figure:
 
 def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
     """Write the picture as SVG and PDF, its data as TSV, and Markdown and LaTeX that include it."""
-    figure, caption = (
-        _draw(scales, subject),
-        f"Learned LM scales of the target subwords in the text they were learned on, {subject}",
-    )
+    figure = _draw(scales, subject)
+    caption = f"Learned LM scales of the target subwords in the text they were learned on, {subject}"
     for suffix in ("svg", "pdf"):
         with atomic(Path(f"{stem}.{suffix}")) as draft:
             figure.savefig(draft, format=suffix)
-    rows: list[tuple[str, str | float]] = [("subword", "scale"), *scales.items()]
-    write_text(Path(f"{stem}.tsv"), "".join(map(tsv_row, rows)))
+    write_text(Path(f"{stem}.tsv"), tsv(pd.DataFrame(scales.items(), columns=["subword", "scale"])))
     write_text(Path(f"{stem}.md"), f"![Figure 1]({stem.name}.svg)\n\nFigure 1: {markdown_text(caption)}\n")
     lines = [
         r"% Needs \usepackage{graphicx}",

@@ -1,84 +1,55 @@
-"""The report: one self-contained HTML file, of whatever has finished."""
+"""Renders the report as one self-contained HTML file."""
 
 import base64
 import json
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from docfuse import __version__
+from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
-from docfuse.models.manifest import read_any_manifest, read_manifest
-from docfuse.paper import published as paper
-from docfuse.paper.tables import FIGURE
-from docfuse.reporting import formats
-from docfuse.reporting.claims import CLAIMS, findings
-from docfuse.reporting.examples import EACH, Examples
-from docfuse.reporting.finished import Finished
-from docfuse.reporting.plots import Plot, plots
-from docfuse.reporting.provenance import provenance
+from docfuse.paper.claims import Claim
+from docfuse.paper.published import has_papers_data, published_scores
+from docfuse.reporting.claims import Finding
+from docfuse.reporting.examples import DRAWN_PER_EFFECT, Examples
+from docfuse.reporting.plots import Plot
 from docfuse.reporting.results import NOT_RUN
-from docfuse.reporting.table import Table, build_table
-from docfuse.workflow.plan import jobs
-from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.notes import origins
-
-_FIGURE_TEXTS = "Figure 1: Learned LM scales", "Of the target subwords in the text that they were learned on."
+from docfuse.reporting.table import Table
+from docfuse.reporting.writers import table_latex, table_tsv
 
 
 def _data_url(content: bytes | str, kind: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(content.encode() if isinstance(content, str) else content).decode()}"
 
 
-def _tables(finished: Finished) -> list[Table]:
-    """Those that the config names, and any other that has been built."""
-    plan = finished.plan
-    names = dict.fromkeys([*plan.reported, *(job.output.name for job in finished.jobs(jobs.TableJob))])
-    planned = (plan.graph.jobs[plan.targets[name][0]] for name in names)
-    return [build_table(job, finished.score) for job in planned if isinstance(job, jobs.TableJob) and job.rows]
-
-
-def _figure(finished: Finished) -> list[Plot]:
-    drawn = [job for job in finished.jobs(jobs.FigureJob) if not job.missing]
-    return [Plot(*_FIGURE_TEXTS, finished.plan.targets[FIGURE][0].read_bytes()) for _ in drawn]
-
-
-def _examples_name(path: Path) -> str:
-    return f"{path.parents[2].name}, {path.stem}: {path.parent.name}"
-
-
-def render_report(plan: Plan) -> str:
-    finished, config = Finished(plan), plan.config
-    tables = _tables(finished)
-    entries = [entry for table in tables for row in table.rows for entry in row]
-    signatures = {(METRICS[e.cell.metric].label, e.result.signature) for e in entries if e.result.signature}
-    trained = (*finished.jobs(jobs.TrainJob), *finished.jobs(jobs.MiniAttentionJob))
-    templates = Environment(
-        loader=PackageLoader("docfuse.reporting"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= {"data_url": _data_url, "formats": formats, "printed": paper.printed}
-    return templates.get_template("report.html").render(
+def render_report(
+    config: Config,
+    tables: Sequence[Table],
+    claims: Sequence[tuple[Claim, Sequence[Finding]]],
+    plots: Sequence[Plot],
+    examples: Mapping[str, Examples],
+    provenance: Mapping[str, object],
+) -> str:
+    """Each argument after `config` fills the template of the same name. Jinja escapes all of their text."""
+    tasks = {name: config.task_settings[name] for name in config.tasks}
+    entries = [entry for table in tables for entry in table.entries]
+    loader = PackageLoader("docfuse.reporting")
+    jinja = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    jinja.globals |= {"data_url": _data_url, "table_tsv": table_tsv, "table_latex": table_latex}
+    return jinja.get_template("report.html").render(
         config=config,
         version=__version__,
-        papers_tasks=[name for name, task in plan.tasks.items() if paper.is_the_papers(name, task.task)],
-        synthetic_tasks=[name for name, task in plan.tasks.items() if task.task.planted],
+        papers_tasks=[name for name, task in tasks.items() if has_papers_data(name, task.parallel, task.testsets)],
+        synthetic_tasks=[name for name, task in tasks.items() if task.planted],
         unfinished=sum(entry.result.missing == NOT_RUN for entry in entries),
-        claims=[(claim, list(findings(claim, finished))) for claim in CLAIMS],
+        published=published_scores(),
         tables=tables,
-        plots=[*_figure(finished), *plots(finished)],
-        examples={
-            _examples_name(job.output): Examples.model_validate_json(job.output.read_bytes())
-            for job in finished.jobs(jobs.ExamplesJob)
-        },
-        examples_each=EACH,
-        models={f"{job.output.parents[1].name}/{job.output.name}": read_manifest(job.output) for job in trained},
-        imported={job.output.name: read_any_manifest(job.output) for job in finished.jobs(jobs.ImportJob)},
-        sources=list(origins(config)),
-        signatures=sorted(signatures),
-        provenance=provenance(finished),
+        claims=claims,
+        plots=plots,
+        examples=examples,
+        drawn_per_effect=DRAWN_PER_EFFECT,
+        provenance=provenance,
+        signatures=sorted({(METRICS[e.cell.metric].label, e.result.signature) for e in entries if e.result.signature}),
         settings=json.dumps(config.model_dump(mode="json", exclude_defaults=True), indent=2, ensure_ascii=False),
     )

@@ -1,6 +1,7 @@
 """A cell's result: the mean over its seeds, with an interval and a test against its baseline."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,30 @@ from docfuse.records import Record
 from docfuse.reporting.cells import Cell
 
 UNDEFINED, NOT_RUN = "undefined", "not run"
+ScoreLoader = Callable[[Path], Score | None]
+"""Reads a score file, or returns None if that score is not finished."""
+
+
+@dataclass(frozen=True)
+class TaskResults:
+    """The finished results of one task, from which claims are judged and plots are drawn."""
+
+    name: str
+    synthetic: bool
+    scores: Callable[[str, str, str], list[Score]]
+    """Given a system, a test set and a metric, returns one score for each finished seed."""
+    grid: Path | None
+    """The folder of the static scales that grid search chose."""
+    minutes: dict[str, float]
+    """The time that each system took to translate the set `test`."""
+    models: list[Path]
+    """The folders of the trained models."""
 
 
 class Result(Record):
     value: float | None = None
     missing: str = ""
-    """Why there is no value."""
+    """The reason why there is no value, if there is none."""
     interval: tuple[float, float] | None = None
     baseline: str = ""
     difference: float | None = None
@@ -30,13 +49,12 @@ class Result(Record):
 
 
 def means(scores: Sequence[Score]) -> tuple[float, Array]:
-    """Over seeds, of the value and of each bootstrap draw. An undefined one is NaN."""
+    """Average the score, and each of its bootstrap draws, over seeds. An undefined score gives NaN."""
     values = np.array([score.value for score in scores], dtype=float)
     return float(values.mean()), np.array([score.resampled for score in scores], dtype=float).mean(axis=0)
 
 
-def result_of(cell: Cell, load: Callable[[Path], Score | None] = Score.load) -> Result:
-    """`load` gives None for a score that is not finished."""
+def result_of(cell: Cell, load: ScoreLoader) -> Result:
     scores, others = ([s for s in map(load, paths) if s] for paths in (cell.scores, cell.baseline_scores))
     if not scores:
         return Result(missing=cell.missing or NOT_RUN)

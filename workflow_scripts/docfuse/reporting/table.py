@@ -1,17 +1,13 @@
-"""A table ready to be shown: formatted entries, the best of each column marked, and its notes."""
+"""Builds a table from its cells: formats the numbers, marks the best of each column and adds the notes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from docfuse.files import read_json
 from docfuse.metrics.registry import METRICS
-from docfuse.metrics.score import Score
 from docfuse.metrics.significance import LEAST_DOCUMENTS, RESAMPLES
 from docfuse.records import Record
 from docfuse.reporting.cells import Cell
-from docfuse.reporting.results import UNDEFINED, Result, result_of
-from docfuse.workflow.plan.jobs import TableJob
+from docfuse.reporting.results import UNDEFINED, Result, ScoreLoader, result_of
 
 SIGNIFICANCE = 0.05
 
@@ -38,7 +34,7 @@ class Entry(Record):
 
     @property
     def mark(self) -> str:
-        """An arrow for a significant difference from the baseline."""
+        """An arrow if the result differs significantly from the baseline's, and otherwise nothing."""
         if self.result.p_value is None or self.result.p_value >= SIGNIFICANCE or not self.result.difference:
             return ""
         return "↑" if self.result.difference > 0 else "↓"
@@ -51,28 +47,34 @@ class Table(Record):
     notes: list[str]
 
     @property
+    def entries(self) -> list[Entry]:
+        return [entry for row in self.rows for entry in row]
+
+    @property
     def caption(self) -> str:
         number = re.fullmatch(r"table(\d+)", self.name)
-        synthetic = any(entry.cell.synthetic for row in self.rows for entry in row)
+        synthetic = any(entry.cell.synthetic for entry in self.entries)
         return (f"Table {number[1]}: " if number else "") + self.title + (" (synthetic data)" if synthetic else "")
 
     @property
     def columns(self) -> list[tuple[str, str]]:
-        """For each column its task and test set, and its metric."""
+        """The two headers of each column: its task and test set, and its metric."""
         cells = [entry.cell for entry in self.rows[0]] if self.rows else []
         return [(f"{cell.task} {cell.testset}".removesuffix(" -"), METRICS[cell.metric].label) for cell in cells]
 
 
-def build_table(job: TableJob, load: Callable[[Path], Score | None] = Score.load) -> Table:
-    """`load` gives None for a score that is not finished."""
-    columns = [_column(cells, load) for cells in zip(*job.rows, strict=True)]
+def build_table(
+    name: str, title: str, cells: Sequence[Sequence[Cell]], notes: Sequence[str], load: ScoreLoader
+) -> Table:
+    """`cells` holds a list for each row. Notes that explain the intervals and arrows are put before `notes`."""
+    columns = [_column(column, load) for column in zip(*cells, strict=True)]
     rows = [list(row) for row in zip(*columns, strict=True)]
-    notes = dict.fromkeys([*_error_notes(rows), *job.notes, *_overlap_notes(job)])
-    return Table(name=job.output.name, title=job.title, rows=rows, notes=list(notes))
+    explanations = _error_notes([entry for row in rows for entry in row])
+    return Table(name=name, title=title, rows=rows, notes=list(dict.fromkeys([*explanations, *notes])))
 
 
-def _column(cells: Sequence[Cell], load: Callable[[Path], Score | None]) -> list[Entry]:
-    """Values that print alike are best alike."""
+def _column(cells: Sequence[Cell], load: ScoreLoader) -> list[Entry]:
+    """Values are compared after rounding, so every entry that prints the same as the best is marked too."""
     metric, results = METRICS[cells[0].metric], [result_of(cell, load) for cell in cells]
     shown = [None if result.value is None else round(result.value, metric.decimals) for result in results]
     values = [value for value in shown if value is not None]
@@ -83,26 +85,15 @@ def _column(cells: Sequence[Cell], load: Callable[[Path], Score | None]) -> list
     ]
 
 
-def _overlap_notes(job: TableJob) -> Iterator[str]:
-    for (task, testset, corpus), path in zip(job.overlaps, job.overlap_counts, strict=True):
-        if path.exists() and (counts := read_json(path))["found"]:
-            data = "parallel" if corpus == "parallel" else "monolingual"
-            yield f"{task}, {testset}: {counts['found']} of {counts['sentences']} references occur in the {data} data."
-
-
-def _error_notes(rows: Sequence[Sequence[Entry]]) -> Iterator[str]:
-    entries = [entry for row in rows for entry in row]
+def _error_notes(entries: Sequence[Entry]) -> Iterator[str]:
     if any(entry.interval for entry in entries):
         yield f"Brackets: 95% interval from {RESAMPLES} bootstrap draws of whole documents or challenge items."
     for entry in entries:
         if entry.result.unit not in ("", "documents"):
             where = f"{entry.cell.task}, {entry.cell.testset}"
             yield f"{where}: fewer than {LEAST_DOCUMENTS} documents, so {entry.result.unit} are drawn instead."
-    baselines = sorted({entry.result.baseline for entry in entries} - {""})
-    if baselines:
-        which = (
-            "the baseline" if baselines == ["baseline"] else f"its own baseline ({', '.join(baselines)}; see the TSV)"
-        )
+    if baselines := ", ".join(sorted({entry.result.baseline for entry in entries} - {""})):
+        which = "the baseline" if baselines == "baseline" else f"its own baseline ({baselines}; see the TSV)"
         yield (
             f"Arrows: above or below {which} at p < {SIGNIFICANCE}, by a paired bootstrap test that is not "
             "corrected for multiple comparisons."

@@ -1,11 +1,11 @@
-// One example at a time. Without scripts, all of them show.
+// Shows one example at a time. If scripts are turned off, all examples are visible.
 const form = document.getElementById("browser");
 if (form) {
   const articles = [...document.querySelectorAll("article")];
   const { set, effect, previous, next, place } = form.elements;
   let position = 0;
 
-  // Fixes and harms take turns, so that neither comes first in bulk.
+  // Better, worse and neutral examples alternate, so that the first few are not all of one kind.
   const chosen = () => {
     const seen = {};
     return articles

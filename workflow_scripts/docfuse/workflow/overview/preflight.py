@@ -1,46 +1,53 @@
-"""What the preflight found, and what is left to run, as Markdown."""
+"""The preflight's Markdown summary: what its checks found, and what the remaining jobs will cost."""
 
 import shutil
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
 from pathlib import Path
+
+import pandas as pd
 
 from docfuse.files import read_json
 from docfuse.reporting.escaping import markdown_text
-from docfuse.reporting.formats import markdown_table
+from docfuse.reporting.writers import markdown
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import summary_of
 from docfuse.workflow.plan import jobs
-from docfuse.workflow.plan.estimate import BASIS, Cost, Estimator
+from docfuse.workflow.plan.estimate import BASIS, Estimator
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
 
 
 def preflight_text(job: jobs.PreflightJob, plan: Plan) -> str:
     freshness, estimator = Freshness(plan.graph), Estimator(plan.graph)
-    left = list(plan.graph.ancestors([Path(plan.layout.report)], freshness.is_settled))
+    left = plan.graph.ancestors([Path(plan.layout.report)], freshness.is_settled)
+    costs = pd.DataFrame(
+        [(each.stage, isinstance(each, jobs.TrainJob), *astuple(estimator.cost(each))) for each in left],
+        columns=["step", "trains", "gpu_hours", "kept_bytes", "scratch_bytes"],
+    ).astype({"trains": bool, "gpu_hours": float})
+    missing = markdown_text(", ".join(job.missing))
     sections = [
         f"# Preflight of {markdown_text(plan.config.experiment)}",
         "## Data, fetched and aligned",
         _table(["task", "set", "documents", "sentences", "dropped or repaired"], _data(job)),
-        *(f"Not supplied, so their cells will say so: {markdown_text(', '.join(job.missing))}.",) * bool(job.missing),
+        missing and f"This data is not supplied, and the cells that need it will say so: {missing}.",
         "## Environments",
         _table(["environment", "packages", "torch", "GPUs that a job saw"], _environments(job)),
         "## Models",
         _table(["model", "parameters", "GPU hours left"], _models(plan, estimator, freshness)),
         "## Jobs left for the report",
-        _table(["step", "jobs", "GPU hours"], _steps(left, estimator)),
-        *_overruns(plan, left, estimator),
+        _table(["step", "jobs", "GPU hours"], _steps(costs)),
+        *_overruns(plan, costs),
         "## Disk",
-        _table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, left, estimator)),
+        _table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, costs)),
         "## Basis",
         *BASIS,
     ]
-    return "\n\n".join(sections) + "\n"
+    return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _table(header: list[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join(markdown_table(header, [[markdown_text(str(field)) for field in row] for row in rows]))
+def _table(header: list[str], lines: Iterable[Sequence[object]]) -> str:
+    return markdown(pd.DataFrame(lines, columns=header).map(lambda field: markdown_text(str(field))))
 
 
 def _data(job: jobs.PreflightJob) -> Iterator[Sequence[object]]:
@@ -73,32 +80,26 @@ def _models(plan: Plan, estimator: Estimator, freshness: Freshness) -> Iterator[
         yield name, f"{estimator.parameters(job.output):,}", f"{hours:,.1f}"
 
 
-def _steps(left: list[jobs.Job], estimator: Estimator) -> Iterator[Sequence[object]]:
-    counts, hours = Counter(job.stage for job in left), defaultdict[str, float](float)
-    for job in left:
-        hours[job.stage] += estimator.cost(job).gpu_hours
-    for stage in sorted(counts, key=lambda stage: (-hours[stage], stage)):
-        yield stage, counts[stage], f"{hours[stage]:,.1f}" if hours[stage] else ""
-    yield "total", len(left), f"{sum(hours.values()):,.1f}"
+def _steps(costs: pd.DataFrame) -> Iterator[Sequence[object]]:
+    steps = costs.groupby("step").gpu_hours.agg(["size", "sum"]).sort_values("sum", ascending=False, kind="stable")
+    for step, count, hours in steps.itertuples():
+        yield step, count, f"{hours:,.1f}" if hours else ""
+    yield "total", len(costs), f"{costs.gpu_hours.sum():,.1f}"
 
 
-def _overruns(plan: Plan, left: list[jobs.Job], estimator: Estimator) -> Iterator[str]:
-    resources, slow = plan.config.resources, Counter[bool]()
-    for job in left:
-        trains = isinstance(job, jobs.TrainJob)
-        allowed = (
-            resources.minutes / 60 * (max(resources.gpus, 1) * plan.config.cluster.training_attempts if trains else 1)
-        )
-        slow[trains] += estimator.cost(job).gpu_hours > allowed
-    if slow[True]:
-        yield f"Warning: {slow[True]} trainings may outlast their attempts on a cluster; raise `resources.gpus`."
-    if slow[False]:
-        yield f"Warning: {slow[False]} other jobs may outlast `resources.minutes`; give them more `shards`."
+def _overruns(plan: Plan, costs: pd.DataFrame) -> Iterator[str]:
+    """Warnings about jobs that may not finish within the cluster's time limit."""
+    job_hours = plan.config.resources.minutes / 60
+    training_hours = job_hours * max(plan.config.resources.gpus, 1) * plan.config.cluster.training_attempts
+    if count := sum(costs.gpu_hours[costs.trains] > training_hours):
+        yield f"Warning: {count} trainings may not finish within their attempts on a cluster; raise `resources.gpus`."
+    if count := sum(costs.gpu_hours[~costs.trains] > job_hours):
+        yield f"Warning: {count} other jobs may take longer than `resources.minutes`; give them more `shards`."
 
 
-def _disk(plan: Plan, left: list[jobs.Job], estimator: Estimator) -> Iterator[Sequence[object]]:
-    layout, cost = plan.layout, sum(map(estimator.cost, left), Cost())
-    places = {"results": (layout.root, cost.kept_bytes), "scratch": (layout.scratch, cost.scratch_bytes)}
+def _disk(plan: Plan, costs: pd.DataFrame) -> Iterator[Sequence[object]]:
+    layout = plan.layout
+    places = {"results": (layout.root, costs.kept_bytes.sum()), "scratch": (layout.scratch, costs.scratch_bytes.sum())}
     for name, (place, coming) in (places | {"downloads": (layout.downloads, 0)}).items():
         if (folder := Path(place)).exists():
             files = (path for path in folder.rglob("*") if name != "results" or not layout.is_replaceable(path))
