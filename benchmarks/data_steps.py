@@ -21,13 +21,18 @@ from docfuse.formats.sources import TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.subwords.vocabulary import SUBWORD_MODEL
 from docfuse.testsets.passages import Passage, write_passages
-from docfuse.workflow.plan import jobs
+from docfuse.workflow.plan.job import Job
+from docfuse.workflow.steps import job_text
+from docfuse.workflow.steps.binarise import BinariseJob
+from docfuse.workflow.steps.corpus import CorpusJob
+from docfuse.workflow.steps.mix import MixJob
+from docfuse.workflow.steps.vocabulary import VocabularyJob
 
 OUTPUT = Path("results/benchmarks/data_steps.json")
 MOST_GROWTH, MOST_GB, LEAST_RATE = 12, 2, 0.7
 
 
-def steps(folder: Path) -> dict[str, jobs.Job]:
+def steps(folder: Path) -> dict[str, Job]:
     """The workflow's own jobs, with the paper's settings."""
     corpus, vocabulary, valid = folder / "corpus.tsv", folder / "vocabulary", folder / "valid.jsonl"
     write_passages(valid, [Passage(["One."], ["Eins."])])
@@ -36,24 +41,24 @@ def steps(folder: Path) -> dict[str, jobs.Job]:
     binary |= {"max_positions": 1024, "shard_examples": Task.model_fields["shard_examples"].default}
     shapes: dict[str, Any] = {"authentic_as": "pseudo-documents", "synthetic_as": "documents"}
     return {
-        "clean": jobs.CorpusJob(output=corpus, sources=[source], languages=("en", "de"), sides=2, cleaning=Cleaning()),
-        "vocabulary": jobs.VocabularyJob(output=vocabulary, corpus=corpus, settings=VocabularySettings()),
+        "clean": CorpusJob(output=corpus, sources=[source], languages=("en", "de"), sides=2, cleaning=Cleaning()),
+        "vocabulary": VocabularyJob(output=vocabulary, corpus=corpus, settings=VocabularySettings()),
         # With context, since that is the most work.
-        "binarise": jobs.BinariseJob(output=folder / "binary", documents=[corpus], sentences=[], context=2, **binary),
-        "shuffle and mix": jobs.MixJob(output=folder / "mix.tsv", authentic=corpus, synthetic=corpus, **shapes),
+        "binarise": BinariseJob(output=folder / "binary", documents=[corpus], sentences=[], context=2, **binary),
+        "shuffle and mix": MixJob(output=folder / "mix.tsv", authentic=corpus, synthetic=corpus, **shapes),
     }
 
 
-def measure(job: jobs.Job) -> dict[str, float]:
+def measure(job: Job) -> dict[str, float]:
     """In a process of its own, start-up included."""
     start = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-m", "docfuse", "stage"], stdin=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([sys.executable, "-m", "docfuse", "step"], stdin=subprocess.PIPE, text=True) as process:
         assert process.stdin
-        process.stdin.write(job.model_dump_json())
+        process.stdin.write(job_text(job))
         process.stdin.close()
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{job.stage} failed")
+        sys.exit(f"{job.step} failed")
     return {"seconds": time.perf_counter() - start, "peak_gb": usage.ru_maxrss * 1024 / 1e9}
 
 

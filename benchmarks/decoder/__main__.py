@@ -25,8 +25,8 @@ def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, 
     chat = cache(lambda: workloads.chat(folder / "chat"))
     fairseq, journals = _fairseq_python(device), folder / "journals"
 
-    def task(place: Path, beam: int) -> grid.Task:
-        return grid.Task(place, str(device), beam)
+    def task(place: Path, beam: int) -> grid.Tuner:
+        return grid.Tuner(place, str(device), beam)
 
     return {
         "base": lambda: speed.compare(base(), device, repeats, fairseq),

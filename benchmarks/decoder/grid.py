@@ -17,16 +17,16 @@ from docfuse.metrics.registry import METRICS
 from docfuse.search.settings import Grid, OnTheFlyScales, Point, Scales, StaticScales
 from docfuse.search.system import assemble
 from docfuse.testsets.passages import Passage, load_passages
+from docfuse.tuning.choices import GridPlan
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Entry
-from docfuse.tuning.choices import GridPlan
 
 POINTS = Grid().points()
 SEEDS = range(6, 11)  # not 1 to 5, on which racing's rounds were designed
 _BEST_POINTS = 200
 
 
-class Task:
+class Tuner:
     def __init__(self, folder: Path, device: str, beam: int) -> None:
         self.folder, self.device, self.decoding = folder, device, BeamSettings(beam=beam)
         self.passages = load_passages(folder / "testsets/valid.jsonl")
@@ -50,7 +50,7 @@ def _translate(
     return Segments(lines, [reference], source=source), seconds
 
 
-def racing_cost(task: Task, journals: Path) -> dict[str, Any]:
+def racing_cost(task: Tuner, journals: Path) -> dict[str, Any]:
     """A race from nothing, between static decodes of the same sentences."""
     search = task.race(SEEDS[0], journals)
 
@@ -65,7 +65,7 @@ def racing_cost(task: Task, journals: Path) -> dict[str, Any]:
     return {"seconds": seconds, "static_seconds": passes, "passes": seconds / median(passes), "rounds": rounds}
 
 
-def exact_cost(task: Task) -> dict[str, Any]:
+def exact_cost(task: Tuner) -> dict[str, Any]:
     """All points together on a sample of sentences, against a sample of the points alone on all sentences.
 
     A point alone would fill no batch on the small sample, so that would flatter sharing.
@@ -91,7 +91,7 @@ def _size(search: GridSearch, passages: Sequence[Passage]) -> int:
     return sum(len(search.models.vocabulary.encode(line)) + 1 for passage in passages for line in passage.source)
 
 
-def racing_quality(task: Task, journals: Path) -> dict[str, Any]:
+def racing_quality(task: Tuner, journals: Path) -> dict[str, Any]:
     """Each seed's choice, against exact mode over the points that went furthest in all the races."""
     choices, standing = [], Counter[int]()
     for seed in SEEDS:
@@ -111,7 +111,7 @@ def racing_quality(task: Task, journals: Path) -> dict[str, Any]:
     return {"choices": choices, "points": len(points), "best": POINTS[top], "best_bleu": scores[top], "most_loss": loss}
 
 
-def planted_gain(task: Task, journals: Path) -> dict[str, Any]:
+def planted_gain(task: Tuner, journals: Path) -> dict[str, Any]:
     """Right pronouns with each seed's choice, beside the TM alone and on-the-fly scales, which need no tuning."""
     items, accuracy = load_passages(task.folder / "testsets/pronouns.jsonl"), dict[Point, float]()
 

@@ -6,8 +6,14 @@ import pytest
 import yaml
 
 from docfuse.config.validation import load_config
-from docfuse.workflow.plan import jobs
 from docfuse.workflow.plan.experiment import Plan
+from docfuse.workflow.steps.back_translate import BackTranslateJob
+from docfuse.workflow.steps.decode import DecodeJob
+from docfuse.workflow.steps.mini_attention import MiniAttentionJob
+from docfuse.workflow.steps.preflight import PreflightJob
+from docfuse.workflow.steps.report import ReportJob
+from docfuse.workflow.steps.table import TableJob
+from docfuse.workflow.steps.train import TrainJob
 from support import ROOT, read_tsv, shipped
 
 
@@ -17,7 +23,7 @@ def plan(task=None, **changes):
     return Plan(load_config(config))
 
 
-def needed(plan, target, kind=jobs.TrainJob | jobs.MiniAttentionJob):
+def needed(plan, target, kind=TrainJob | MiniAttentionJob):
     return {job.output.name for job in plan.graph.ancestors(plan.targets[target]) if isinstance(job, kind)}
 
 
@@ -45,8 +51,8 @@ def test_a_table_trains_only_what_it_shows(target, models):
 
 
 def test_a_table_decodes_only_the_test_sets_it_shows():
-    assert needed(plan(), "table1", jobs.DecodeJob) == {"test.txt"}
-    assert needed(plan(), "table3", jobs.DecodeJob) == set()
+    assert needed(plan(), "table1", DecodeJob) == {"test.txt"}
+    assert needed(plan(), "table3", DecodeJob) == set()
     assert needed(plan(systems=["baseline", "lm_static"]), "table1") == {"tm", "lm", "ilm"}
 
 
@@ -67,14 +73,14 @@ def test_every_cell_of_the_paper_is_planned_under_its_name(real_data):
 def test_the_decoding_beam_is_no_part_of_any_model():
     old, new = plan(), plan(decoding={"beam": 3})
     changed = {type(job) for path, job in old.graph.jobs.items() if old.graph.lineage(path) != new.graph.lineage(path)}
-    assert jobs.DecodeJob in changed
-    assert not changed & {jobs.TrainJob, jobs.MiniAttentionJob, jobs.BackTranslateJob}
+    assert DecodeJob in changed
+    assert not changed & {TrainJob, MiniAttentionJob, BackTranslateJob}
 
 
 @pytest.mark.parametrize("role", ["tm", "lm", "ilm", "backward"])
 def test_another_seed_changes_no_finished_job(role):
     old, new = plan(seeds={"tm": [1, 5]}), plan(seeds={"tm": [1, 5], role: [1, 5, 7]})
-    views = jobs.TableJob | jobs.ReportJob | jobs.PreflightJob
+    views = TableJob | ReportJob | PreflightJob
     assert all(new.graph.jobs[path] == job for path, job in old.graph.jobs.items() if not isinstance(job, views))
     assert f"{role}.{role}7" in needed(new, "table1")
 

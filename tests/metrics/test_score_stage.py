@@ -5,8 +5,8 @@ import pytest
 from docfuse.errors import UserError
 from docfuse.metrics.score import Score
 from docfuse.testsets.passages import Passage, write_passages
-from docfuse.workflow.plan.jobs import ScoreJob
 from docfuse.workflow.steps import score
+from docfuse.workflow.steps.score import ScoreJob
 
 
 @pytest.fixture

@@ -11,10 +11,13 @@ from docfuse.corpus.documents import load_documents
 from docfuse.files import read_json
 from docfuse.models.native.transformer import Transformer
 from docfuse.testsets.passages import Passage, load_passages, write_passages
-from docfuse.workflow.plan import jobs
 from docfuse.workflow.plan.estimate import Estimator
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.notes import origins
+from docfuse.workflow.steps.corpus import CorpusJob
+from docfuse.workflow.steps.decode import DecodeJob
+from docfuse.workflow.steps.download import DownloadJob
+from docfuse.workflow.steps.train import TrainJob
 from support import read_tsv
 
 
@@ -82,7 +85,7 @@ def test_sampling_an_excluded_test_set_changes_no_model():
     settings["task_settings"]["subtitles"]["testsets"]["pronouns"]["sample"] = 2000
     old, new = plan().graph, Plan(load_config(settings)).graph
     changed = {type(job) for path, job in old.jobs.items() if job.lineage != new.lineage(path)}
-    assert jobs.DecodeJob in changed and not changed & {jobs.CorpusJob, jobs.TrainJob}
+    assert DecodeJob in changed and not changed & {CorpusJob, TrainJob}
 
 
 def test_the_estimate_gives_back_the_papers_times_for_its_own_runs(whole, tmp_path, monkeypatch):
@@ -99,7 +102,7 @@ def test_the_estimate_gives_back_the_papers_times_for_its_own_runs(whole, tmp_pa
 
 def test_a_labs_copy_is_read_in_place_and_noted(tmp_path):
     copied = plan(wmt18={**miniature.PAPER["data"]["wmt18"], "path": str(tmp_path)})
-    assert not any(job.entry == "wmt18" for job in copied.graph.jobs.values() if isinstance(job, jobs.DownloadJob))
+    assert not any(job.entry == "wmt18" for job in copied.graph.jobs.values() if isinstance(job, DownloadJob))
     notes = copied.graph.jobs[copied.targets["table1"][0]].notes
     assert "news: read from local copies, which are not verified: wmt18." in notes
     assert any(origin.startswith(f"local copy {tmp_path}, in place of") for *_, origin in origins(copied.config))

@@ -7,8 +7,8 @@ from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.reporting.figure import write_figure
-from docfuse.workflow.plan.jobs import TableJob
 from docfuse.workflow.steps import table
+from docfuse.workflow.steps.table import TableJob
 from support import read_tsv
 
 HOSTILE = r"=SUM(A1) <script>alert(1)</script> 50% & _x_ | \end{table*} #{{7*7}} λ Ω ü 🦉"

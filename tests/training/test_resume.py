@@ -15,8 +15,9 @@ from docfuse.models.manifest import read_manifest
 from docfuse.subwords.learning import save_vocabulary
 from docfuse.testsets.passages import Passage, write_passages
 from docfuse.training.recipes import Recipe
-from docfuse.workflow.plan.jobs import BinariseJob, TrainJob
 from docfuse.workflow.steps import binarise
+from docfuse.workflow.steps.binarise import BinariseJob
+from docfuse.workflow.steps.train import TrainJob
 from support import ROOT
 
 RECIPE = Recipe(

@@ -19,9 +19,9 @@ from docfuse.search.settings import Grid, StaticScales
 from docfuse.search.system import assemble
 from docfuse.testsets.passages import Passage
 from docfuse.tuning import candidates, racing
+from docfuse.tuning.choices import GridPlan
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Block, Entry, Journal
-from docfuse.workflow.plan.jobs import GridPlan
 from support import ROOT
 
 SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)

@@ -36,7 +36,7 @@ class FigureJob(Job):
         scales: dict[str, float] = {}
         if self.scales and self.vocabulary and self.text:
             vocabulary, learned = Vocabulary.load(self.vocabulary), load_file(self.scales / SCALES_WEIGHTS)["scales"][0]
-            # The scale of a subword that is never a target, such as an English one, has only drifted.
+            # Leave out subwords that never occur as a target, such as English ones: their scales were not learned.
             targets = (segment[-1] for document in load_documents(self.text) for segment in document)
             seen = sorted({index for target in targets for index in vocabulary.encode(target)})
             scales = {vocabulary.table.pieces[index]: float(learned[index]) for index in seen}

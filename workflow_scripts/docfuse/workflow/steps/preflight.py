@@ -34,7 +34,7 @@ class PreflightJob(Job):
     is_check = True
 
     def run(self) -> None:
-        from docfuse.reporting.preflight import preflight_text
+        from docfuse.workflow.overview.preflight import preflight_text
         from docfuse.workflow.plan.experiment import Plan
 
         text = preflight_text(self, Plan(Config.model_validate_json(self.config)))

@@ -28,10 +28,10 @@ class ReportJob(Job):
     incidental = ("config",)
 
     def run(self) -> None:
-        from docfuse.reporting.report import render_report
+        from docfuse.workflow.overview.report import report_text
         from docfuse.workflow.plan.experiment import Plan
 
-        write_text(self.output, render_report(Plan(Config.model_validate_json(self.config))))
+        write_text(self.output, report_text(Plan(Config.model_validate_json(self.config))))
 
 
 class InterimReportJob(ReportJob):

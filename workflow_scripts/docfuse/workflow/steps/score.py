@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from docfuse.formats.lines import read_lines
 from docfuse.metrics.alignment import parse_links
 from docfuse.metrics.base import Links, Segments
-from docfuse.metrics.comet import comet, use_hub_cache
+from docfuse.metrics.comet import use_hub_cache
 from docfuse.metrics.registry import METRICS
 from docfuse.metrics.score import Score, documents_of
 from docfuse.testsets.passages import load_passages, read_translation
@@ -37,24 +37,21 @@ class ScoreJob(Job):
     def run(self) -> None:
         if self.comet_files:
             use_hub_cache(self.comet_files, offline=True)
-        passages = load_passages(self.testset)
+        metric, passages = METRICS[self.metric], load_passages(self.testset)
         segments = Segments(
             read_translation(self.translation, passages),
             [[sentence for passage in passages for sentence in passage.reference]],
             source=[sentence for passage in passages for sentence in passage.source],
-            flipped=[passage.wrong[0] for passage in passages] if self.metric == "gender_acc" else None,
+            flipped=[passage.wrong[0] for passage in passages] if metric.needs == "flipped" else None,
             documents=[number for number, passage in enumerate(passages) for _ in passage.source],
             items=[passage for passage in passages for _ in passage.source],
             hypothesis_links=_links(self.hypothesis_links),
             reference_links=_links(self.reference_links),
             languages=self.languages,
             words=load_word_lists(self.languages, self.word_lists),
+            comet_model=self.comet,
         )
-        if self.comet:
-            measurement = comet(segments, self.comet, context=self.metric == "comet_context")
-        else:
-            measurement = METRICS[self.metric].measure(segments)
-        Score.of(measurement, documents_of(passages), self.lineage).save(self.output)
+        Score.of(metric.measure(segments), documents_of(passages), self.lineage).save(self.output)
 
 
 def plan_score(system: SystemPlan, output: Path, testset: str, name: str) -> Path:

@@ -5,9 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from docfuse.files import write_text
+from docfuse.files import read_json, write_text
 from docfuse.metrics.registry import METRICS
+from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell
+from docfuse.reporting.results import ScoreLoader
+from docfuse.reporting.table import Table, build_table
 from docfuse.workflow.layout import TABLE_FORMATS
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.steps.overlap import plan_overlap
@@ -25,13 +28,22 @@ class TableJob(Job):
     """For each task, test set and corpus in `overlaps`, the file that counts the sentences they share."""
 
     def run(self) -> None:
-        from docfuse.reporting.formats import latex, markdown, tsv
-        from docfuse.reporting.table import build_table
+        from docfuse.reporting.writers import table_latex, table_markdown, table_tsv
 
-        table = build_table(self)
-        texts = {"tsv": tsv(table), "md": markdown(table), "tex": latex(table), "json": table.model_dump_json()}
-        for suffix, text in texts.items():
-            write_text(Path(f"{self.output}.{suffix}"), text)
+        table = self.table()
+        writers = {"tsv": table_tsv, "md": table_markdown, "tex": table_latex, "json": Table.model_dump_json}
+        for suffix, write in writers.items():
+            write_text(Path(f"{self.output}.{suffix}"), write(table))
+
+    def table(self, load: ScoreLoader = Score.load) -> Table:
+        """The table, with a note on each test set whose references occur in the training data."""
+        notes = list(self.notes)
+        for (task, testset, corpus), path in zip(self.overlaps, self.overlap_counts, strict=True):
+            if path.exists() and (counts := read_json(path))["found"]:
+                data = "parallel" if corpus == "parallel" else "monolingual"
+                share = f"{counts['found']} of {counts['sentences']}"
+                notes.append(f"{task}, {testset}: {share} references occur in the {data} data.")
+        return build_table(self.output.name, self.title, self.rows, notes, load)
 
 
 def plan_table(plan: Plan, name: str, title: str, rows: list[list[Cell]], notes: list[str]) -> list[Path]:
