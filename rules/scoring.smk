@@ -68,7 +68,6 @@ rule score_forced:
         helpers=forced_scores.input("helpers"),  # from train or import_model
         scales=forced_scores.input("scales"),  # from tune
         weights=forced_scores.input("weights"),  # from tune
-        word_lists=forced_scores.input("word_lists"),  # from the user
         testset=forced_scores.input("testset"),  # from read_testset
         context_from=forced_scores.input("context_from"),  # from train or import_model
         outdated=forced_scores.outdated,

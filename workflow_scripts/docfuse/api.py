@@ -80,7 +80,10 @@ def load_system(
         "helpers": {role: Path(name) for role, name in setup.method.helper_names().items()},
         "languages": _languages(named.tm, usage or Usage()) if setup.method.reads_word_lists else setup.languages,
     }
-    return load(setup.model_copy(update=found), models, device)
+    system = load(setup.model_copy(update=found), models, device)
+    if not setup.method.applies_to(system.setup.languages, system.words):
+        raise UserError(f"the method {setup.method.kind} has no word lists for {' to '.join(system.setup.languages)}")
+    return system
 
 
 def _check_parts(method: Method, **parts: object) -> None:

@@ -26,8 +26,9 @@ from docfuse.methods.noisy_channel import ChannelTuning
 from docfuse.methods.released import ChannelScales, MethodFlags, flags_as_method, with_released_settings
 from docfuse.models.imports import ExistingModel
 from docfuse.models.manifest import Estimate, Window
+from docfuse.paper.built_in import SYSTEMS
 from docfuse.paper.models import MODELS, ModelRecord
-from docfuse.paper.systems import SYSTEMS, SystemRecord
+from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision

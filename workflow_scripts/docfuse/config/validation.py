@@ -15,9 +15,10 @@ from docfuse.methods.base import FORWARD, TARGET, Sides
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import FairseqModel
 from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
+from docfuse.paper.built_in import FURTHER_TABLES, PAPER_SYSTEMS, TABLES
 from docfuse.paper.models import LLM, MODELS
-from docfuse.paper.systems import PAPER_SYSTEMS, SYSTEMS, SystemRecord
-from docfuse.paper.tables import CORPUS_ROWS, FIGURE, TABLES, further_tables
+from docfuse.paper.systems import SystemRecord
+from docfuse.paper.tables import CORPUS_ROWS, FIGURE
 from docfuse.testsets.passages import Condition
 from docfuse.tuning.choices import CustomChoice, GridChoice
 
@@ -90,7 +91,7 @@ def _require_file(key: str, path: Path) -> None:
 
 
 def _check_names(config: Config) -> None:
-    systems = {*SYSTEMS, *config.own_systems, *CORPUS_ROWS}
+    systems = {*config.all_systems, *CORPUS_ROWS}
     for key, names, taken in (
         ("tasks", config.tasks, _TAKEN_TASK_NAMES),
         ("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS}),
@@ -103,7 +104,7 @@ def _check_names(config: Config) -> None:
     for name in config.systems or []:
         _require("systems", "system", name, systems)
     for name in config.report or []:
-        _require("report", "table", name, {*TABLES, *further_tables(""), *config.own_tables, FIGURE})
+        _require("report", "table", name, {*TABLES, *FURTHER_TABLES, *config.own_tables, FIGURE})
     testsets = _STANDARD_TESTSETS.union(*(task.testsets for task in config.task_settings.values()))
     testsets |= {f"{name}_{testset}" for name, task in config.task_settings.items() for testset in task.testsets}
     _require("ablation.testset", "test set", config.ablation.testset, testsets)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from docfuse.errors import UserError
 from docfuse.methods.base import Method
 from docfuse.methods.fusion import Fusion
 from docfuse.methods.released import with_released_settings
@@ -46,10 +45,7 @@ def load(setup: Setup, models: Ensemble | None = None, device: str = "auto") -> 
     method, models = setup.method, models or load_ensemble(**dict(setup.models), device=device)
     searching = assemble(models, None if method.drafts_first else setup.scales)
     helpers = {role: method.open_helper(role, location, device) for role, location in setup.helpers.items()}
-    system = LoadedSystem(searching.models, searching.rule, setup, models, helpers)
-    if method.reads_word_lists and not method.applies_to(setup.languages, system.words):
-        raise UserError(f"the method {method.kind} has no word lists for {' to '.join(setup.languages)}")
-    return system
+    return LoadedSystem(searching.models, searching.rule, setup, models, helpers)
 
 
 class Translator(documents.Translator):

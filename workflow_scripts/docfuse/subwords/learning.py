@@ -13,14 +13,7 @@ from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
 from docfuse.records import Record
 from docfuse.subwords import casing
-from docfuse.subwords.vocabulary import (
-    MANIFEST,
-    SEPARATOR,
-    Casing,
-    Symbols,
-    Vocabulary,
-    VocabularyTable,
-)
+from docfuse.subwords.vocabulary import MANIFEST, SEPARATOR, Casing, Symbols, Vocabulary, VocabularyTable
 
 _MOST_WORDS = 500_000  # distinct ones, the most frequent; SentencePiece needs about 2 kB for each
 

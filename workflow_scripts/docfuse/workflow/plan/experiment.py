@@ -8,15 +8,15 @@ from typing import Any
 
 from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
+from docfuse.paper.built_in import TABLES, further_tables
 from docfuse.paper.systems import SystemRecord
-from docfuse.paper.tables import BEFORE_AFTER, FIGURE, FIGURE_SYSTEM, TABLES, Column, Row, TableRecord, further_tables
+from docfuse.paper.tables import BEFORE_AFTER, FIGURE, FIGURE_SYSTEM, Column, Row, TableRecord
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.workflow.layout import Layout
 from docfuse.workflow.plan.graph import Graph, Unavailable
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.notes import table_notes
-from docfuse.workflow.plan.scores import scores_of
-from docfuse.workflow.plan.system import at_each_seed
+from docfuse.workflow.plan.scores import at_each_seed, scores_of
 from docfuse.workflow.plan.task import TaskPlan
 from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks

@@ -15,6 +15,8 @@ def as_released(identity: dict[str, Any]) -> dict[str, Any]:
     """The order of the keys counts too."""
     if "plan" in identity:
         return {("method" if key == "plan" else key): value for key, value in identity.items()}
+    if identity["stage"] == "examples":  # it had a `repair`, always empty, after its first eight keys
+        return dict(list(identity.items())[:8]) | {"repair": None} | identity
     if "system" not in identity or (kind := identity["system"]["method"]["kind"]) not in _METHODS:
         return identity
     head = {key: identity[key] for key in ("stage", "version", "output", "lineage", "stamp")}

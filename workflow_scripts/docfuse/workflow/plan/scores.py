@@ -1,17 +1,38 @@
 """Planning the scores behind one table cell, or telling why the cell has none."""
 
+from itertools import product
 from pathlib import Path
 
 from docfuse.corpus.languages import primary
 from docfuse.metrics.registry import METRICS
+from docfuse.paper.models import LLM
 from docfuse.paper.tables import CORPUS_ROWS
 from docfuse.tuning.choices import CustomChoice, OnTheFlyChoice
 from docfuse.workflow.plan.graph import METRIC_OFF, NOT_APPLICABLE, Unavailable
-from docfuse.workflow.plan.system import SystemPlan, at_each_seed
+from docfuse.workflow.plan.system import SystemPlan
 from docfuse.workflow.plan.task import TaskPlan
 from docfuse.workflow.steps.fact import plan_corpus_size, plan_fact
 from docfuse.workflow.steps.force import plan_forced_score, translates_context
 from docfuse.workflow.steps.score import plan_score
+from docfuse.workflow.steps.tune import learns_on_synthetic
+from docfuse.workflow.steps.vocabulary import crosses_vocabularies
+
+
+def at_each_seed(plan: TaskPlan, system: str) -> list[SystemPlan]:
+    """The system at every combination of its models' seeds.
+
+    Adding a seed then only adds jobs, and each TM weighs the same in a system's mean as in its baseline's.
+    """
+    record = plan.config.all_systems[system]
+    models = record.model_names()
+    if learns_on_synthetic(plan, record):
+        models.append("backward")
+    elif record.tm is None and record.lm in (LLM, "lm_llm"):
+        models.append("tm_llm")  # it translates MT-GenEval's context
+    roles = {role for model in models for role in plan.roles(model)}
+    choices = {role: values if role in roles else values[:1] for role, values in plan.config.seeds}
+    combinations = [dict(zip(choices, choice, strict=True)) for choice in product(*choices.values())]
+    return [SystemPlan(plan, plan.seeded(system, roles, seeds), record, seeds) for seeds in combinations]
 
 
 def scores_of(plan: TaskPlan, system: str, testset: str, metric: str) -> list[Path]:
@@ -45,7 +66,7 @@ def _check_meaning(system: SystemPlan, testset: str, name: str) -> None:
         or (record.translations is not None and metric.kind in ("forced", "fact"))
         # Equation 2's scores sum to more than one, and a user's rule need not be normalised.
         or (name == "perplexity" and isinstance(record.scales, OnTheFlyChoice | CustomChoice))
-        or (name == "perplexity" and plan.crosses_vocabularies(record.tm, record.lm))
+        or (name == "perplexity" and crosses_vocabularies(plan, record.tm, record.lm))
     ):
         raise Unavailable(NOT_APPLICABLE)
     if not metric.has_words(words):

@@ -1,17 +1,11 @@
 """Draw a sample of a test set's sentences, and give them true, shuffled, fixed or no context."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
 from docfuse.testsets.passages import Condition, as_items, load_passages, under_condition, write_passages
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.plan import Job, TaskPlan
 
 
 class AblationJob(Job):

@@ -1,22 +1,14 @@
 """Align a test set's source with its reference, or with a translation."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import write_text
 from docfuse.formats.lines import read_lines
 from docfuse.testsets.passages import load_passages, read_translation
-from docfuse.workflow.plan.graph import Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan, Unavailable
 from docfuse.workflow.steps.corpus import plan_corpus
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
-
 
 _MOST_PAIRS = 50_000  # of the parallel data, for the aligner to learn from
 

@@ -1,22 +1,16 @@
 """Back-translate one shard of the monolingual documents, each sentence alone (section 5)."""
 
-from __future__ import annotations
-
 import time
 from itertools import tee
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import write_documents
 from docfuse.corpus.shards import Shard
 from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, Seeds, TaskPlan
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.join import plan_synthetic
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
 
 
 class BackTranslateJob(Job):

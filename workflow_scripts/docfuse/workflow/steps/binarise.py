@@ -1,11 +1,8 @@
 """Encode one model's training and validation examples for fairseq, in shards."""
 
-from __future__ import annotations
-
 import math
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import as_sentences, count_sentences, first_sentences, load_documents
 from docfuse.files import atomic_folder, checksum, write_json
@@ -15,15 +12,12 @@ from docfuse.subwords.packing import Packer
 from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY, examples, shard_folders, write_dictionaries, write_split
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, Seeds, TaskPlan
 from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
 from docfuse.workflow.steps.mix import plan_mix
 from docfuse.workflow.steps.round_trip import plan_round_trip
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
-
+from docfuse.workflow.steps.vocabulary import plan_vocabulary
 
 _MOST_HELD_OUT = 3000  # held-out sentences that stand in for a validation set
 _LEAST_EXAMPLES = 50  # in a shard, so that chance leaves none empty
@@ -79,7 +73,7 @@ def plan_binary(plan: TaskPlan, model: str, context: int, seeds: Seeds) -> Path:
     sentences = [text for text in record.sentences if task.parallel or not record.documents]
     job = BinariseJob(
         output=plan.path(plan.layout.binary, model=plan.seeded(model, roles, seeds)),
-        vocabulary=plan.vocabulary(record),
+        vocabulary=plan_vocabulary(plan, record),
         documents=[_plan_text(plan, text, seeds, with_context=True) for text in record.documents],
         sentences=[_plan_text(plan, text, seeds, with_context=False) for text in sentences],
         no_larger_than=plan_corpus(plan, record.no_larger_than) if record.no_larger_than else None,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docfuse.files import write_json
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job
 
 if TYPE_CHECKING:
     from docfuse.workflow.plan.experiment import Plan

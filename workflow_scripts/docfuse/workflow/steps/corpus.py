@@ -1,13 +1,10 @@
 """Read and clean a training corpus."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.cleaning import Cleaning, clean
 from docfuse.corpus.documents import Document, first_sentences, write_documents
@@ -17,14 +14,9 @@ from docfuse.formats import CUTS, read_named, require_pairs
 from docfuse.formats.sources import TrainingSource
 from docfuse.testsets.exclusion import Exclusion
 from docfuse.testsets.passages import load_passages
-from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.graph import NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_APPLICABLE, NOT_SUPPLIED, Job, TaskPlan, Unavailable, summary_of
 from docfuse.workflow.steps.download import with_local_files
 from docfuse.workflow.steps.testset import plan_whole_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
 
 
 class CorpusJob(Job):

@@ -1,17 +1,11 @@
 """Store as a score the time that it took to build a system's models and scales."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.metrics.score import Score
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan
 from docfuse.workflow.plan.stamps import read_stamp
 from docfuse.workflow.steps.testset import TestsetJob
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
 
 
 class CostJob(Job):

@@ -1,11 +1,8 @@
 """Translate a test set with a system's method: one line for each scored sentence."""
 
-from __future__ import annotations
-
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.shards import Shard
 from docfuse.files import atomic_text
@@ -13,13 +10,10 @@ from docfuse.methods.setup import Setup
 from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings
 from docfuse.testsets.passages import load_passages
-from docfuse.workflow.plan.graph import NOT_APPLICABLE, NOT_SUPPLIED, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_APPLICABLE, NOT_SUPPLIED, Job, SystemPlan, Unavailable
 from docfuse.workflow.steps.join_translation import JoinTranslationJob
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
+from docfuse.workflow.steps.tune_method import plan_setup
 
 
 class DecodeJob(Job):
@@ -51,7 +45,7 @@ def plan_translation(system: SystemPlan, testset: str) -> Path:
     if (output := system.path(plan.layout.translation, testset=testset)) in plan.graph.jobs:
         return output
     whole = DecodeJob(
-        output=output, testset=plan_testset(plan, testset), system=system.setup(), decoding=system.decoding()
+        output=output, testset=plan_testset(plan, testset), system=plan_setup(system), decoding=system.decoding()
     )
     source, is_ablated = plan.config.testset(plan.name, testset), plan.config.ablated(plan.name, testset)[1]
     if not source or source.shards == 1 or is_ablated:

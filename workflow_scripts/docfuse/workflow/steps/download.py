@@ -1,20 +1,13 @@
 """Fetch one file from the mirror or its URL."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from docfuse.formats.sources import Download, File, Generated, Named, Source
-from docfuse.workflow.plan.graph import NOT_SUPPLIED, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 from docfuse.workflow.steps.generate import plan_planted
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
-
 
 S = TypeVar("S", bound=Source)
 

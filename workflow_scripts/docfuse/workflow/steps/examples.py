@@ -1,24 +1,18 @@
 """Draw sentences that fusion changed, and score both translations subword by subword."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docfuse.files import write_text
 from docfuse.models.locations import Models
 from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings, Scales
 from docfuse.testsets.passages import load_passages, read_translation
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, TaskPlan
 from docfuse.workflow.steps.decode import DecodeJob
 from docfuse.workflow.steps.join import JoinJob
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
-
 
 _SHOWN_CONTEXT = 2
 

@@ -1,26 +1,18 @@
 """Store as a score a figure that earlier steps noted: a time, a size or a scale."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.files import read_json
 from docfuse.metrics.score import Score
 from docfuse.paper.tables import CORPUS_ROWS
 from docfuse.tuning.choices import GridChoice, LearnedChoice
-from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.graph import NOT_APPLICABLE, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_APPLICABLE, Job, SystemPlan, TaskPlan, Unavailable, summary_of
 from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.cost import plan_cost
 from docfuse.workflow.steps.decode import plan_translation
 from docfuse.workflow.steps.tune import learns_on_synthetic
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.steps.tune_method import plan_setup
 
 
 class FactJob(Job):
@@ -47,7 +39,7 @@ def plan_fact(system: SystemPlan, output: Path, testset: str, name: str) -> Path
 
     if name == "search_minutes":
         return total("minutes", plan_translation(system, testset))
-    record, setup = system.record, system.setup()
+    record, setup = system.record, plan_setup(system)
     tuned = [path for path in (setup.scales, setup.weights) if isinstance(path, Path)]
     if name == "building_minutes":
         models = [path for _, path in setup.models if isinstance(path, Path)]

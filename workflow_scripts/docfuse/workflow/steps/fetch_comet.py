@@ -1,15 +1,9 @@
 """Fetch COMET's model and its encoder's tokenizer, so that scoring needs no network."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.files import atomic_folder, fingerprint
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.plan import Job, TaskPlan
 
 
 class FetchCometJob(Job):

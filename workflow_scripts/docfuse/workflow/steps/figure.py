@@ -1,21 +1,16 @@
 """Draw Figure 1: the learned scale of each subword."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docfuse.corpus.documents import load_documents
 from docfuse.search.settings import SCALES_WEIGHTS
 from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.workflow.layout import FIGURE_FORMATS
-from docfuse.workflow.plan.graph import Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan, Unavailable
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.tune import plan_scales
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
+from docfuse.workflow.steps.vocabulary import plan_vocabulary
 
 
 class FigureJob(Job):
@@ -51,7 +46,11 @@ def plan_figure(system: SystemPlan) -> list[Path]:
     job = FigureJob(output=Path(plan.layout.figure), task=plan.name, synthetic=plan.task.planted is not None)
     found: dict[str, Any]
     try:
-        found = {"scales": plan_scales(system), "vocabulary": plan.vocabulary(), "text": plan_corpus(plan, "held_out")}
+        found = {
+            "scales": plan_scales(system),
+            "vocabulary": plan_vocabulary(plan),
+            "text": plan_corpus(plan, "held_out"),
+        }
     except Unavailable as reason:
         found = {"missing": str(reason)}
     files = [Path(f"{plan.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]

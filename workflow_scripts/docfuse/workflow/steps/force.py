@@ -1,10 +1,7 @@
 """Score a system by the probabilities it gives to references: contrastive accuracy, perplexity, context's gain."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.methods.plain import Plain
 from docfuse.methods.setup import Setup
@@ -16,11 +13,10 @@ from docfuse.paper.models import LLM
 from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings, Context
 from docfuse.testsets.passages import Passage, load_passages
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
+from docfuse.workflow.steps.tune import plan_models
+from docfuse.workflow.steps.tune_method import plan_setup
 
 
 class ForceJob(Job):
@@ -66,9 +62,9 @@ def plan_forced_score(system: SystemPlan, output: Path, testset: str, metric: st
     plan, record = system.plan, system.record
     passages = plan_testset(plan, testset)
     if record.method.lm_scores_alone(record.scales is not None):
-        setup = Setup(method=Plain(), models=system.models().model_copy(update={"tm": None}))
+        setup = Setup(method=Plain(), models=plan_models(system).model_copy(update={"tm": None}))
     else:
-        setup = system.setup()
+        setup = plan_setup(system).model_copy(update={"word_lists": None})  # only translating reads them
     job = ForceJob(
         output=output,
         system=setup,

@@ -1,15 +1,9 @@
 """Generate the planted corpus."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.planted.generator import FILES, Planted, generate
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.plan import Job, TaskPlan
 
 
 class GenerateJob(Job):

@@ -10,16 +10,11 @@ from docfuse.models.locations import Models
 from docfuse.search.settings import TENTHS
 from docfuse.testsets.passages import load_passages
 from docfuse.tuning.choices import GridPlan
+from docfuse.workflow.plan import Job, SystemPlan
 
 if TYPE_CHECKING:
     from docfuse.tuning.grid import GridSearch
     from docfuse.workflow.steps.tune import TuneJob
-
-
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
 
 
 class GridShardJob(Job):

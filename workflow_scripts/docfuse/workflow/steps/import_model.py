@@ -1,20 +1,13 @@
 """Make a model folder from a fairseq checkpoint or a Hugging Face model."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.errors import UserError
 from docfuse.methods.base import BACKWARD, TARGET
 from docfuse.models.imports import FairseqModel, HuggingFaceModel
 from docfuse.models.manifest import Usage
 from docfuse.paper.models import LLM, MODELS
-from docfuse.workflow.plan.graph import NOT_SUPPLIED, Unavailable
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 
 
 class ImportJob(Job):

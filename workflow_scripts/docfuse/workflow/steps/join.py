@@ -1,18 +1,11 @@
 """Join back-translated shards, in their order, into synthetic documents."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents, write_documents
 from docfuse.files import read_json, write_json
-from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.job import Job
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.plan import Job, TaskPlan, summary_of
 
 
 class JoinJob(Job):

@@ -1,16 +1,9 @@
 """Join a test set's translated shards, in their order."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from docfuse.files import atomic, read_json, write_json
-from docfuse.workflow.layout import summary_of
 from docfuse.workflow.steps.join import JoinJob
-
-if TYPE_CHECKING:
-    pass
 
 
 class JoinTranslationJob(JoinJob):

@@ -1,23 +1,15 @@
 """Make the mini self-attention estimate of a TM's internal LM."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.models.manifest import Training
 from docfuse.paper.models import MODELS
 from docfuse.testsets.passages import load_passages
 from docfuse.training.recipes import Fitting
-from docfuse.workflow.plan.graph import NOT_APPLICABLE, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_APPLICABLE, Job, Seeds, TaskPlan, Unavailable
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
-
 
 _MOST_SENTENCES = 1_000_000  # held in memory
 

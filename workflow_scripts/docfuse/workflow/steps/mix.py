@@ -1,20 +1,14 @@
 """Mix authentic and synthetic data, as documents, pseudo-documents or sentences (section 5)."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import write_documents
 from docfuse.corpus.mixing import Shape, mix
 from docfuse.files import workspace
 from docfuse.paper.models import MIXES
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, Seeds, TaskPlan
 from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
 
 
 class MixJob(Job):

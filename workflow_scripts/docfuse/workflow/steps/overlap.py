@@ -1,19 +1,13 @@
 """Count the sentences of a test set that a training corpus holds too."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents
 from docfuse.files import write_json
 from docfuse.testsets.exclusion import overlap
 from docfuse.testsets.passages import load_passages
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, TaskPlan
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
 
 
 class OverlapJob(Job):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from docfuse.config.schema import Config
 from docfuse.files import write_text
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job
 from docfuse.workflow.steps.ablation import AblationJob
 from docfuse.workflow.steps.align import AlignJob
 from docfuse.workflow.steps.check import plan_check

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from docfuse.config.schema import Config
 from docfuse.files import fingerprint, write_text
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job
 from docfuse.workflow.steps.examples import plan_examples
 
 if TYPE_CHECKING:

@@ -1,24 +1,17 @@
 """DocRepair's training data: each back-translated sentence is translated at random, and then noised."""
 
-from __future__ import annotations
-
 import random
 import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import Document, write_documents
 from docfuse.corpus.shards import Shard
 from docfuse.paper.models import ROUND_TRIP
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, Seeds, TaskPlan
 from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.join import plan_synthetic
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
-
 
 _DOCUMENTS, _SENTENCES, _SUBWORDS = 500, 512, 16_000  # at a time
 

@@ -1,9 +1,7 @@
 """Score one translation by one metric."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docfuse.formats.lines import read_lines
 from docfuse.metrics.alignment import parse_links
@@ -13,14 +11,11 @@ from docfuse.metrics.registry import METRICS
 from docfuse.metrics.score import Score, documents_of
 from docfuse.testsets.passages import load_passages, read_translation
 from docfuse.testsets.word_lists import load_word_lists
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan
 from docfuse.workflow.steps.align import plan_alignments
 from docfuse.workflow.steps.decode import plan_translation
 from docfuse.workflow.steps.fetch_comet import plan_comet_download
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
 
 
 class ScoreJob(Job):

@@ -12,7 +12,7 @@ from docfuse.reporting.cells import Cell
 from docfuse.reporting.results import ScoreLoader
 from docfuse.reporting.table import Table, build_table
 from docfuse.workflow.layout import TABLE_FORMATS
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job
 from docfuse.workflow.steps.overlap import plan_overlap
 
 if TYPE_CHECKING:
@@ -31,9 +31,9 @@ class TableJob(Job):
         from docfuse.reporting.writers import table_latex, table_markdown, table_tsv
 
         table = self.table()
-        writers = {"tsv": table_tsv, "md": table_markdown, "tex": table_latex, "json": Table.model_dump_json}
-        for suffix, write in writers.items():
-            write_text(Path(f"{self.output}.{suffix}"), write(table))
+        texts = {"tsv": table_tsv(table), "md": table_markdown(table), "tex": table_latex(table)}
+        for suffix, text in (texts | {"json": table.model_dump_json()}).items():
+            write_text(Path(f"{self.output}.{suffix}"), text)
 
     def table(self, load: ScoreLoader = Score.load) -> Table:
         """The table, with a note on each test set whose references occur in the training data."""

@@ -1,24 +1,17 @@
 """Read a validation, test or challenge set. Nothing is dropped from it."""
 
-from __future__ import annotations
-
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
 from docfuse.formats.sources import EvaluationSource
 from docfuse.testsets.passages import shuffle_context, write_passages
 from docfuse.testsets.reading import read_passages
-from docfuse.workflow.plan.graph import NOT_SUPPLIED, Unavailable
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 from docfuse.workflow.steps.ablation import plan_ablation
 from docfuse.workflow.steps.download import with_local_files
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import TaskPlan
 
 
 class TestsetJob(Job):

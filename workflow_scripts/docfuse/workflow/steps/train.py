@@ -1,11 +1,8 @@
 """Train a model with fairseq, or resume it, export its best checkpoint, and delete the checkpoints."""
 
-from __future__ import annotations
-
 import shutil
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.files import fingerprint, link_folder, read_json
 from docfuse.models.manifest import WEIGHTS, Manifest, Training, Window
@@ -13,13 +10,12 @@ from docfuse.paper.models import MIXES
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.training.binary import SUMMARY, shard_folders
 from docfuse.training.recipes import Recipe
-from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, Seeds, TaskPlan, summary_of
 from docfuse.workflow.steps.binarise import plan_binary
 from docfuse.workflow.steps.corpus import plan_corpus
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.task import Seeds, TaskPlan
+from docfuse.workflow.steps.import_model import plan_import
+from docfuse.workflow.steps.mini_attention import plan_mini_attention
+from docfuse.workflow.steps.vocabulary import plan_vocabulary
 
 
 class TrainJob(Job):
@@ -67,7 +63,16 @@ class TrainJob(Job):
         shutil.rmtree(checkpoints, ignore_errors=True)
 
 
-def plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path:
+def plan_model(plan: TaskPlan, name: str, seeds: Seeds) -> Path:
+    if name in plan.task.models or not (record := plan.task.records.get(name)):
+        return plan_import(plan, name)
+    output = plan.path(plan.layout.model, model=plan.seeded(name, plan.roles(name), seeds))
+    if output in plan.graph.jobs:
+        return output
+    return (plan_mini_attention if record.parent else _plan_training)(plan, name, output, seeds)
+
+
+def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path:
     record = plan.task.records[name]
     source_language, target_language = plan.task.languages(record.sides)
     context = record.window.source if record.window else plan.task.context if record.documents else 0
@@ -75,7 +80,7 @@ def plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path
     job = TrainJob(
         output=output,
         data=plan_binary(plan, name, context, seeds),
-        vocabulary=plan.vocabulary(record),
+        vocabulary=plan_vocabulary(plan, record),
         recipe=getattr(plan.task.recipes, record.recipe),
         recipe_is_for=summary_of(plan_corpus(plan, "parallel")) if learns_from_a_mix else None,
         seed=seeds[record.role],

@@ -1,14 +1,13 @@
 """Find a system's fusion scales, by grid search or by learning, and store them in a folder."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import cast, get_args
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import atomic_folder
 from docfuse.models.locations import Models
+from docfuse.models.manifest import CACHE, Estimate
 from docfuse.paper.systems import SystemRecord
 from docfuse.search.settings import (
     LearnedScales,
@@ -29,15 +28,12 @@ from docfuse.tuning.choices import (
     MergingChoice,
     OnTheFlyChoice,
 )
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import NOT_APPLICABLE, Job, SystemPlan, TaskPlan, Unavailable
 from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.corpus import plan_parallel_documents
 from docfuse.workflow.steps.grid import open_search, plan_grid_shards
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
-    from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.steps.vocabulary import crosses_vocabularies
 
 
 class TuneJob(Job):
@@ -79,6 +75,23 @@ class TuneJob(Job):
         search.forget()
 
 
+def plan_models(system: SystemPlan) -> Models:
+    """The system's TM, document LM and internal LM, which the scales weight."""
+    plan, tm, lm, ilm = system.plan, system.record.tm, system.record.lm, system.record.ilm
+
+    def folder(name: str | None) -> Path | None:
+        return plan.model(name, system.seeds) if name else None
+
+    if crosses_vocabularies(plan, tm, lm):  # then only static scales work, and only one internal LM
+        ilm = "no-context" if ilm == "ilm" else ilm
+        if ilm not in (None, "no-context") or not isinstance(system.record.scales, GridChoice | StaticScales | None):
+            raise Unavailable(NOT_APPLICABLE)
+    elif ilm == "ilm" and plan.task.lacks_ilm:
+        ilm = plan.task.ilm_fallback
+    estimate = cast(Estimate, ilm) if ilm in get_args(Estimate) else folder(ilm)
+    return Models(tm=folder(tm), lm=CACHE if lm == CACHE and lm not in plan.task.models else folder(lm), ilm=estimate)
+
+
 def plan_scales(system: SystemPlan) -> Scales | Path | None:
     """The scales themselves if they need no tuning, and else the folder that tuning leaves them in."""
     choice, tuning, has_ilm = system.record.scales, system.config.tuning, system.record.ilm is not None
@@ -92,7 +105,7 @@ def plan_scales(system: SystemPlan) -> Scales | Path | None:
         return output
     plan = _grid(system, choice) if isinstance(choice, GridChoice | CustomChoice) else _learning(system, choice)
     journals = str(system.path(system.layout.grid_journal, shard="whole"))
-    whole = TuneJob(output=output, models=system.models(), plan=plan, journals=journals)
+    whole = TuneJob(output=output, models=plan_models(system), plan=plan, journals=journals)
     shards = plan_grid_shards(system, whole.models, plan) if isinstance(plan, GridPlan) else []
     return system.plan.add_with_summary(whole.model_copy(update={"shards": shards}), same_as=whole)
 

@@ -1,21 +1,16 @@
 """Fit the weights that a method has of its own, such as those of noisy-channel re-ranking."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import sample
 from docfuse.files import atomic_folder
 from docfuse.methods.setup import Setup
 from docfuse.search.settings import BeamSettings
 from docfuse.testsets.passages import load_passages
-from docfuse.workflow.plan.job import Job
+from docfuse.workflow.plan import Job, SystemPlan
 from docfuse.workflow.steps.testset import plan_testset
-
-if TYPE_CHECKING:
-    from docfuse.workflow.plan.system import SystemPlan
+from docfuse.workflow.steps.tune import plan_models, plan_scales
 
 
 class TuneMethodJob(Job):
@@ -37,16 +32,17 @@ class TuneMethodJob(Job):
         self.write_summary(start)
 
 
-def plan_weights(system: SystemPlan) -> Path | None:
-    """The weights lie where a system's fusion scales do, or beside them if it has both."""
-    if not (names := system.record.method.tuning_sets()):
-        return None
-    output = system.path(system.layout.scales + ".weights" * (system.record.scales is not None))
-    job = TuneMethodJob(
-        output=output,
-        system=system.untuned_setup(),
-        testsets={name: plan_testset(system.plan, name) for name in names},
-        documents=system.config.tuning.documents if "valid" in names else None,
-        decoding=system.decoding(),
-    )
-    return system.plan.add_with_summary(job)
+def plan_setup(system: SystemPlan) -> Setup:
+    """All that a system reads: its models, its scales and, if its method tunes any, its weights."""
+    plan, method = system.plan, system.record.method
+    helpers = {role: plan.model(name, system.seeds) for role, name in method.helper_names().items()}
+    setup = Setup(method=method, models=plan_models(system), scales=plan_scales(system), helpers=helpers)
+    if method.reads_word_lists:
+        setup = setup.model_copy(update={"languages": plan.languages, "word_lists": plan.task.word_lists})
+    if not (testsets := {name: plan_testset(plan, name) for name in method.tuning_sets()}):
+        return setup
+    # The weights lie where a system's fusion scales do, or beside them if it has both.
+    output = system.path(system.layout.scales + (".weights" if setup.scales else ""))
+    documents = system.config.tuning.documents if "valid" in testsets else None
+    job = TuneMethodJob(output=output, system=setup, testsets=testsets, documents=documents, decoding=system.decoding())
+    return setup.model_copy(update={"weights": plan.add_with_summary(job)})
