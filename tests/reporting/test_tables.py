@@ -1,12 +1,15 @@
 import shutil
 import subprocess
+import sys
 
+import pandas as pd
 import pytest
 
 from docfuse.metrics.base import mean_percent
 from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.reporting.figure import write_figure
+from docfuse.reporting.writers import markdown, tsv
 from docfuse.workflow.plan.jobs import TableJob
 from docfuse.workflow.steps import table
 from support import read_tsv
@@ -49,6 +52,25 @@ def test_markdown_marks_the_best_and_what_is_significant(written):
     text = (written / "table1.md").read_text()
     assert all(part in text for part in ("**75.0**↑ ± 7.1 [", " 51.0 [", " 30.0↓ [", "(synthetic data)", r"\<script\>"))
     assert {line.replace(r"\|", "").count("|") for line in text.splitlines() if line.startswith("|")} == {6}
+
+
+def test_latex_names_the_test_set_of_every_column_and_escapes_what_pandas_would_not(written):
+    text = (written / "table1.tex").read_text()
+    assert r"& my\_task test & my\_task test \\" in text
+    assert all(part in text for part in (r"\textless{}script\textgreater{}", r"\textbar{}", "{[}near{]}", "U+1F989"))
+
+
+def test_text_that_looks_like_a_number_or_a_quotation_is_written_as_it_is():
+    frame = pd.DataFrame({"text": ["1.0", "007", "NA", 'a"b\\', '"c', "-", "-d", "e\tf"], "value": [100.0, None] * 4})
+    assert tsv(frame) == "text\tvalue\n1.0\t100\n007\t\nNA\t100\na\"b\\\t\n'\"c\t100\n-\t\n'-d\t100\ne f\t\n"
+    assert [line.strip("| ") for line in markdown(frame[["text"]][:2]).splitlines()[2:]] == ["1.0", "007"]
+
+
+def test_what_planning_imports_loads_neither_pandas_nor_matplotlib():
+    steps = [f"steps.{name}" for name in ("table", "report", "preflight", "figure", "score")]
+    imports = ", ".join(f"docfuse.workflow.{name}" for name in ("overview.finished", *steps))
+    program = f"import sys, {imports}; assert not {{'pandas', 'matplotlib'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -5,15 +5,16 @@ import json
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from docfuse.cli import options
 from docfuse.errors import UserError, unknown
+from docfuse.metrics.alignment import align
+from docfuse.metrics.base import Segments
 from docfuse.metrics.registry import METRICS, Metric
+from docfuse.metrics.score import Score
 
-if TYPE_CHECKING:
-    from docfuse.metrics.base import Segments
-    from docfuse.metrics.score import Score
+_NOT_APPLICABLE: dict[str, Any] = {"score": None, "note": "not applicable"}
 
 
 def _offered() -> dict[str, Metric]:
@@ -39,8 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.metrics.score import Score
-
     metrics = _chosen(given)
     segments = _segments(given)
     applicable = {name: metric for name, metric in metrics.items() if metric.has_words(segments.words)}
@@ -62,11 +61,10 @@ def _chosen(given: argparse.Namespace) -> dict[str, Metric]:
     return {name: offered[name] for name in names}
 
 
-def _segments(given: argparse.Namespace) -> "Segments":
+def _segments(given: argparse.Namespace) -> Segments:
     from docfuse.formats import number_documents
     from docfuse.formats.plain import read_identified_lines
     from docfuse.formats.sources import EvaluationSource
-    from docfuse.metrics.base import Segments
     from docfuse.testsets.passages import read_translation
     from docfuse.testsets.reading import read_passages
     from docfuse.testsets.word_lists import load_word_lists
@@ -89,9 +87,7 @@ def _segments(given: argparse.Namespace) -> "Segments":
     return Segments(hypothesis, others[len(optional) :], **common)
 
 
-def _aligned(segments: "Segments") -> "Segments":
-    from docfuse.metrics.alignment import align
-
+def _aligned(segments: Segments) -> Segments:
     source = segments.required("source")
     both = [list(zip(source, side, strict=True)) for side in (segments.hypothesis, segments.references[0])]
     # The aligner samples, so a hypothesis that equals its reference must share its links to get the same ones.
@@ -100,11 +96,9 @@ def _aligned(segments: "Segments") -> "Segments":
     return replace(segments, hypothesis_links=hypothesis, reference_links=reference)
 
 
-def print_scores(scores: "dict[str, Score | None]", as_json: bool) -> None:
+def print_scores(scores: dict[str, Score | None], as_json: bool) -> None:
     """Print each metric's score. A score of None means that the metric does not apply to the language pair."""
-    shown: dict[str, dict[str, Any]] = {
-        name: s.summary() if s else {"score": None, "note": "not applicable"} for name, s in scores.items()
-    }
+    shown = {name: score.summary() if score else _NOT_APPLICABLE for name, score in scores.items()}
     if as_json:
         print(json.dumps(shown, indent=2, ensure_ascii=False))
         return

@@ -1,6 +1,6 @@
 """APT, AutoPRF and ACT: metrics that use word alignments to find how pronouns and connectives were translated.
 
-They are described in sections 4.1.1 and 4.5 of the survey.
+They are described in sections 4.1.1 and 4.5 of the survey by Abdul Rauf & Yvon (2020).
 """
 
 from collections import Counter
@@ -32,15 +32,12 @@ def renderings(segments: Segments, wanted: Callable[[str], bool]) -> Iterator[li
     texts = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
     for lines, *both in zip(texts, segments.hypothesis_links, segments.reference_links, strict=True):
         source, *targets = map(tokens, lines)
-        found = []
-        for place, word in enumerate(source):
-            if wanted(word):
-                hypothesis, reference = (
-                    Rendering(target, [j for i, j in links if i == place], place / len(source))
-                    for target, links in zip(targets, both, strict=True)
-                )
-                found.append((word, hypothesis, reference))
-        yield found
+        places = [place for place, word in enumerate(source) if wanted(word)]
+        hypothesis, reference = (
+            [Rendering(target, [j for i, j in links if i == place], place / len(source)) for place in places]
+            for target, links in zip(targets, both, strict=True)
+        )
+        yield list(zip((source[place] for place in places), hypothesis, reference, strict=True))
 
 
 def _case(hypothesis: set[str], reference: set[str], equivalent: Collection[Sequence[str]]) -> str:
@@ -50,7 +47,7 @@ def _case(hypothesis: set[str], reference: set[str], equivalent: Collection[Sequ
     return "identical" if hypothesis & reference else "equivalent" if is_alike else "different"
 
 
-def _weighted(cases: list[list[str]], weight: float, signature: str) -> Measurement:
+def _accuracy(cases: list[list[str]], weight: float, signature: str) -> Measurement:
     """An identical translation counts 1, an equivalent one counts `weight`, and the other four cases count 0."""
     counts = [(own.count("identical") + weight * own.count("equivalent"), len(own)) for own in cases]
     return share(counts, signature, {name: sum(own.count(name) for own in cases) for name in _CASES})
@@ -67,7 +64,7 @@ def apt(segments: Segments) -> Measurement:
 
     sentences = renderings(segments, lists.source.__contains__)
     cases = [[_case(pronouns(h, "<h>"), pronouns(r, "<r>"), lists.equivalent) for _, h, r in own] for own in sentences]
-    return _weighted(cases, 0.5, segments.signed("apt|eflomal", "aligned_pronouns"))
+    return _accuracy(cases, 0.5, segments.signed("apt|eflomal", "aligned_pronouns"))
 
 
 def auto_prf(segments: Segments) -> Measurement:
@@ -94,4 +91,4 @@ def act(segments: Segments) -> Measurement:
 
     sentences = renderings(segments, lists.source.__contains__)
     cases = [[_case(connective(h), connective(r), lists.senses.values()) for _, h, r in own] for own in sentences]
-    return _weighted(cases, 1, segments.signed("act|eflomal", "connectives"))
+    return _accuracy(cases, 1, segments.signed("act|eflomal", "connectives"))

@@ -77,14 +77,17 @@ class Measurement:
         return self.aggregate(self.statistics.sum(axis=0))
 
 
+def _percent(part: float, whole: float) -> float:
+    return 100 * part / whole if whole else math.nan
+
+
 def mean_percent(values: Sequence[float], signature: str, details: dict[str, Any]) -> Measurement:
     return share([(value, 1) for value in values], signature, details)
 
 
 def share(counts: Sequence[tuple[float, float]] | Array, signature: str, details: dict[str, Any]) -> Measurement:
     """The percentage of hits, given each segment's number of hits and of cases."""
-    statistics = np.array(counts, dtype=float)
-    return Measurement(statistics, lambda t: 100 * t[0] / t[1] if t[1] else math.nan, signature, details)
+    return Measurement(np.array(counts, dtype=float), lambda totals: _percent(*totals), signature, details)
 
 
 def f1(counts: Sequence[tuple[int, int, int]], signature: str) -> Measurement:
@@ -92,9 +95,7 @@ def f1(counts: Sequence[tuple[int, int, int]], signature: str) -> Measurement:
     statistics = np.array(counts, dtype=float)
     totals = statistics.sum(axis=0).astype(int).tolist()
     details = dict(zip(("matches", "in_hypothesis", "in_reference"), totals, strict=True))
-    return Measurement(
-        statistics, lambda t: 200 * t[0] / (t[1] + t[2]) if t[1] + t[2] else math.nan, signature, details
-    )
+    return Measurement(statistics, lambda t: _percent(2 * t[0], t[1] + t[2]), signature, details)
 
 
 def breakdowns(right: Sequence[bool], labels: Sequence[Mapping[str, str]]) -> dict[str, dict[str, dict[str, float]]]:

@@ -15,6 +15,12 @@ from docfuse.subwords.casing import SPACE
 
 # The subwords that the paper points out, and the same pronouns with a capital letter.
 MARKED = ("▁er", "▁sie", "▁es", "▁Er", "▁Sie", "▁Es", "in", "▁Lehrer")
+_LATEX_FLOAT = r"""%% Needs \usepackage{graphicx}
+\begin{figure}\centering
+\includegraphics[width=\linewidth]{%s.pdf}
+\caption{%s}
+\end{figure}
+"""
 
 
 def _draw(scales: Mapping[str, float], subject: str) -> Figure:
@@ -46,11 +52,4 @@ def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
             figure.savefig(draft, format=suffix)
     write_text(Path(f"{stem}.tsv"), tsv(pd.DataFrame(scales.items(), columns=["subword", "scale"])))
     write_text(Path(f"{stem}.md"), f"![Figure 1]({stem.name}.svg)\n\nFigure 1: {markdown_text(caption)}\n")
-    lines = [
-        r"% Needs \usepackage{graphicx}",
-        r"\begin{figure}\centering",
-        rf"\includegraphics[width=\linewidth]{{{stem.name}.pdf}}",
-        rf"\caption{{{latex_text(caption)}}}",
-        r"\end{figure}",
-    ]
-    write_text(Path(f"{stem}.tex"), "\n".join(lines) + "\n")
+    write_text(Path(f"{stem}.tex"), _LATEX_FLOAT % (stem.name, latex_text(caption)))

@@ -81,6 +81,7 @@ def table_latex(table: Table) -> str:
         spread = entry.spread and rf"$\pm$ {entry.spread}"
         return " ".join(filter(None, [value, spread, entry.interval and rf"{{\scriptsize {entry.interval}}}"]))
 
-    alignment = "lll" + "r" * len(table.columns)
-    tabular = _shown(table, latex_text, markup).to_latex(index=False, column_format=alignment, multicolumn=False)
+    # DataFrame.to_latex would leave out a header that repeats its neighbour, so this goes through the Styler.
+    styler = _shown(table, latex_text, markup).style.hide(axis="index")
+    tabular = styler.to_latex(column_format="lll" + "r" * len(table.columns), hrules=True, sparse_columns=False)
     return _LATEX_FLOAT % (latex_text(table.caption), tabular.rstrip(), latex_text(" ".join(table.notes)))

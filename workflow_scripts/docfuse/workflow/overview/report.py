@@ -33,7 +33,8 @@ def report_text(plan: Plan) -> str:
         f"{path.parents[2].name}, {path.stem}: {path.parent.name}": Examples.model_validate_json(path.read_bytes())
         for path in (job.output for job in finished.jobs(jobs.ExamplesJob))
     }
-    return render_report(plan.config, _tables(finished), claims, drawn, examples, _provenance(finished))
+    tables, provenance = _tables(finished), _provenance(finished)
+    return render_report(plan.config, tables, claims=claims, plots=drawn, examples=examples, provenance=provenance)
 
 
 def _tables(finished: Finished) -> list[Table]:
@@ -60,7 +61,7 @@ def _provenance(finished: Finished) -> dict[str, object]:
         "models": {f"{job.output.parents[1].name}/{job.output.name}": read_manifest(job.output) for job in trained},
         "imported": {job.output.name: read_any_manifest(job.output) for job in finished.jobs(jobs.ImportJob)},
         "usage": pd.DataFrame(usage, columns=["step", "seconds", "peak_mb"]).groupby("step", sort=False),
-        "packages": sorted(steps_by_package.items(), key=lambda item: [part.lower() for part in item[0]]),
+        "packages": sorted(steps_by_package.items()),
         "checksums": checksums,
         "sources": list(origins(finished.plan.config)),
     }

@@ -13,9 +13,9 @@ def run(job: TableJob) -> None:
     from docfuse.reporting.writers import table_latex, table_markdown, table_tsv  # planning must not load pandas
 
     table = table_of(job)
-    writers = {"tsv": table_tsv, "md": table_markdown, "tex": table_latex, "json": Table.model_dump_json}
-    for suffix, write in writers.items():
+    for suffix, write in {"tsv": table_tsv, "md": table_markdown, "tex": table_latex}.items():
         write_text(Path(f"{job.output}.{suffix}"), write(table))
+    write_text(Path(f"{job.output}.json"), table.model_dump_json())
 
 
 def table_of(job: TableJob, load: ScoreLoader = Score.load) -> Table:
