@@ -15,6 +15,7 @@ MOST_SECONDS = 15
 
 
 def dry_run(target: str) -> float:
+    """Return the seconds that `snakemake -n` takes for a target, in an empty folder."""
     command = [sys.executable, "-m", "snakemake", "-n", target, "--snakefile", str(SNAKEFILE)]
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()

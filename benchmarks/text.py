@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-WORDS = 4_000_000  # that a language has
-_BLOCK = 20_000  # pairs
+WORDS = 4_000_000  # distinct words in each language
+_BLOCK = 20_000  # sentence pairs that are generated at a time
 _SYLLABLES = {
     "de": [
         c + v + e
@@ -24,14 +24,14 @@ _SYLLABLES = {
 
 
 def _lexicon(syllables: list[str], rng: np.random.Generator) -> np.ndarray:
-    """Frequent words are short."""
+    """Invent a language's words in order of frequency. The frequent ones are short."""
     lengths = np.minimum(1 + np.log10(np.arange(WORDS) / 10 + 1) // 1.2, 4).astype(int).tolist()
     parts = rng.choice(np.array(syllables, dtype=object), sum(lengths)).tolist()
     return np.array(["".join(parts[a:b]) for a, b in pairwise(accumulate(lengths, initial=0))], dtype=object)
 
 
 def write_pairs(path: Path, pairs: int) -> None:
-    """About 23 words a side, and 40 sentences a document."""
+    """Write sentence pairs of about 23 words a side, in documents of 40 sentences."""
     rng = np.random.default_rng(1)
     lexicons = [_lexicon(syllables, rng) for syllables in _SYLLABLES.values()]
     ranks = np.arange(WORDS) + 2.7

@@ -21,6 +21,7 @@ PARTS = ("base", "chat", "scaling", "grid", "racing")
 
 
 def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, Callable[[], dict[str, Any]]]:
+    """Return the function that measures each of the PARTS."""
     base = cache(lambda: workloads.base(folder / "base", copies=1 if device.type == "cpu" else 32))
     chat = cache(lambda: workloads.chat(folder / "chat"))
     fairseq, journals = _fairseq_python(device), folder / "journals"
@@ -50,7 +51,7 @@ def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, 
 
 
 def _fairseq_python(device: torch.device) -> Path | None:
-    """Of an environment that the workflow has built for this kind of device."""
+    """Find the Python of a fairseq environment that the workflow has built for this kind of device."""
     pattern = "*/bin/fairseq-generate" if device.type == "cpu" else "cuda-*/*/bin/fairseq-generate"
     return next((program.with_name("python") for program in Path(".snakemake/conda").glob(pattern)), None)
 

@@ -18,7 +18,10 @@ _INPUTS, _OUTPUTS = 512, 2048
 
 @torch.inference_mode()
 def product_rates(precision: str, device: torch.device) -> dict[str, float]:
-    """Operations a second of each routine at hand, in its best tenth of a second, on a feed-forward layer's shape."""
+    """Return the operations a second of each available matrix product, on a feed-forward layer's shape.
+
+    Each routine's rate is that of its best tenth of a second.
+    """
     rows = 192 if device.type == "cpu" else 8192
     x, weight = torch.randn(rows, _INPUTS, device=device), torch.randn(_OUTPUTS, _INPUTS, device=device)
     routines: dict[str, Callable[[], object]] = {"docfuse": partial(Linear(weight, None, precision), x)}
@@ -35,7 +38,7 @@ def product_rates(precision: str, device: torch.device) -> dict[str, float]:
 
 
 def _onednn(precision: str, x: torch.Tensor, weight: torch.Tensor) -> Callable[[], object]:
-    """With prepacked weights. Its int8 product is spared quantising the inputs."""
+    """Return oneDNN's product with prepacked weights. In int8 it does not have to quantise its inputs, as ours does."""
     if precision == "fp32":
         packed = torch.ops.mkldnn._reorder_linear_weight(weight, len(x))
         return partial(torch.ops.mkldnn._linear_pointwise, x, packed, None, "none", [], "")
@@ -57,7 +60,10 @@ def _calls_a_second(routine: Callable[[], object], device: torch.device) -> floa
 
 
 def operations(trial: Trial, lines: list[str]) -> float:
-    """In the weights' products, for a search with a cache that ends with its best translations."""
+    """Count the operations in the weight products that a cached beam search needs to produce `lines`.
+
+    The search is assumed to end as soon as its best translations do.
+    """
     vocabulary = Vocabulary.load(trial.models / "tm")
     sources = [line for document in trial.documents for line in document]
     outputs = [len(vocabulary.encode(line)) for line in lines]
@@ -70,9 +76,8 @@ def operations(trial: Trial, lines: list[str]) -> float:
         manifest = read_manifest(trial.models / name)
         sizes = manifest.architecture
         square, layer = sizes.width**2, 4 * sizes.width**2 + 2 * sizes.width * sizes.feed_forward
-        total += rows * (
-            sizes.decoder_layers * (layer + 2 * square * manifest.translates) + sizes.width * len(vocabulary)
-        )
+        one_row = sizes.decoder_layers * (layer + 2 * square * manifest.translates) + sizes.width * len(vocabulary)
+        total += rows * one_row
         if manifest.translates:
             read = sum(len(vocabulary.encode(source)) + 1 for source, _ in searched)
             total += read * (sizes.encoder_layers * layer + sizes.decoder_layers * 2 * square)
@@ -82,5 +87,6 @@ def operations(trial: Trial, lines: list[str]) -> float:
 
 
 def _context_tokens(trial: Trial, outputs: list[int], context: int) -> int:
+    """Count the tokens that the document LM reads as context: each output, once for every sentence that sees it."""
     readers = (min(context, len(document) - 1 - n) for document in trial.documents for n in range(len(document)))
     return sum(count * (size + 1) for count, size in zip(readers, outputs, strict=True))

@@ -1,4 +1,4 @@
-"""One of our translation models in CTranslate2's format."""
+"""Converts one of our translation models to CTranslate2's format."""
 
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""What both peers are given: the batches that suit them best."""
+"""Batches the input for the two peers, fairseq and CTranslate2, in the way that suits them best."""
 
 from collections.abc import Callable
 from itertools import groupby
@@ -9,11 +9,15 @@ from docfuse.search.settings import BeamSettings
 from docfuse.subwords.vocabulary import Vocabulary
 
 Search = Callable[[list[tuple[int, ...]], int, int], list[list[int]]]
-"""From sources, and the least and most subwords of their translations, to those."""
+"""A peer's search. It takes the sources and the least and most subwords of a translation, and returns the translations.
+"""
 
 
 def translating(trial: Trial, search: Search) -> Callable[[Documents], list[str]]:
-    """Equal sentences are searched once, as ours are. The rest are sorted by length across all documents."""
+    """Return a function that translates documents with a peer's `search`.
+
+    Equal sentences are searched once, as in our decoder. The rest are sorted by length across all documents.
+    """
     vocabulary, limits = Vocabulary.load(trial.models / "tm"), BeamSettings()
     rows = 32 if trial.device == "cpu" else 512
 

@@ -31,14 +31,12 @@ LIMITS = {key: Limit(value, key in _LEAST) for key, value in (_LEAST | _MOST).it
 
 
 def ratios(parts: dict[str, Any]) -> Iterator[tuple[str, float]]:
-    """Those that the measured parts, and the peers that were installed, allow."""
+    """Yield each ratio that can be computed from the parts that were measured and the peers that were installed."""
     if "base" in parts:
         rate = {name: system["subwords_a_second"] for name, system in parts["base"]["systems"].items()}
         yield from ((key, rate[ours] / rate[peer]) for key, (ours, peer) in _SPEEDS.items() if peer in rate)
-        yield (
-            "on_the_fly",
-            max(rate[f"docfuse/static/{p}"] / rate[f"docfuse/on-the-fly/{p}"] for p in ("fp32", "fastest")),
-        )
+        slowdowns = (rate[f"docfuse/static/{p}"] / rate[f"docfuse/on-the-fly/{p}"] for p in ("fp32", "fastest"))
+        yield "on_the_fly", max(slowdowns)
     if "chat" in parts:
         bleu = {name: system["bleu"] for name, system in parts["chat"]["systems"].items()}
         ours = ("docfuse/none", "docfuse/static", "docfuse/on-the-fly")

@@ -1,4 +1,4 @@
-"""The three models on ten times the input, and on a single document, which cannot be batched."""
+"""Measures the three fused models on ten times the input, and on a single document, which cannot be batched."""
 
 from typing import Any
 
@@ -19,7 +19,10 @@ def _fused(workload: Workload, documents: Documents, device: torch.device, preci
 
 
 def tenfold(workload: Workload, device: torch.device) -> dict[str, float]:
-    """Each copy's sentences end in its own digit, or the decoder would search equal ones once."""
+    """Measure how time and memory grow with ten copies of the input.
+
+    Each copy's sentences end in the copy's number, since the decoder would search equal sentences only once.
+    """
     copies = [[[f"{line} {copy}" for line in lines] for lines in workload.documents] for copy in range(10)]
     once = _fused(workload, copies[0], device, "fastest")
     ten = _fused(workload, [document for copy in copies for document in copy], device, "fastest")
@@ -28,7 +31,7 @@ def tenfold(workload: Workload, device: torch.device) -> dict[str, float]:
 
 
 def one_document(workload: Workload, sentences: int, device: torch.device) -> dict[str, float]:
-    """Subwords a second."""
+    """Return the subwords a second on one document, in fp32 and in the fastest precision."""
     document = [line for lines in workload.documents for line in lines][:sentences]
     encode, rates = Vocabulary.load(workload.models / "tm").encode, {"sentences": float(sentences)}
     precision: Precision

@@ -1,4 +1,4 @@
-"""Every engine on one workload, in turn and several times over."""
+"""Times every engine on one workload, in turn and several times over."""
 
 import sys
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ from docfuse.models.native.folder import load_model
 from docfuse.models.native.kernels.linear import resolve_precision
 from docfuse.subwords.vocabulary import Vocabulary
 
-# Systems that a ratio compares are neighbours, so that a change in the machine's speed touches both.
+# Systems that a ratio compares run one after the other, so that a change in the machine's speed affects both.
 SYSTEMS = [
     ("ctranslate2", "none", "int8"),
     ("docfuse", "none", "fastest"),

@@ -1,4 +1,4 @@
-"""One timed translation, in a process of its own, so that its peak memory is its own too."""
+"""One timed translation. It runs in a process of its own, so that its peak memory can be measured."""
 
 import json
 import os
@@ -22,12 +22,12 @@ SCALES = (0.7, 0.2, 0.2)  # no model has weight 0, so all three run
 class Trial(Record):
     engine: Literal["docfuse", "ctranslate2", "fairseq"]
     models: Path
-    """Holds the folders tm, lm and ilm."""
+    """The folder that holds the model folders tm, lm and ilm."""
     fusion: Literal["none", "one LM", "static", "on-the-fly"] = "none"
     precision: Precision = "fp32"
     documents: Documents
     forced: bool = False
-    """Each translation has one subword more than its source."""
+    """Force each translation to have one subword more than its source, for models with random weights."""
     beam: int = 12
     device: str = "cpu"
     threads: int
@@ -36,14 +36,15 @@ class Trial(Record):
 class Outcome(Record):
     seconds: float
     peak_gb: float
-    """Of the whole process."""
+    """The peak memory of the whole process."""
     libraries_gb: float
-    """What it held before it loaded a model."""
+    """The memory that the process held before it loaded a model."""
     gpu_gb: float
     lines: list[str]
 
 
 def measure(trial: Trial, python: Path | None = None) -> Outcome:
+    """Run the trial in a new process, with another `python` if the engine has its own environment."""
     folders = os.pathsep.join(map(str, (PACKAGE.parent, Path(__file__).resolve().parents[2])))
     environment = {**os.environ, "PYTHONPATH": folders, "OMP_NUM_THREADS": str(trial.threads)}
     command = [str(python or sys.executable), "-m", f"benchmarks.decoder.with_{trial.engine}"]
@@ -54,7 +55,10 @@ def measure(trial: Trial, python: Path | None = None) -> Outcome:
 
 
 def serve(load: Callable[[Trial], Callable[[Documents], list[str]]]) -> None:
-    """The other side of `measure`. Loading, and a first sentence that prepares the weights, are not timed."""
+    """Run the trial that `measure` sent to this process, and print its outcome.
+
+    Loading is not timed, nor is a first sentence that prepares the weights.
+    """
     trial = Trial.model_validate_json(sys.stdin.read())
     torch.set_num_threads(trial.threads)
     libraries, gpu = _memory("VmRSS"), _gpu_memory(trial)
@@ -68,12 +72,12 @@ def serve(load: Callable[[Trial], Callable[[Documents], list[str]]]) -> None:
 
 
 def _memory(name: str) -> float:
-    """Unlike the peak that a parent is told, this one starts from zero."""
+    """Return a memory figure of this process in GB. Unlike getrusage's peak, /proc's does not include the parent's."""
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return int(status[name].split()[0]) * 1024 / 1e9
 
 
 def _gpu_memory(trial: Trial) -> float:
-    """In use on the device. All three engines keep what they have once allocated."""
+    """Return the GB in use on the GPU. This is also the peak, since all three engines keep what they allocate."""
     free, total = torch.cuda.mem_get_info() if trial.device == "cuda" else (0, 0)
     return (total - free) / 1e9

@@ -16,7 +16,7 @@ def load(trial: Trial) -> Callable[[Documents], list[str]]:
     settings = BeamSettings(beam=trial.beam, precision=trial.precision, stopping="fairseq")  # as both peers stop
     if trial.forced:
         settings = settings.model_copy(update={"max_length_ratio": 1, "max_length_extra": 1})
-    # The peers' batches are no larger, since they can force only one length in each.
+    # With forced lengths the peers get small batches, one for each length, so ours is limited to match.
     translator = Translator(system, settings, len(trial.documents) if trial.forced else None)
     return lambda documents: [line for lines in translator.translate(map(Request, documents)) for line in lines]
 

@@ -16,7 +16,7 @@ from benchmarks.decoder.peers import translating
 from benchmarks.decoder.trial import SCALES, Documents, Trial, serve
 from docfuse.models.fairseq.weights import fairseq_names
 from docfuse.models.manifest import WEIGHTS, read_manifest
-from docfuse.training.arguments import Hardware, Run, fairseq_arguments
+from docfuse.training.arguments import Hardware, TrainingSetup, fairseq_arguments
 from docfuse.training.binary import write_dictionaries
 from docfuse.training.recipes import Recipe
 
@@ -29,7 +29,7 @@ def rebuild(folder: Path, device: str) -> Any:
     assert recipe.architecture(manifest.translates) == architecture
     with tempfile.TemporaryDirectory() as name:
         write_dictionaries(data := Path(name), len(manifest.vocabulary.pieces))
-        arguments = fairseq_arguments(Run([data], data, recipe, manifest.translates, seed=1), Hardware())
+        arguments = fairseq_arguments(TrainingSetup([data], data, recipe, manifest.translates, seed=1), Hardware())
         config = convert_namespace_to_omegaconf(options.parse_args_and_arch(options.get_training_parser(), arguments))
         model = tasks.setup_task(config.task).build_model(config.model)
     ours, theirs = load_file(folder / WEIGHTS), model.state_dict()

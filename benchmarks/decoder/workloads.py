@@ -1,4 +1,4 @@
-"""What is translated: transformer-base with random weights, and the trained chat models."""
+"""The benchmarks' models and text: transformer-base with random weights, and the trained chat models."""
 
 import io
 import random
@@ -21,7 +21,7 @@ from docfuse.training.recipes import Recipe
 CHAT, DEMO = Path("results/chat/chat"), Path("results/demo/demo")
 SUBWORDS, SUBWORDS_A_WORD = 32_000, 1.35
 _RESERVED = ["<s>", "<pad>", "</s>", "<unk>", "<sep>", "<title>", "<upper>"]
-# German words in sentences 3 to 6 of the first 16 documents of newstest2018 that have six.
+# The number of German words in sentences 3 to 6 of the first 16 documents of newstest2018 that have six.
 NEWSTEST = [
     *([9, 7, 10, 7], [64, 33, 8, 23], [14, 20, 32, 15], [14, 25, 41, 11], [24, 14, 19, 20], [25, 6, 9, 24]),
     *([38, 21, 16, 11], [12, 15, 13, 13], [23, 19, 14, 12], [7, 31, 15, 31], [21, 19, 14, 30], [27, 17, 19, 23]),
@@ -34,13 +34,16 @@ class Workload:
     models: Path
     documents: Documents
     slow_sample: Documents
-    """For fairseq with an LM, which is very slow. It slows with length, so they are no longer than the average."""
+    """A smaller input for fairseq with an LM, which is very slow.
+
+    It slows down with length, so the sample's sentences are no longer than the average.
+    """
     reference: list[str] | None = None
-    """None where lengths are forced."""
+    """The reference translations, or None if the models are random and the lengths are forced."""
 
 
 def base(folder: Path, copies: int = 1) -> Workload:
-    """A GPU needs several `copies` of the lengths to be busy."""
+    """Build the workload with random weights. A GPU needs several `copies` of the documents to be busy."""
     words = [f"w{index}" for index in range(SUBWORDS - len(_RESERVED))]
     _write_models(folder, words)
     rng = random.Random(1)
@@ -50,7 +53,10 @@ def base(folder: Path, copies: int = 1) -> Workload:
 
 
 def forced_lengths() -> list[list[int]]:
-    """Each quarter of the sentences gets its mean length: the peers can force only one length for a whole batch."""
+    """Return each document's sentence lengths in subwords, with each quarter of the sentences at its mean length.
+
+    The peers can force only one length for a whole batch.
+    """
     places = sorted((size, d, s) for d, sizes in enumerate(NEWSTEST) for s, size in enumerate(sizes))
     lengths, quarter = [list(sizes) for sizes in NEWSTEST], len(places) // 4
     for start in range(0, len(places), quarter):
@@ -75,8 +81,8 @@ def _write_models(folder: Path, words: list[str]) -> None:
         torch.manual_seed(seed)
         architecture = Recipe(pre_norm=name == "lm").architecture(name == "tm")
         network = Transformer(architecture, SUBWORDS).requires_grad_(False)
-        network.embedding.mul_(0.1)  # or each model would only repeat its input
-        network.embedding[: len(_RESERVED)] = 0  # so no sentence ends before its limit
+        network.embedding.mul_(0.1)  # with larger embeddings, each model would only repeat its input
+        network.embedding[: len(_RESERVED)] = 0  # the end symbol then never wins before the length limit
         manifest = Manifest(
             source_language="en" if name == "tm" else None,
             target_language="de",

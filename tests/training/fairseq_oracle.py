@@ -9,12 +9,12 @@ from fairseq import options, tasks
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.sequence_generator import SequenceGenerator
 
-from docfuse.training.arguments import Hardware, Run, fairseq_arguments
+from docfuse.training.arguments import Hardware, TrainingSetup, fairseq_arguments
 from docfuse.training.recipes import Recipe
 
 
 def answers(data, recipe, translates):
-    arguments = fairseq_arguments(Run([data], data, recipe, translates, seed=1), Hardware())
+    arguments = fairseq_arguments(TrainingSetup([data], data, recipe, translates, seed=1), Hardware())
     config = convert_namespace_to_omegaconf(options.parse_args_and_arch(options.get_training_parser(), arguments))
     torch.manual_seed(1)
     task = tasks.setup_task(config.task)

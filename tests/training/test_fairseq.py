@@ -16,7 +16,7 @@ from docfuse.search.forced import force, passage_examples
 from docfuse.search.settings import BeamSettings
 from docfuse.subwords.packing import Packer
 from docfuse.testsets.passages import Passage
-from docfuse.training.arguments import Hardware, Run, fairseq_arguments
+from docfuse.training.arguments import Hardware, TrainingSetup, fairseq_arguments
 from docfuse.training.binary import examples, write_dictionaries, write_split
 from docfuse.training.recipes import Recipe
 from support import ROOT, beam_search
@@ -101,7 +101,7 @@ def test_beam_output_is_fairseqs_under_its_stopping_rule(oracle, name, beam):
 @pytest.mark.parametrize("most", [12_000, 3000, 1])
 @pytest.mark.parametrize("size", [22_000, 90_000])
 def test_the_batch_is_the_recipes_on_any_gpus(gpus, most, size):
-    run = Run([Path("d")], Path("c"), Recipe(batch=size), False, 1)
+    run = TrainingSetup([Path("d")], Path("c"), Recipe(batch=size), False, 1)
     arguments = fairseq_arguments(run, Hardware(gpus, gpu=True, most_subwords=most))
     values = dict(argument[2:].split("=") for argument in arguments if "=" in argument)
     subwords, accumulated, processes = (int(values[n]) for n in ("max-tokens", "update-freq", "distributed-world-size"))

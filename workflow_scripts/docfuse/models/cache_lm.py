@@ -15,10 +15,13 @@ from torch import Tensor
 from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, Scorer, pad
 from docfuse.subwords.vocabulary import Vocabulary
 
-SENTENCES, WEIGHT = 20, 0.1
+SENTENCES = 20  # how many earlier output sentences the cache holds
+WEIGHT = 0.1  # w in the formula above
 
 
 class CacheScorer:
+    """The cache LM as a scorer. Its hidden state is the background LM's state followed by p_cache [V]."""
+
     kind, context = "cache", SENTENCES
 
     def __init__(self, background: Scorer, vocabulary: Vocabulary, device: torch.device) -> None:
@@ -31,12 +34,16 @@ class CacheScorer:
         return Prompt((), prompt.context[-SENTENCES:])
 
     def texts(self, prompts: Sequence[Prompt], width: int = 0) -> Tensor:
-        """[N, L]: the earlier output, with the end symbol before each sentence and as padding."""
+        """Return the earlier output as ids [N, L], with the end symbol before each sentence and as padding."""
         rows = [[token for line in self.view(p).context for token in (self.end, *line)] for p in prompts]
         return pad([[*row, *[self.end] * max(2, width - len(row))] for row in rows], self.end, self.device)[0]
 
     def predict(self, background: Prediction, texts: Tensor, previous: Tensor) -> Prediction:
-        """The cache is half the first subwords of its words, and half what followed `previous` [...] in it."""
+        """Mix the background LM's prediction with the cache of the earlier output `texts`.
+
+        Half of p_cache goes to the subwords that start a word in `texts`, and half to those that follow the subword
+        `previous` there.
+        """
         before, after = texts[..., :-1], texts[..., 1:]
         cache = torch.zeros(*previous.shape, len(self._starts_word), device=self.device)
         for counted in (self._starts_word[after], (before == previous[..., None]) & (after != self.end)):
@@ -55,6 +62,7 @@ class CacheScorer:
 
 
 def _mixed(background: Prediction, width: int, hidden: Tensor) -> Tensor:
+    """Return log((1 - w) p_background + w p_cache). With an empty cache this is the background LM alone."""
     log_probs = background.output_layer(hidden[..., :width].contiguous()).log_softmax(dim=-1)
     cache = hidden[..., width:]
     return torch.logaddexp(log_probs + (1 - WEIGHT * cache.sum(dim=-1, keepdim=True)).log(), (WEIGHT * cache).log())
@@ -68,8 +76,7 @@ class _Decoding:
         scorer, texts = self._scorer, self._texts[rows]
         if prompts:
             begun = scorer.texts(prompts, texts.size(1))
-            texts = torch.cat(
-                [torch.nn.functional.pad(texts, (0, begun.size(1) - texts.size(1)), value=scorer.end), begun]
-            )
+            widened = torch.nn.functional.pad(texts, (0, begun.size(1) - texts.size(1)), value=scorer.end)
+            texts = torch.cat([widened, begun])
         self._texts, previous = texts, torch.cat([tokens.long(), rows.new_full((len(prompts),), scorer.end)])
         return scorer.predict(self._background.step(rows, tokens, prompts), texts, previous)

@@ -1,4 +1,4 @@
-"""Where models run."""
+"""Choosing the device, CPU or GPU, that models run on."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from docfuse.errors import UserError
 
 
 def choose_device(name: str = "auto") -> torch.device:
+    """Return the named device. `auto` is a GPU if torch sees one, and otherwise the CPU."""
     if name == "auto":
         # The workflow sets this in a job that was given a GPU, where falling back would waste the allocation.
         if os.environ.get("DOCFUSE_NEEDS_GPU") and not torch.cuda.is_available():

@@ -15,16 +15,18 @@ FORMAT_VERSION = 1
 WEIGHTS, PRETRAINED_FILES = "weights.safetensors", "huggingface"
 
 Tying = Literal["all", "output", "none"]
-"""One matrix for every embedding and the output; for the decoder's two; or one each."""
+"""Which matrices are shared: both embeddings and the output layer; the target embedding and the output; or none."""
 
 
 Estimate = Literal["no-context", "zero"]
 """An internal LM that needs no folder: the document LM without context, or the TM with h = 0."""
 CACHE: Final = "cache"
-"""A document LM that needs none: the internal LM, mixed with the subwords of the earlier output."""
+"""The cache LM, a document LM that needs no folder: the internal LM mixed with the subwords of the earlier output."""
 
 
 class Architecture(Grown):
+    """The shape of a transformer. One without encoder layers is a language model."""
+
     width: PositiveInt
     heads: PositiveInt
     feed_forward: PositiveInt
@@ -40,11 +42,12 @@ class Architecture(Grown):
     mini_self_attention: bool = False
     """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
     sinusoids: Literal["fairseq", "marian"] = "fairseq"
-    """Their rates differ slightly."""
+    """Whose position encodings the model uses. The frequencies of fairseq's and Marian's differ slightly."""
 
     unsaid_if_default = ("sinusoids",)
 
     def parameters(self, vocabulary_size: int) -> int:
+        """Return the number of parameters, without building the model."""
         width, translates = self.width, self.encoder_layers > 0
         norm = 2 * width
         attention = 4 * width * (width + 1) + norm
@@ -56,11 +59,15 @@ class Architecture(Grown):
 
 
 class Validation(Record):
+    """One point of a training curve: the validation perplexity after this many updates."""
+
     updates: int
     perplexity: float
 
 
 class Training(Record):
+    """How a model was trained, and which validation gave the weights that were kept."""
+
     seed: int
     label_smoothing: float
     curve: list[Validation] = []
@@ -69,13 +76,14 @@ class Training(Record):
 
 
 class Window(Record):
-    """What a document TM reads, where its two sides differ."""
+    """The context that a document TM reads, when it differs between the source and the target."""
 
     source: NonNegativeInt
+    """How many earlier source sentences the TM reads."""
     target: NonNegativeInt
-    """Earlier sentences."""
+    """How many earlier target sentences the TM reads."""
     following: bool = False
-    """The source ends in the next sentence, which is empty at a document's end."""
+    """Whether the TM also reads the next source sentence, which is empty at a document's end."""
 
     @model_validator(mode="after")
     def _is_a_window(self) -> "Window":
@@ -85,9 +93,11 @@ class Window(Record):
 
 
 class Manifest(Grown):
+    """The description of a model folder that holds one of our transformers."""
+
     format_version: int = FORMAT_VERSION
     source_language: str | None
-    """None for a language model."""
+    """The source language, or None for a language model."""
     target_language: str
     context: NonNegativeInt
     """How many earlier sentences the model reads."""
@@ -107,16 +117,17 @@ class Usage(Grown):
     """What a Hugging Face model must be told, where it cannot be inferred."""
 
     source_language: str | None = None
+    """The source language in the model's own code, such as eng_Latn."""
     target_language: str | None = None
-    """These two in the model's own codes, such as deu_Latn."""
+    """The target language in the model's own code, such as deu_Latn."""
     prefix: str | None = None
-    """Text before each source sentence."""
+    """Text that is put before each source sentence, such as T5's task prefix."""
     context_tokens: PositiveInt = 200
-    """For an LM: how much of the document it reads (section 6.4.4)."""
+    """For an LM: how many tokens of the earlier sentences it reads (section 6.4.4)."""
     running_text: bool = False
-    """For an LM of another vocabulary than the TM's: it reads spaces between sentences, and not line breaks."""
+    """For an LM of another vocabulary than the TM's: put spaces between sentences instead of line breaks."""
     neutral_context: str | None = None
-    """For the same: a sentence of the target language, which it reads wherever it would have no context."""
+    """For an LM of another vocabulary than the TM's: a target sentence that it reads where it has no context."""
 
     unsaid_if_default = ("running_text", "neutral_context")
 
@@ -129,11 +140,12 @@ class Usage(Grown):
 
     @property
     def given(self) -> dict[str, Any]:
-        """What was stated, even at its default; it overrides a model folder's own."""
+        """The settings that were stated, even at their default. They override those stored in a model folder."""
         return {name: value for name, value in self if name in self.model_fields_set}
 
     @property
     def is_for_text(self) -> bool:
+        """True if a setting is on that applies only to an LM of another vocabulary than the TM's."""
         return self.running_text or bool(self.neutral_context)
 
 
@@ -146,11 +158,11 @@ class Framing(Record):
 
 
 class PretrainedManifest(Record):
-    """Of a folder that holds a Hugging Face model's own files."""
+    """The description of a model folder that holds a Hugging Face model's own files."""
 
     format_version: int = FORMAT_VERSION
     pretrained: str
-    """Its name, or the folder that it was copied from."""
+    """The model's name on the hub, or the folder that it was copied from."""
     revision: str | None
     weight_bytes: int
     source_language: str | None
@@ -160,6 +172,7 @@ class PretrainedManifest(Record):
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Read the manifest of one of our transformers, and refuse that of a Hugging Face model."""
     manifest = read_any_manifest(folder)
     if not isinstance(manifest, Manifest):
         raise UserError(f"{folder} holds a Hugging Face model, and this needs one that was trained with fairseq")
@@ -167,6 +180,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_any_manifest(folder: Path) -> Manifest | PretrainedManifest:
+    """Read a model folder's manifest of either kind. If `folder` is something else, the message says what to do."""
     path = folder / MANIFEST
     if (folder / "config.json").is_file() and not path.is_file():
         raise UserError(f"{folder} holds a Hugging Face model; name it as {{huggingface: {folder}}}")

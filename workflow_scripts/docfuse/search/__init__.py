@@ -1,1 +1,1 @@
-"""Fusion rules, beam search, document scheduling, forced scoring and re-ranking. Knows no model."""
+"""Fusion rules, beam search, document scheduling and forced scoring. Search sees a model only as a `Scorer`."""

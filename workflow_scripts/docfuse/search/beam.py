@@ -1,4 +1,8 @@
-"""Beam search with length normalisation, which sentences join and leave at any step. Shapes: see `models.cache`."""
+"""Beam search with length normalisation, in which sentences can join and leave the batch at any step.
+
+Each of the G sentences has a beam of K places, and a place holds one hypothesis or is empty. Shapes: see
+`models.native.cache`.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -21,11 +25,13 @@ from docfuse.search.text_fusion import TextFusion
 
 @dataclass(frozen=True)
 class Hypothesis:
+    """A finished translation: one sentence, or several if a document TM translated a window."""
+
     sentences: tuple[Ids, ...]
     score: float
-    """Normalised by length."""
+    """The sum of the subwords' scores, normalised by length."""
     alternatives: tuple["Hypothesis", ...] = ()
-    """Every finished hypothesis of its search, the best first, if they were kept."""
+    """All finished hypotheses of the same search, the best first. Empty unless the search had `keeps_all`."""
 
 
 @dataclass
@@ -37,12 +43,12 @@ class _Live:
     text: Tensor  # [G, K]: the part of that sum that an LM of another vocabulary gave
     sentence: Tensor  # [G, K]: how many sentences of the window each has ended
     length: Tensor  # [G, K]: subwords in its current sentence
-    parent: Tensor  # [G, K]: the place, counted through all beams, that it extended in the last step
+    parent: Tensor  # [G, K]: the place that it extended in the last step, as an index into all G * K places
 
 
 @dataclass
 class _Goals:
-    """What each sentence is aiming at, and its best result so far."""
+    """For each sentence in the batch: the limits of its search, and its best finished hypothesis so far."""
 
     variant: Tensor  # [G]
     last_sentence: Tensor  # [G, 1]
@@ -58,33 +64,41 @@ Fields = TypeVar("Fields")
 
 
 def _each(change: Callable[..., Tensor], *records: Fields) -> Fields:
+    """Apply `change` field by field to dataclasses of tensors, and return a new dataclass of the results."""
     return type(records[0])(*map(change, *(vars(record).values() for record in records)))
 
 
 def _stacked(old: Tensor, new: Tensor) -> Tensor:
+    """Concatenate along the first dimension, after padding the last dimensions to the same size."""
     if old.dim() > 1 and (more := new.size(-1) - old.size(-1)):
         old, new = functional.pad(old, (0, max(more, 0))), functional.pad(new, (0, max(-more, 0)))
     return torch.cat([old, new])
 
 
 def length_limit(source: Ids, settings: BeamSettings, max_positions: int) -> int:
+    """Return the most subwords that a translation of `source` may have."""
     return min(int(settings.max_length_ratio * len(source)) + settings.max_length_extra, max_positions - 1)
 
 
 class Beams:
-    """With `share`, sentences that join in the same step share the models' work on equal prefixes."""
+    """The beams of all sentences that are being searched.
+
+    With `share`, sentences that join in the same step share the models' work on equal prefixes, as a grid's points do.
+    With `keeps_all`, a result also lists the other finished hypotheses, as an n-best list.
+    """
 
     def __init__(self, system: System, settings: BeamSettings, share: bool = False, keeps_all: bool = False) -> None:
         self.system, self.settings, self._share = system, settings, share
         self._keeps_all = keeps_all
         self.evaluated: Counter[str] = Counter()
-        """How many rows each model has run on."""
+        """How many rows the model in each role has run on."""
         self._eos, self._mixer = system.models.vocabulary.symbols.eos, Mixer(system, settings.precision, share)
         self.clear()
 
     def clear(self) -> None:
+        """Drop all running searches."""
         self.prompts: list[Prompt] = []
-        """Those being searched."""
+        """The prompts that are being searched, one for each beam."""
         scorers, precision = self.system.models.scorers, self.settings.precision
         self._states = States(scorers, precision, self._share, self.evaluated, self._mixer.unweighted)
         self._text = TextFusion(self.system, precision) if self.system.models.text else None
@@ -94,7 +108,7 @@ class Beams:
 
     @torch.inference_mode()
     def step(self, joining: Sequence[Prompt] = ()) -> list[tuple[Prompt, Hypothesis]]:
-        """Give every hypothesis one more subword, and return the searches that have ended."""
+        """Extend every hypothesis by one subword, start the `joining` prompts, and return the searches that ended."""
         live, goals = self._live, self._goals
         real = ~live.total.isneginf()
         parents, newest = live.parent[real], live.tokens[..., 0][real]
@@ -103,11 +117,11 @@ class Beams:
             new_live, new_goals = self._begin(joining)
             live, goals = _each(_stacked, live, new_live), _each(_stacked, goals, new_goals)
             real = ~live.total.isneginf()
-        # An empty place costs the models nothing: it shows the hypothesis before it.
+        # The models do not run for an empty place: it points to the row of the place before it.
         places = real.flatten().cumsum(0).view_as(real) - 1
         predictions = self._states.step(parents, newest, joining, places)
 
-        # No sentence is empty, and one at its length limit can only end.
+        # A hypothesis may not end while its sentence is empty, and must end at its length limit.
         ending = live.total.masked_fill(live.length == 0, -torch.inf)
         going_on = live.total.masked_fill(live.length >= goals.limits.gather(1, live.sentence), -torch.inf)
         mixture = self._mixer(predictions, goals.variant)
@@ -119,6 +133,7 @@ class Beams:
         return self._remove(_may_stop(goals, self._live, self.settings))
 
     def _begin(self, prompts: Sequence[Prompt]) -> tuple[_Live, _Goals]:
+        """Return new beams, each with one empty hypothesis in its first place."""
         models, count = self.system.models, len(prompts)
         zeros = torch.zeros(count, self.settings.beam, dtype=torch.long, device=models.device)
         total = torch.full_like(zeros, -torch.inf, dtype=torch.float32)
@@ -137,14 +152,16 @@ class Beams:
             best_steps=zeros[:, 0],
             best_tokens=zeros[:, :1].int(),
         )
-        return _Live(
-            zeros[..., None].int(), total, text=zeros.float(), sentence=zeros, length=zeros, parent=zeros
-        ), goals
+        live = _Live(zeros[..., None].int(), total, text=zeros.float(), sentence=zeros, length=zeros, parent=zeros)
+        return live, goals
 
     def _with_text(
         self, fusion: TextFusion, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor
     ) -> list[Tensor]:
-        """The extensions with the LM's term brought up to date, in their new order, and that term."""
+        """Rescore the extensions with the LM of another vocabulary, and sort them again.
+
+        Returns their totals, parents and subwords, and the LM's part of each total.
+        """
         histories = torch.cat([tokens[..., None].int(), live.tokens.take_along_dim(rows[..., None], 1)], dim=2)
         beyond = torch.arange(histories.size(2), device=rows.device) > goals.steps[:, None, None]
         fusion.keep(self.prompts)
@@ -153,7 +170,7 @@ class Beams:
         return [total, *(values.gather(1, order) for values in (rows, tokens, text))]
 
     def _advance(self, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor, text: Tensor) -> _Live:
-        """Of the best extensions [G, 2K], note those that finish, and keep the K best of the others."""
+        """Of the best extensions [G, 2K], record those that finish in `goals`, and return the K best of the others."""
         beam, ended = self.settings.beam, tokens == self._eos
         parents = rows + beam * torch.arange(len(rows), device=rows.device)[:, None]
         history = live.tokens.flatten(0, 1)[:, : int(goals.steps.max())]
@@ -183,6 +200,7 @@ class Beams:
         return _Live(extended(kept), *(values.gather(1, kept) for values in fields))
 
     def _keep(self, counted: Tensor, histories: Tensor, total: Tensor, goals: _Goals) -> None:
+        """Add the hypotheses that have just finished to their prompts' n-best lists."""
         owners = counted.nonzero()[:, 0]
         scores = _normalised(total[:, : counted.size(1)].T, goals, self.settings).T
         columns = (values.tolist() for values in (owners, goals.steps[owners], histories[counted], scores[counted]))
@@ -190,6 +208,7 @@ class Beams:
             self._finished.setdefault(self.prompts[owner], []).append(self._hypothesis(tokens[:steps][::-1], score))
 
     def _remove(self, done: Tensor) -> list[tuple[Prompt, Hypothesis]]:
+        """Take the searches that are `done` [G] out of the batch, and return their results."""
         if not any(flags := done.tolist()):
             return []
         goals, remaining = self._goals, (~done).nonzero()[:, 0]
@@ -203,6 +222,7 @@ class Beams:
         return [(p, replace(best, alternatives=rest)) for p, best, rest in zip(ended, found, others, strict=True)]
 
     def _hypothesis(self, tokens: list[int], score: float) -> Hypothesis:
+        """Cut a finished hypothesis's subwords into sentences at the end symbols."""
         if score == -torch.inf:
             raise UserError("the fusion rule gave every translation a score of minus infinity")
         ends = [place for place, token in enumerate(tokens) if token == self._eos]
@@ -215,8 +235,10 @@ def _normalised(total: Tensor, goals: _Goals, settings: BeamSettings) -> Tensor:
 
 
 def _may_stop(goals: _Goals, live: _Live, settings: BeamSettings) -> Tensor:
+    """Return which searches [G] are over: enough hypotheses have finished, or none is left to extend."""
     leader = _normalised(live.total[:, 0], goals, settings)
     enough = goals.finished >= settings.beam
-    if settings.stopping == "leader":  # or early junk fills the finished list before the best has ended
+    # Without this condition, poor hypotheses that end early can fill the finished list before the best one ends.
+    if settings.stopping == "leader":
         enough &= goals.best_score >= leader
     return enough | leader.isneginf()

@@ -1,15 +1,15 @@
 """Each model's score for each subword of a translation, and the scales that were applied to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
-from torch import Tensor
 
 from docfuse.models.scorer import Prompt
 from docfuse.search import fusion
 from docfuse.search.documents import Found
-from docfuse.search.forced import Example, force, forcing_batches, token_scores
+from docfuse.search.forced import Example, force, forcing_batches, scores_at, token_scores
+from docfuse.search.settings import Point
 from docfuse.search.system import System
 from docfuse.search.text_fusion import TextFusion
 from docfuse.subwords.casing import SPACE
@@ -17,17 +17,19 @@ from docfuse.subwords.casing import SPACE
 
 @dataclass(frozen=True)
 class Subword:
+    """One subword of a translation, with the scores that it got."""
+
     piece: str
     score: float
-    """The system's."""
+    """The system's fused score."""
     models: dict[str, float]
-    """Log-probabilities by role. For an LM of another vocabulary, the change in its score for the text so far."""
+    """Each role's log-probability. For an LM of another vocabulary, the change in its score for the text so far."""
     scales: tuple[float, ...] | None
-    """Of TM, LM and internal LM; None for a rule that has no such three."""
+    """The scales of the TM, the document LM and the internal LM, or None if the rule has no such scales."""
 
 
 def example_of(found: Found, target: Sequence[int] | None = None) -> Example:
-    """With the context that the search itself had."""
+    """Return a search's result, or another `target`, as an example with the context that the search had."""
     prompt, sentences = found.prompt, found.best.sentences
     later = -1 - found.place
     context = (*prompt.context, *sentences[: found.place])
@@ -37,33 +39,31 @@ def example_of(found: Found, target: Sequence[int] | None = None) -> Example:
 
 @torch.no_grad()
 def explain(system: System, examples: Sequence[Example]) -> list[list[Subword]]:
-    """The last subword of each is the sentence's end."""
-    pieces, found = system.models.vocabulary.table.pieces, {}
+    """Return the scored subwords of each example's target. The last one of each is the end symbol."""
+    found: dict[Example, list[Subword]] = {}
     for batch in forcing_batches(system.models, dict.fromkeys(examples)):
         predictions, tokens, _ = force(system.models, batch)
         step = fusion.Step(predictions, system.barred, system.variants([example.prompt for example in batch]))
-        chosen = {role: _of(prediction.log_probs, tokens).tolist() for role, prediction in predictions.items()}
-        totals, scales = (
-            token_scores(system, predictions, tokens, step.variant).tolist(),
-            system.rule.applied(step, tokens),
-        )
+        totals = token_scores(system, predictions, tokens, step.variant).tolist()  # [G, T]
+        log_probs = {role: scores_at(model.log_probs, tokens).tolist() for role, model in predictions.items()}
+        applied = system.rule.applied(step, tokens)  # [G, T, 3]
         for row, example in enumerate(batch):
-            ids = tokens[row, : len(example)].tolist()
-            own = {role: values[row] for role, values in chosen.items()}
-            if system.models.text:
-                added, scores = TextFusion(system, "fp32").increments(example.prompt, tuple(ids))
-                own, totals[row] = own | scores, [sum(pair) for pair in zip(totals[row], added, strict=False)]
-            found[example] = [
-                Subword(
-                    pieces[token].replace("Ġ", SPACE),
-                    totals[row][n],
-                    {role: values[n] for role, values in own.items()},
-                    None if scales is None else tuple(round(value, 4) for value in scales[row, n].tolist()),
-                )
-                for n, token in enumerate(ids)
-            ]
+            by_role = {role: values[row] for role, values in log_probs.items()}
+            scales = None if applied is None else applied[row].tolist()
+            found[example] = list(_subwords(system, example, totals[row], by_role, scales))
     return [found[example] for example in examples]
 
 
-def _of(scores: Tensor, tokens: Tensor) -> Tensor:
-    return scores.gather(2, tokens[..., None])[..., 0]
+def _subwords(
+    system: System, example: Example, totals: list[float], by_role: dict[str, list[float]], scales: list[Point] | None
+) -> Iterator[Subword]:
+    """Pair one example's subwords with their scores, and add the part of an LM of another vocabulary."""
+    vocabulary = system.models.vocabulary
+    ids = (*example.target, vocabulary.symbols.eos)
+    if system.models.text:
+        added, lm_scores = TextFusion(system, "fp32").increments(example.prompt, ids)
+        totals, by_role = [sum(pair) for pair in zip(totals, added, strict=False)], by_role | lm_scores
+    for position, token in enumerate(ids):
+        piece = vocabulary.table.pieces[token].replace("Ġ", SPACE)  # byte-level BPE's sign for a space
+        rounded = None if scales is None else tuple(round(value, 4) for value in scales[position])
+        yield Subword(piece, totals[position], {role: values[position] for role, values in by_role.items()}, rounded)

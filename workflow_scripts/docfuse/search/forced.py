@@ -18,12 +18,15 @@ from docfuse.search.system import System
 from docfuse.search.text_fusion import TextFusion
 from docfuse.testsets.passages import Passage
 
-_SCORES, _LEAST_TOKENS = 2**22, 512  # [G, T, V] and [G, T] a batch
-_TEXTS = 48  # that an LM of another vocabulary reads at a time
+# A batch holds about _SCORES scores [G, T, V], but may always hold _LEAST_TOKENS subwords [G, T].
+_SCORES, _LEAST_TOKENS = 2**22, 512
+_TEXTS = 48  # how many examples an LM of another vocabulary reads at a time
 
 
 @dataclass(frozen=True)
 class Example:
+    """A given translation of a prompt's last source sentence. Its length counts the end symbol."""
+
     prompt: Prompt
     target: Ids
 
@@ -31,6 +34,8 @@ class Example:
         return len(self.target) + 1
 
     def within(self, limits: Context) -> "Example":
+        """Return the example with its context cut to the `limits`."""
+
         def last(sentences: tuple[Ids, ...], count: int | None) -> tuple[Ids, ...]:
             return sentences if count is None else sentences[max(0, len(sentences) - count) :]
 
@@ -42,7 +47,7 @@ class Example:
 def make_example(
     models: Ensemble, source: Sequence[str], target: Sequence[str], following: Sequence[str] = ()
 ) -> Example:
-    """The last target sentence, given the last source sentence and what surrounds both."""
+    """Encode the last source and target sentence as an example, with the earlier sentences as its context."""
     size = max(map(models.context, models.kinds))
     sides = []
     for sentences, encode in ((source, models.vocabulary.encode_source), (target, models.vocabulary.encode)):
@@ -54,31 +59,38 @@ def make_example(
 
 
 def passage_examples(models: Ensemble, passages: Iterable[Passage]) -> Iterator[Example]:
-    """Every scored sentence, with the reference as its context."""
+    """Yield an example for every scored sentence, with the reference as its context."""
     size = max(map(models.context, models.kinds))
     for passage in passages:
         pairs = zip(windows(passage.source, size), windows(passage.reference, size), strict=True)
         for number, (source, target) in enumerate(pairs, 1):
             following = passage.source[number : number + 1] or passage.following
-            yield make_example(
-                models, [*passage.source_context, *source], [*passage.reference_context, *target], following
-            )
+            sides = [*passage.source_context, *source], [*passage.reference_context, *target]
+            yield make_example(models, *sides, following)
 
 
 def force(models: Ensemble, examples: Sequence[Example]) -> tuple[dict[str, Prediction], Tensor, Tensor]:
-    """Each model's predictions, the subwords [G, T] that they are for, and which of those are real."""
+    """Return each model's predictions, the subwords [G, T] to be predicted, and a mask that is false for padding."""
     prompts, targets = [example.prompt for example in examples], [example.target for example in examples]
     predictions = {role: scorer.force(prompts, targets) for role, scorer in models.scorers.items()}
     eos = models.vocabulary.symbols.eos
     return predictions, *pad([(*target, eos) for target in targets], eos, models.device)
 
 
+def scores_at(scores: Tensor, tokens: Tensor) -> Tensor:
+    """From scores [G, T, V], pick those [G, T] of the given `tokens`."""
+    return scores.gather(2, tokens[..., None])[..., 0]
+
+
 def token_scores(system: System, predictions: dict[str, Prediction], tokens: Tensor, variant: Tensor) -> Tensor:
-    """[G, T]. Fusion leaves out a foreign vocabulary's unknown symbol, so that keeps the first model's own score."""
-    scores = system.fuse(predictions, variant).gather(2, tokens[..., None])[..., 0]
+    """Return the system's score [G, T] for each of the `tokens`.
+
+    Fusion bars a foreign vocabulary's unknown symbol, which a given text may hold. It gets the first model's own score.
+    """
+    scores = scores_at(system.fuse(predictions, variant), tokens)
     if not (unknown := system.barred[tokens].isinf()).any():
         return scores
-    return torch.where(unknown, next(iter(predictions.values())).log_probs.gather(2, tokens[..., None])[..., 0], scores)
+    return torch.where(unknown, scores_at(next(iter(predictions.values())).log_probs, tokens), scores)
 
 
 def forcing_batches(models: Ensemble, examples: Iterable[Example]) -> Iterator[list[Example]]:
@@ -86,25 +98,28 @@ def forcing_batches(models: Ensemble, examples: Iterable[Example]) -> Iterator[l
 
 
 def sentence_scores(system: System, examples: Sequence[Example]) -> list[float]:
-    """Each example's summed score, under its own prompt's variant."""
+    """Return each example's summed score, under the scales of its own prompt's variant."""
     return variant_scores(system, examples, [None])[0].tolist()
 
 
 @torch.no_grad()
 def variant_scores(system: System, examples: Sequence[Example], variants: Sequence[int | None]) -> NDArray[np.float64]:
-    """The sums [variants, examples]. The models run once for all variants, and equal examples tie exactly."""
+    """Return the summed scores [variants, examples]. The variant None stands for each prompt's own.
+
+    The models run once for all variants. Equal examples are scored once, so that they tie exactly.
+    """
     places = {example: place for place, example in enumerate(dict.fromkeys(examples))}
     sums = np.zeros((len(variants), len(places)))
     for batch in forcing_batches(system.models, places):
         predictions, tokens, real = force(system.models, batch)
         own, columns = system.variants([example.prompt for example in batch]), [places[example] for example in batch]
         for row, variant in enumerate(variants):
-            scores = token_scores(
-                system, predictions, tokens, own if variant is None else torch.full_like(own, variant)
-            )
+            chosen = own if variant is None else torch.full_like(own, variant)
+            scores = token_scores(system, predictions, tokens, chosen)
             sums[row, columns] = scores.masked_fill(~real, 0).sum(dim=1).tolist()
     if system.models.text:
         text, end = TextFusion(system, "fp32"), system.models.vocabulary.symbols.eos
+        # Examples with the same source come together, so that they share the LM's cache.
         ordered = sorted(places, key=lambda example: (example.prompt.source, example.prompt.context))
         for part in (ordered[start : start + _TEXTS] for start in range(0, len(ordered), _TEXTS)):
             text.keep([example.prompt for example in part])

@@ -11,19 +11,22 @@ from docfuse.errors import UserError
 from docfuse.models.scorer import Prediction
 from docfuse.search.settings import Point
 
-INITIAL_DEVIATION = 0.01
+INITIAL_DEVIATION = 0.01  # learned scales start from a normal distribution around zero (section 3.2.2)
 
 
 @dataclass(frozen=True)
 class Step:
-    """Everything that a rule may look at. Its tensors are [G, K or T, ...]."""
+    """What a fusion rule sees: the models' predictions of the next subword.
+
+    Its tensors are [G, K, ...] in search (sentences, hypotheses) and [G, T, ...] in forced scoring (positions).
+    """
 
     predictions: dict[str, Prediction]
-    """By role: tm, and lm and ilm where the system has them."""
+    """The prediction of each role: `tm`, and `lm` and `ilm` where the system has them."""
     barred: Tensor
     """[V]: minus infinity for the reserved symbols, else zero."""
     variant: Tensor
-    """[G]: see `Prompt.variant`."""
+    """[G]: which point of a grid each sentence uses. See `Prompt.variant`."""
 
     @property
     def tm(self) -> Prediction:
@@ -43,17 +46,22 @@ class Step:
         return self.predictions[role]
 
     def normalise(self, scores: Tensor) -> Tensor:
-        """Equation 1's denominator. Reserved symbols stay out: the internal LM's sign would inflate them."""
+        """Divide by Equation 1's denominator.
+
+        The reserved symbols stay out of it, because the internal LM's negative scale would inflate them.
+        """
         return (scores + self.barred).log_softmax(dim=-1)
 
 
 class FusionRule(nn.Module):
+    """Turns the models' predictions into one score for each subword. Subclass it for a rule of your own."""
+
     def forward(self, step: Step) -> Tensor:
-        """The log-score [G, K or T, V] of each next subword."""
+        """Return the log-score [G, K or T, V] of each next subword."""
         raise NotImplementedError
 
     def applied(self, step: Step, tokens: Tensor) -> Tensor | None:
-        """For display: the three scales [G, T, 3] that forced `tokens` [G, T] got, if the rule has such."""
+        """Return the three scales [G, T, 3] that the forced `tokens` [G, T] got, or None if the rule has none."""
         return None
 
 
@@ -80,7 +88,7 @@ class Alone(FusionRule):
 
 
 class Static(FusionRule):
-    """Equation 1 with fixed scales. Given several points, each sentence uses its variant's."""
+    """Equation 1 with fixed scales. Given several points of scales, each sentence uses the one its variant selects."""
 
     def __init__(self, *points: Point) -> None:
         super().__init__()
@@ -102,20 +110,23 @@ class OnTheFly(FusionRule):
         self.points = list(points)
 
     def is_restricted(self, has_ilm: bool) -> bool:
-        """The TM's scale is 1, and the LMs enter only by their difference."""
+        """True if every point has the paper's restriction (section 6.2): l0 = 1 and l1 = l2."""
         return all(l0 == 1 and (l1 == l2 or not has_ilm) for l0, l1, l2 in self.points)
 
     def forward(self, step: Step) -> Tensor:
         return reduce(torch.maximum, (fuse(step, point) for point in self.points))
 
     def applied(self, step: Step, tokens: Tensor) -> Tensor:
-        """Of points that differ only by rounding, the first."""
+        """Return the best point for each token. Where points tie up to rounding, the first of them is shown."""
         scores = torch.cat([fuse(step, point).gather(2, tokens[..., None]) for point in self.points], dim=2)
         return scores.new_tensor(self.points)[(scores >= scores.amax(2, keepdim=True) - 1e-5).byte().argmax(dim=2)]
 
 
 class Learned(FusionRule):
-    """Equation 3: scales as parameters, one set for each candidate subword or one for all."""
+    """Equation 3: scales as parameters, either one set for each subword or one set for all.
+
+    With `restricted`, the TM's scale is 1 and both LMs share one scale.
+    """
 
     def __init__(self, vocabulary_size: int, restricted: bool, per_subword: bool) -> None:
         super().__init__()

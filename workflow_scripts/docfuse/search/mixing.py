@@ -1,11 +1,11 @@
-"""Short cuts from the built-in fusion rules to a step's scores. Each gives what its rule in `fusion` gives.
+"""Fast paths for the built-in fusion rules. Each gives the same scores as its rule in `fusion`.
 
-Scales that all subwords share cancel the models' own normalisers, so logits can be mixed before one softmax; and
-where they are the same for every hypothesis, several output layers are one product.
+A scale that all subwords share cancels the model's own normaliser, so the logits can be mixed first and need only one
+softmax. If the scales are also the same for every hypothesis, the models' output layers become one matrix product.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -18,39 +18,54 @@ from docfuse.search.states import Placed
 from docfuse.search.system import System
 
 _Term = Callable[[Mapping[str, Placed]], tuple[Tensor, Tensor]]
+"""From the predictions to one term of a `Mixture`: logits [N, V], and each place's row [G, K] in them."""
 
 
 class Mixer:
+    """Turns one step's predictions into a `Mixture`, by the fastest path that the system's rule allows."""
+
     def __init__(self, system: System, precision: str, share: bool) -> None:
         self._system, self._roles = system, list(system.models.scorers)
-        rule, roles = system.rule, self._roles
-        self._terms: list[_Term] = []
+        self._terms: list[_Term] = []  # stays empty for a rule that has no fast path
         self._outside: Tensor | None = system.barred
         self._is_ladder = False
         self.unweighted: dict[str, set[int]] = {}
-        """By role, the variants whose scores do not depend on that model."""
-        points: list[list[list[float]]] = [[[1.0]]]  # [variants, P, terms]
-        # Joined layers would round otherwise in int8 than those of the grid search that chose the scales.
+        """For each role, the variants that give its model the scale 0."""
+        # With `share`, each model has rows of its own, so their output layers cannot be joined. In int8, joined layers
+        # would round differently from the separate ones of the grid search that chose the scales.
         joins = not share and resolve_precision(precision, system.models.device) != "int8"
+        rule, points = system.rule, [[[1.0]]]  # [variants, P, terms]
+        # The types must match exactly, since a user's subclass may score in another way.
         if type(rule) is fusion.Alone:
             self._terms, self._outside = [_Logits(rule.role)], None
         elif type(rule) is fusion.Static and len(rule.points) == 1 and joins:
             self._terms = [_Sum(self._signed(rule.points[0].tolist()))]
         elif type(rule) is fusion.Static:
-            self._terms = [_Logits(role) for role in roles]
-            points = [[list(self._signed(point).values())] for point in rule.points.tolist()]
-            for term, role in enumerate(roles):
-                self.unweighted[role] = {variant for variant, (point,) in enumerate(points) if not point[term]}
-        elif type(rule) is fusion.OnTheFly and rule.is_restricted("ilm" in roles) and not share:
-            ratio = {role: scale for role, scale in self._signed([0, 1, 1]).items() if scale}
-            self._terms, points = [_Logits("tm"), _Sum(ratio)], [[[1.0, scale] for _, scale, _ in rule.points]]
-            self._is_ladder = _is_ladder([scale for _, scale, _ in rule.points])
+            points = self._use_static(rule)
         elif type(rule) is fusion.OnTheFly:
-            self._terms = [_Logits(role) for role in roles]
-            points = [[list(self._signed(list(point)).values()) for point in rule.points]]
+            points = self._use_on_the_fly(rule, share)
         self._points = torch.tensor(points, dtype=torch.float32, device=system.models.device)
 
-    def _signed(self, point: list[float]) -> dict[str, float]:
+    def _use_static(self, rule: fusion.Static) -> list[list[list[float]]]:
+        """Equation 1: take one term for each model, and return one point for each variant."""
+        self._terms, variants = [_Logits(role) for role in self._roles], list(map(self._signed, rule.points.tolist()))
+        for role in self._roles:
+            self.unweighted[role] = {variant for variant, scales in enumerate(variants) if not scales[role]}
+        return [[list(scales.values())] for scales in variants]
+
+    def _use_on_the_fly(self, rule: fusion.OnTheFly, share: bool) -> list[list[list[float]]]:
+        """Equation 2: choose the terms, and return the points to maximise over."""
+        if share or not rule.is_restricted("ilm" in self._roles):
+            self._terms = [_Logits(role) for role in self._roles]
+            return [[list(self._signed(point).values()) for point in rule.points]]
+        # Under the restriction two terms suffice: the TM, and the document LM minus the internal LM.
+        difference = {role: sign for role, sign in self._signed([0, 1, 1]).items() if sign}
+        lm_scales = [scale for _, scale, _ in rule.points]
+        self._terms, self._is_ladder = [_Logits("tm"), _Sum(difference)], _is_ladder(lm_scales)
+        return [[[1.0, scale] for scale in lm_scales]]
+
+    def _signed(self, point: Sequence[float]) -> dict[str, float]:
+        """Return the factor of each model that the system has. The internal LM's is negative."""
         scales = {"tm": point[0], "lm": point[1], "ilm": -point[2]}
         return {role: scales[role] for role in self._roles}
 
@@ -64,11 +79,12 @@ class Mixer:
 
 
 def _is_ladder(scales: list[float]) -> bool:
+    """True if the scales are 0, s, 2s and so on, and few enough for the kernel's faster path."""
     return 1 < len(scales) <= MOST_RUNGS and all(math.isclose(s, k * scales[1]) for k, s in enumerate(scales))
 
 
 class _Logits:
-    """One model's."""
+    """A term that is one model's logits."""
 
     def __init__(self, role: str) -> None:
         self._role, self._room = role, Room()
@@ -80,7 +96,7 @@ class _Logits:
 
 
 class _Sum:
-    """Several models' logits, scaled and added. They must have the same rows."""
+    """A term that is the sum of several models' scaled logits. The models must have the same rows."""
 
     def __init__(self, scales: dict[str, float]) -> None:
         self._scales, self._room = scales, Room()
@@ -99,11 +115,15 @@ class _Sum:
         return self._product(joined, room=self._room).float(), rows
 
     def _join(self, linears: dict[str, Linear]) -> Product:
-        """Output layers side by side. Models that share one, as an LM with and without context do, add their states."""
+        """Put the models' output layers side by side, as one product over their concatenated states.
+
+        Models that share an output layer, as an LM with and without context do, add their states instead.
+        """
         weights, self._inputs = [], []
         for linear in dict.fromkeys(linears.values()):
             scales = {role: self._scales[role] for role in linears if linears[role] is linear}
-            root = math.sqrt(max(map(abs, scales.values()))) or 1  # half in each factor, which int8 rounds least
+            # The scale is split evenly between the weights and the states, which loses least to rounding.
+            root = math.sqrt(max(map(abs, scales.values()))) or 1
             weights.append(root * linear.weight)
             self._inputs.append({role: scale / root for role, scale in scales.items()})
         bias = _weighted({role: linear.bias for role, linear in linears.items()}, self._scales)

@@ -11,12 +11,12 @@ T = TypeVar("T")
 
 
 def source_limit(models: Ensemble) -> int:
-    """The longest source, with its context: half the positions, which leaves room for a longer target."""
+    """Return the most subwords of a source with its context: half the positions, so that a longer target fits."""
     return models.max_positions // 2
 
 
 def split_overlong(sentence: Ids, models: Ensemble, counts: Counter[str]) -> list[Ids]:
-    """An overlong line in parts, cut between words where possible, to be translated one after another."""
+    """Cut a sentence that is too long for the models into parts, between words where possible."""
     limit, parts = max(1, source_limit(models) - 1), []
     if len(sentence) > limit:
         counts["overlong lines translated in parts"] += 1
@@ -28,7 +28,7 @@ def split_overlong(sentence: Ids, models: Ensemble, counts: Counter[str]) -> lis
 
 
 def recent(sentences: Sequence[Ids], count: int, room: int, counts: Counter[str]) -> tuple[Ids, ...]:
-    """The last `count` sentences, less the oldest ones if they need more than `room` positions."""
+    """Return the last `count` sentences, without the oldest ones if they need more than `room` positions."""
     wanted = kept = tuple(sentences[max(0, len(sentences) - count) :])
     while kept and sum(len(sentence) + 1 for sentence in kept) > room:
         kept = kept[1:]
@@ -38,7 +38,7 @@ def recent(sentences: Sequence[Ids], count: int, room: int, counts: Counter[str]
 
 
 def batches(items: Iterable[T], length: Callable[[T], int], rows: int, tokens: int) -> Iterator[list[T]]:
-    """Items of similar length together: at most `rows`, and at most `tokens` once padded."""
+    """Group items of similar length into batches of at most `rows` items and at most `tokens` padded tokens."""
     batch: list[T] = []
     for item in sorted(items, key=length):
         if batch and (len(batch) >= rows or (len(batch) + 1) * length(item) > tokens):

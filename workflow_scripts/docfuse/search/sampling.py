@@ -12,7 +12,7 @@ from docfuse.search.system import System
 
 @torch.inference_mode()
 def draw(system: System, sources: Sequence[Ids], temperature: float, generator: torch.Generator) -> list[list[int]]:
-    """One translation of each source, from the TM alone."""
+    """Sample one translation of each source from the TM alone."""
     models, end = system.models, system.models.vocabulary.symbols.eos
     limits = [length_limit(source, BeamSettings(), models.max_positions) for source in sources]
     targets: list[list[int]] = [[] for _ in sources]
@@ -21,7 +21,7 @@ def draw(system: System, sources: Sequence[Ids], temperature: float, generator: 
     prompts = [Prompt((source,)) for source in sources]
     while running:
         logits = state.step(rows, tokens, prompts).logits / temperature + system.barred
-        if prompts:
+        if prompts:  # at the first step, since no translation may be empty
             logits[:, end] = -torch.inf
         drawn = torch.multinomial(logits.softmax(dim=-1), 1, generator=generator)[:, 0]
         going_on = []

@@ -13,7 +13,7 @@ _NO_PROMPT = Prompt(((),))
 
 
 class Placed(Prediction):
-    """A prediction for rows [N, ...], seen as one for places [G, K, ...]. Places may share a row."""
+    """A prediction for rows [N, ...], indexed by the beams' places [G, K, ...]. Several places may share a row."""
 
     def __init__(self, of_rows: Prediction, rows: Tensor) -> None:
         self.of_rows, self.rows = of_rows, rows
@@ -29,10 +29,12 @@ class Placed(Prediction):
 
 
 class States:
-    """With `share`, hypotheses that a scorer cannot tell apart are one row to it, whichever beams they are in.
+    """The decoding state of each scorer, and which of its rows each place of the beams has.
 
-    So are all those of the variants that give it no weight, which `unweighted` lists by role. That idle row reads no
-    prompt and always the same token.
+    With `share`, hypotheses that a scorer cannot tell apart share one row of that scorer, even across beams.
+
+    `unweighted` lists, for each role, the variants that give its model the scale 0. All their hypotheses share one idle
+    row, which reads no prompt and always the same token.
     """
 
     def __init__(
@@ -49,9 +51,9 @@ class States:
         self._is_idle: dict[str, Tensor] = {}
 
     def step(self, parents: Tensor, tokens: Tensor, prompts: Sequence[Prompt], places: Tensor) -> dict[str, Placed]:
-        """Extend some of the last step's places, counted through, by `tokens`, and begin `prompts`.
+        """Extend the last step's places `parents` (indices into all G * K) by `tokens`, and begin `prompts`.
 
-        `places` [G, K] says which of those extensions, and then prompts, each new place holds.
+        The extensions and then the prompts are numbered in turn. `places` [G, K] gives each new place's number.
         """
         predictions = {}
         for role, state in self._states.items():
@@ -68,7 +70,9 @@ class States:
     def _step_distinct(
         self, role: str, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]
     ) -> tuple[Prediction, Tensor]:
+        """Run one scorer on the distinct extensions and prompts only, and return each one's row with the prediction."""
         is_idle, view = self._is_idle.get(role, rows.bool()), self._scorers[role].view
+        # A row and its token are packed into one integer, so that `unique` finds the distinct pairs.
         pairs, extended = (rows << 32 | tokens.masked_fill(is_idle[rows], 0)).unique(return_inverse=True)
         parents, unweighted, views = pairs >> 32, self._unweighted.get(role, ()), dict[Prompt | None, int]()
         begun = [

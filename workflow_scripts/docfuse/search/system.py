@@ -30,6 +30,8 @@ from docfuse.search.settings import (
 
 @dataclass(frozen=True)
 class System:
+    """The models, and the fusion rule that turns their predictions into one score for each subword."""
+
     models: Ensemble
     rule: fusion.FusionRule
 
@@ -38,6 +40,7 @@ class System:
 
     @cached_property
     def barred(self) -> Tensor:
+        """[V]: minus infinity for the subwords that no translation may hold, else zero."""
         barred = torch.zeros(len(self.models.vocabulary))
         barred[self.models.vocabulary.reserved] = -torch.inf
         return barred.to(self.models.device)
@@ -50,7 +53,7 @@ class System:
 
 
 def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
-    """The system for scales given outright, or in a scales file or its folder, or for one model alone."""
+    """Build a system from scales, or from the path of a scales file or folder. With None, one model scores alone."""
     if scales is None:
         role = "tm" if "tm" in models.scorers else "lm"
         return System(models.only(role), fusion.Alone(role))
@@ -71,10 +74,10 @@ def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
 
 
 def require_one_vocabulary(models: Ensemble, kind: str) -> None:
+    """Refuse this `kind` of scales if the document LM has another vocabulary than the TM."""
     if models.text:
-        raise UserError(
-            f"{kind} scales need an LM in the TM's vocabulary; with this one, use static scales (1,0.3,0.3)"
-        )
+        remedy = "with this one, use static scales (1,0.3,0.3)"
+        raise UserError(f"{kind} scales need an LM in the TM's vocabulary; {remedy}")
 
 
 def _static(models: Ensemble, scales: StaticScales) -> System:
@@ -86,6 +89,7 @@ def _static(models: Ensemble, scales: StaticScales) -> System:
 
 
 def _stored(models: Ensemble, path: Path) -> System:
+    """Build a system from a scales file, after checking that the scales were fitted for such models."""
     stored = read_scales(path)
     scales = stored.scales
     if stored.models and stored.models != models.kinds:
@@ -106,6 +110,7 @@ def _stored(models: Ensemble, path: Path) -> System:
 
 
 def untrained_rule(models: Ensemble, scales: LearnedScales | MergingScales) -> fusion.FusionRule:
+    """Return a rule with fresh parameters, to be fitted or loaded."""
     require_one_vocabulary(models, scales.kind)
     if isinstance(scales, LearnedScales):
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)

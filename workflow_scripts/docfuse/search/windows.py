@@ -9,29 +9,36 @@ from docfuse.search.settings import Context, Strategy
 
 @dataclass(frozen=True)
 class Search:
-    """Sentences are counted through the document."""
+    """One beam search within a document. Its numbers are indices of the document's sentences."""
 
     first: int
+    """The first of the sentences that are translated together."""
     last: int
-    """These are translated together."""
+    """The last of the sentences that are translated together."""
     kept: int
-    """From this one on, the result is the document's translation."""
+    """The first sentence whose result goes into the document's translation. Earlier ones are only context."""
     earliest: int = 0
-    """The target context reaches no further back."""
+    """The earliest sentence that may serve as target context."""
 
 
 @dataclass(frozen=True)
 class Windows:
+    """How much context the searches get, and the strategy by which they cover a document."""
+
     source: int
+    """The most earlier source sentences that a prompt holds."""
     target: int
-    """The most earlier sentences that a prompt holds."""
+    """The most earlier target sentences that a prompt holds."""
     following: bool
+    """Whether a prompt holds the next source sentence."""
     strategy: Strategy
     generates: int
     """The most earlier sentences that the TM can translate in one search with the current one."""
 
     @classmethod
     def of(cls, models: Ensemble, given: Context) -> "Windows":
+        """Limit the `given` settings to the context that the models were trained with, and fill in the defaults."""
+
         def within(trained: int, asked: int | None) -> int:
             return trained if asked is None else min(trained, asked)
 
@@ -39,19 +46,22 @@ class Windows:
         own = window.target if window else models.context("tm")
         target = within(max(own, models.context("lm")), given.target)
         strategy = given.strategy or ("last-sentence" if own else "own-output")
-        return cls(
-            source, target, given.following and bool(window and window.following), strategy, min(own, source, target)
-        )
+        following = given.following and bool(window and window.following)
+        return cls(source, target, following, strategy, generates=min(own, source, target))
 
     @property
     def is_chained(self) -> bool:
-        """A search waits for the one before it."""
-        return (
-            self.target > 0 and self.strategy != "reference" and (self.strategy == "own-output" or not self.generates)
-        )
+        """True if a search needs the result of the one before it as its context."""
+        if not self.target or self.strategy == "reference":
+            return False
+        return self.strategy == "own-output" or not self.generates
 
     def chains(self, sentences: int, start: int, given: int) -> Iterator[list[Search]]:
-        """For the sentences from `start` on. The translations of the first `given` are known."""
+        """Yield the chains of searches that translate a document from the sentence `start` on.
+
+        The searches of one chain run in order, and different chains are independent. The translations of the first
+        `given` sentences are already known.
+        """
         size = self.generates or self.target
         if self.strategy in ("own-output", "reference") or not self.target:
             searches = [Search(n, n, n) for n in range(given if self.is_chained else start, sentences)]
@@ -60,9 +70,8 @@ class Windows:
         if self.strategy == "last-sentence":
             spans = [(max(0, last - size), last, last) for last in range(start, sentences)]
         else:
-            spans = [
-                (n, min(n + size, sentences - 1), n) for n in range(given, sentences, size + 1) if n + size >= start
-            ]
+            firsts = [first for first in range(given, sentences, size + 1) if first + size >= start]
+            spans = [(first, min(first + size, sentences - 1), first) for first in firsts]
         for first, last, kept in spans:
             if self.generates:
                 yield [Search(first, last, kept, first)]

@@ -7,7 +7,7 @@ SPACE = "▁"
 
 
 def _lower(character: str) -> str:
-    """A letter that would not come back (İ, ẞ) stays as it is."""
+    """Lower-case a character, unless upper-casing would not restore it (İ, ẞ)."""
     lowered = character.lower()
     return lowered if len(lowered) == 1 and lowered.upper() == character else character
 
@@ -18,17 +18,21 @@ def _upper(character: str) -> str:
 
 
 def lower(text: str) -> str:
-    """Lower case of the same length, so that subwords can be laid over the original."""
+    """Lower-case a text without changing its length, so that its subwords line up with the original."""
     return "".join(map(_lower, text))
 
 
 def recase(piece: str, tag: str) -> str:
+    """Apply a case tag to a subword: UPPER raises every letter, and TITLE the first."""
     end = len(piece) if tag == UPPER else piece.startswith(SPACE) + 1
     return "".join(map(_upper, piece[:end])) + piece[end:]
 
 
 def tag_piece(original: str, known: Container[str], spell: Callable[[str], Iterable[str]]) -> Iterator[str]:
-    """Known pieces and tags that restore `original` exactly, cutting it where its case is mixed."""
+    """Yield `known` pieces and case tags that restore `original` exactly.
+
+    A piece of mixed case is cut into several. `spell` gives the bytes of a character that no known piece covers.
+    """
     while original:
         for end in range(len(original), 0, -1):
             if tagged := _tagged(original[:end], known):
@@ -40,6 +44,7 @@ def tag_piece(original: str, known: Container[str], spell: Callable[[str], Itera
 
 
 def _tagged(original: str, known: Container[str]) -> list[str]:
+    """Return the one known piece that restores `original`, with its tag if it needs one, or an empty list."""
     piece = lower(original)
     if piece not in known:
         return []

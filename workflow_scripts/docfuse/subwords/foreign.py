@@ -1,4 +1,8 @@
-"""Another toolkit's vocabulary. Our symbols come first, so that fairseq can train in it; its id n is our n + OFFSET."""
+"""The vocabulary of a model from another toolkit.
+
+Our special symbols come first, so that fairseq can train models in it. The toolkit's id n is therefore our id n +
+OFFSET.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -21,6 +25,7 @@ def foreign_table(pieces: Sequence[str], foreign: Foreign) -> VocabularyTable:
 
 
 def foreign_vocabulary(table: VocabularyTable, subword_model: bytes, source_model: bytes | None = None) -> Vocabulary:
+    """Return the vocabulary that encodes text with the library that the table names."""
     assert table.foreign
     kind = _TokenizersVocabulary if table.foreign.library == "tokenizers" else _PiecesVocabulary
     return kind(table, subword_model, source_model)
@@ -36,7 +41,7 @@ class _ForeignVocabulary(Vocabulary):
 
 
 class _PiecesVocabulary(_ForeignVocabulary):
-    """SentencePiece cuts the text, and the model's own list numbers the pieces."""
+    """SentencePiece cuts the text into pieces, and the model's own list of pieces gives their ids."""
 
     @cached_property
     def _source_processor(self) -> SentencePieceProcessor:
@@ -54,9 +59,11 @@ class _PiecesVocabulary(_ForeignVocabulary):
 
 
 class _TokenizersVocabulary(_ForeignVocabulary):
+    """Hugging Face's `tokenizers` library encodes and decodes the text."""
+
     @cached_property
     def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer  # fairseq's environment has no need of it
+        from tokenizers import Tokenizer  # imported here, since fairseq's environment does not have it
 
         tokenizer = Tokenizer.from_buffer(self.subword_model)
         tokenizer.no_truncation()

@@ -13,36 +13,32 @@ from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
 from docfuse.records import Record
 from docfuse.subwords import casing
-from docfuse.subwords.vocabulary import (
-    MANIFEST,
-    SEPARATOR,
-    Casing,
-    Symbols,
-    Vocabulary,
-    VocabularyTable,
-)
+from docfuse.subwords.vocabulary import MANIFEST, SEPARATOR, Casing, Symbols, Vocabulary, VocabularyTable
 
-_MOST_WORDS = 500_000  # distinct ones, the most frequent; SentencePiece needs about 2 kB for each
+_MOST_WORDS = 500_000  # BPE is learned from this many most frequent words; SentencePiece needs about 2 kB for each
 
 
 class VocabularySettings(Record):
+    """How the joint subword vocabulary of a task is learned."""
+
     size: PositiveInt = 32000
-    """Counts the 7 special symbols and 256 bytes."""
+    """The number of subwords, including the 7 special symbols and the 256 bytes."""
     casing: Casing = "none"
+    """With `inline`, subwords are lower case, and a tag follows each one that had capitals."""
     sample: PositiveInt = 5_000_000
-    """About so many sentences are drawn to learn from."""
+    """About this many sentences are drawn from the corpus to learn the subwords from."""
 
 
 def learn_vocabulary(sentences: Iterable[str], settings: VocabularySettings) -> Vocabulary:
-    """BPE needs only each word's count, so the text itself is never held."""
+    """Learn BPE from the sentences. It needs only each word's count, so the text is never held in memory."""
     words: Counter[str] = Counter()
     for sentence in sentences:
         words.update(sentence.split(" "))
         if len(words) > 10 * _MOST_WORDS:
             words = Counter(dict(words.most_common(2 * _MOST_WORDS)))
     del words[""]
-    spell = casing.lower if settings.casing == "inline" else str
-    counted = [f"{spell(word)}\t{count}" for word, count in words.most_common(_MOST_WORDS)]
+    is_inline = settings.casing == "inline"
+    counted = [f"{casing.lower(w) if is_inline else w}\t{count}" for w, count in words.most_common(_MOST_WORDS)]
     words.clear()
     symbols, model = Symbols(), io.BytesIO()
     try:
@@ -52,7 +48,7 @@ def learn_vocabulary(sentences: Iterable[str], settings: VocabularySettings) -> 
             model_writer=model,
             model_type="bpe",
             vocab_size=settings.size,
-            # Together these two make every text come back as it went in.
+            # These two settings make encoding lossless: nothing is normalised, and unknown characters become bytes.
             normalization_rule_name="identity",
             byte_fallback=True,
             character_coverage=0.9999,

@@ -9,7 +9,10 @@ _MOST_WORDS = 2_000_000  # about 350 MB
 
 
 class Packer(dict[str, bytes]):
-    """No subword crosses a space, so each distinct word is encoded once, and looked up after that."""
+    """A cache from words to the packed bytes of their ids.
+
+    No subword crosses a space, so each distinct word is encoded once and then looked up.
+    """
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -26,7 +29,7 @@ class Packer(dict[str, bytes]):
         return array(self.typecode, ids).tobytes()
 
     def sentence(self, text: str, is_source: bool = False) -> bytes:
-        """The same as `ids(vocabulary.encode(text))`."""
-        if self.vocabulary.table.foreign:  # its subwords may cross a space, or depend on the word before
+        """Return the same as `ids(vocabulary.encode(text))`, but faster."""
+        if self.vocabulary.table.foreign:  # foreign subwords may cross a space, or depend on the word before
             return self.ids(self.vocabulary.encode_source(text) if is_source else self.vocabulary.encode(text))
         return b"".join(map(self.__getitem__, text.split(" ")))

@@ -23,7 +23,7 @@ BREAKS = re.compile("[ \x00-\x1f\x85\u2028\u2029]+")
 
 
 class Symbols(Record):
-    """The ids of the special symbols, by role. The defaults are fairseq's, then ours."""
+    """The ids of the special symbols. The first four are numbered as in fairseq."""
 
     bos: int = 0
     pad: int = 1
@@ -37,14 +37,14 @@ class Symbols(Record):
 
 
 class Foreign(Record):
-    """Of another toolkit's vocabulary, in its own ids."""
+    """What is particular to another toolkit's vocabulary. The ids here are that toolkit's own."""
 
     library: Literal["sentencepiece", "tokenizers"]
-    """Which reads the subword model."""
+    """The library that reads the subword model."""
     end: int
     unknown: int
     barred: list[int]
-    """What no translation may hold."""
+    """The ids that no translation may hold."""
 
 
 class VocabularyTable(Grown):
@@ -65,8 +65,10 @@ class VocabularyTable(Grown):
 
 
 class Vocabulary:
+    """Encodes text as subword ids and decodes them again."""
+
     source_model: bytes | None = None
-    """A foreign vocabulary may cut the source in another way."""
+    """The source language's own subword model, which only a foreign vocabulary may have."""
 
     def __init__(self, table: VocabularyTable, subword_model: bytes) -> None:
         self.table = table
@@ -86,12 +88,12 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> "Vocabulary":
-        """From a vocabulary folder or a model folder."""
+        """Read the vocabulary of a vocabulary folder or a model folder."""
         try:
             table = VocabularyTable.model_validate(read_json(folder / MANIFEST)["vocabulary"])
             if not table.foreign:
                 return cls(table, (folder / SUBWORD_MODEL).read_bytes())
-            from docfuse.subwords.foreign import foreign_vocabulary  # which builds on this class
+            from docfuse.subwords.foreign import foreign_vocabulary  # imported here, since it subclasses this class
 
             source = (folder / SOURCE_MODEL).read_bytes() if (folder / SOURCE_MODEL).exists() else None
             return foreign_vocabulary(table, (folder / SUBWORD_MODEL).read_bytes(), source)
@@ -107,8 +109,9 @@ class Vocabulary:
         return len(self.table.pieces)
 
     def encode(self, text: str) -> list[int]:
-        """Reserved symbols in the text stay text: SentencePiece never produces their ids."""
-        # SentencePiece would read a literal ▁ as a space. It travels as LF, which no sentence holds.
+        """Return the ids of one sentence. The name of a special symbol in the text is encoded as ordinary text."""
+        # SentencePiece would read a literal ▁ as a space. So it is replaced by a line feed, which no sentence holds,
+        # and is spelt in bytes afterwards.
         text = BREAKS.sub(" ", text).strip(" ").replace(casing.SPACE, "\n")
         if self.table.casing == "inline":
             pieces = list(self._with_case_tags(text))
@@ -122,17 +125,19 @@ class Vocabulary:
         return self.encode(text)
 
     def encode_word(self, word: str) -> list[int]:
-        """The same as `encode` for text without a space, in half the time where nothing needs care."""
+        """The same as `encode` for text without a space, but twice as fast for an ordinary word."""
         if self._ids_are_its_own and word.isprintable() and casing.SPACE not in word:
             return self._processor.encode(word, out_type=int)
         return self.encode(word)
 
     @cached_property
     def _ids_are_its_own(self) -> bool:
+        """True if SentencePiece's own ids are ours, so that they need no mapping."""
         own = [self._processor.id_to_piece(index) for index in range(len(self._processor))]
         return self.table.casing == "none" and self.table.pieces == own
 
     def _with_case_tags(self, text: str) -> Iterator[str]:
+        """Yield the subwords of the lower-cased text, each followed by a case tag if the original had capitals."""
         original = casing.SPACE + text.replace(" ", casing.SPACE)
         position = 0
         for piece in self._processor.encode(casing.lower(text), out_type=str):
@@ -144,7 +149,7 @@ class Vocabulary:
                 position += 1
 
     def decode(self, ids: Iterable[int]) -> str:
-        """One line of text, whatever the ids. A case tag with no piece before it is dropped."""
+        """Return the ids as one line of text, whatever they are. A case tag with no piece before it is dropped."""
         parts: list[bytes] = []
         last_piece = None
         for index in ids:
@@ -163,9 +168,10 @@ class Vocabulary:
 
 
 def _spell(character: str) -> list[str]:
+    """Return the byte pieces of a character."""
     return [f"<0x{byte:02X}>" for byte in character.encode()]
 
 
 def join(sentences: Sequence[Sequence[int]], between: int, end: int) -> list[int]:
-    """A context window as one sequence: a TM has the separator between sentences, an LM the end symbol."""
+    """Join a window's sentences into one sequence, with `between` after each but the last, and `end` after that."""
     return [*[index for sentence in sentences for index in (*sentence, between)][:-1], end]

@@ -1,4 +1,4 @@
-"""A recipe as fairseq's command line."""
+"""Turns a recipe into fairseq's command line."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,9 @@ _CPU: dict[str, object] = {"cpu": True, "num-workers": 0, "distributed-backend":
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingSetup:
+    """One model to train: its binarised data, the folder for its checkpoints, its recipe and its seed."""
+
     shards: Sequence[Path]
     checkpoints: Path
     recipe: Recipe
@@ -24,33 +26,34 @@ class Run:
 
 @dataclass(frozen=True)
 class Hardware:
-    """How the recipe's batch is divided. Its size stays the same."""
+    """The processes that train, which decide how the recipe's batch is divided but never its size."""
 
     processes: int = 1
     gpu: bool = False
     most_subwords: int = 12_000
-    """At once in one process: transformer-base fits this on a 16 GB GPU in half precision."""
+    """The most subwords that one process takes at once. With this many, transformer-base fits a 16 GB GPU in fp16."""
 
     def split(self, recipe: Recipe) -> tuple[int, int, int]:
-        """The processes, the batches that each adds up for an update, and the subwords in one of them."""
+        """Return the number of processes, the parts that each accumulates for an update, and the subwords in a part."""
         most_parts = recipe.batch // recipe.max_positions  # each part must hold the longest example
         processes = min(self.processes, most_parts)
         accumulated = min(math.ceil(recipe.batch / (processes * self.most_subwords)), most_parts // processes)
         return processes, accumulated, math.ceil(recipe.batch / (processes * accumulated))
 
 
-def fairseq_arguments(run: Run, hardware: Hardware) -> list[str]:
-    recipe = run.recipe
-    architecture = recipe.architecture(run.translates)
+def fairseq_arguments(setup: TrainingSetup, hardware: Hardware) -> list[str]:
+    """Return the arguments of `fairseq-train`."""
+    recipe = setup.recipe
+    architecture = recipe.architecture(setup.translates)
     options = {
-        **(_translation(architecture) if run.translates else _language_model(architecture)),
+        **(_translation(architecture) if setup.translates else _language_model(architecture)),
         **_optimisation(recipe, hardware),
-        "seed": run.seed,
+        "seed": setup.seed,
         **(_GPU if hardware.gpu else _CPU),
         "skip-invalid-size-inputs-valid-test": True,
         "log-format": "json",
         "log-interval": 100,
-        "save-dir": run.checkpoints,
+        "save-dir": setup.checkpoints,
         "best-checkpoint-metric": "nll_loss",  # the log of the validation perplexity
         "save-interval-updates": recipe.checkpoint_every,
         "validate-interval-updates": recipe.checkpoint_every,
@@ -60,10 +63,9 @@ def fairseq_arguments(run: Run, hardware: Hardware) -> list[str]:
         "no-epoch-checkpoints": True,
         "keep-interval-updates": 1,
     }
-    flags = (
-        f"--{name}" if value is True else f"--{name}={value}" for name, value in options.items() if value is not False
-    )
-    return [":".join(map(str, run.shards)), *flags]
+    given = {name: value for name, value in options.items() if value is not False}
+    flags = [f"--{name}" if value is True else f"--{name}={value}" for name, value in given.items()]
+    return [":".join(map(str, setup.shards)), *flags]
 
 
 def _stack(name: str, architecture: Architecture, layers: int) -> dict[str, object]:
@@ -95,7 +97,7 @@ def _language_model(architecture: Architecture) -> dict[str, object]:
     return {
         "task": "language_modeling",
         "arch": "transformer_lm",
-        "sample-break-mode": "eos",  # one stored example a sample, whatever it holds
+        "sample-break-mode": "eos",  # each stored example is one sample, even if it holds several sentences
         "tokens-per-sample": architecture.max_positions,
         "decoder-input-dim": architecture.width,
         "decoder-output-dim": architecture.width,

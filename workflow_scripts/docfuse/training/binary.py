@@ -30,7 +30,10 @@ def examples(
     limit: int,
     window: Window | None = None,
 ) -> Iterator[Example]:
-    """One example a sentence, with its context (section 6.2). Context that exceeds `limit` ids goes, oldest first."""
+    """Yield one example for each sentence, together with its `context` earlier sentences (section 6.2).
+
+    If an example exceeds `limit` ids, its oldest sentences are dropped until it fits.
+    """
     symbols, pack, room = packer.vocabulary.symbols, packer.sentence, limit * packer.id_bytes
     end = packer.ids([symbols.eos])
     # An LM ends every sentence with one symbol, so that its probability can be fused with the TM's.
@@ -38,6 +41,7 @@ def examples(
     for document in documents:
         columns = [[pack(segment[side], side != sides[-1]) for segment in document] for side in sides]
         for last in range(len(document)):
+            # Try the longest window first, and stop at the first that fits.
             for first in range(max(0, last - context), last + 1):
                 parts = [column[first : last + 1] for column in columns]
                 if window:

@@ -1,4 +1,4 @@
-"""fairseq's checkpoints. Only for the workflow's own: loading one runs its pickles."""
+"""Reading and repairing fairseq's checkpoints. Loading one runs its pickles, so use this only on the workflow's own."""
 
 import shutil
 from pathlib import Path
@@ -20,13 +20,18 @@ def updates_of(checkpoint: dict[str, Any]) -> int:
 
 
 def copy_atomically(source: str | Path, destination: str | Path, overwrite: bool = True) -> bool:
+    """A replacement for fairseq's `PathManager.copy`, with its signature, that never leaves half a file."""
     with atomic(Path(destination)) as draft:
         shutil.copyfile(source, draft)
     return True
 
 
 def prepare_to_resume(folder: Path, split: tuple[int, int, int], name: str) -> int:
-    """Make the last checkpoint fit this attempt's `Hardware.split`, mend what a purge took, and give its updates."""
+    """Prepare the checkpoints for another attempt, and return the number of updates that are done.
+
+    If a purge of scratch took the best or the last checkpoint, the other one replaces it. If this attempt divides the
+    batch in another way (`Hardware.split`), the current shard starts again.
+    """
     best, last = folder / BEST, folder / LAST
     for path in (best, last):
         remove_drafts(path)
@@ -38,7 +43,7 @@ def prepare_to_resume(folder: Path, split: tuple[int, int, int], name: str) -> i
     config, state = checkpoint["cfg"], checkpoint["extra_state"]
     processes = config["distributed_training"]["distributed_world_size"]
     if split != (processes, config["optimization"]["update_freq"][0], config["dataset"]["max_tokens"]):
-        state["train_iterator"]["iterations_in_epoch"] = 0  # it counts batches of another size, so this shard restarts
+        state["train_iterator"]["iterations_in_epoch"] = 0  # this position was counted in batches of another size
         _save(checkpoint, last)
     if not best.exists():
         print(f"{name}: warning: its best checkpoint is gone, so the best from now on is kept", flush=True)

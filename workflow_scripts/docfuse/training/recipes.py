@@ -12,7 +12,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 
 LM_DEFAULTS: dict[str, Any] = {"pre_norm": True, "batch": 90_000}
 _SIZED_KEYS = ("layers", "width", "feed_forward", "heads", "batch", "learning_rate", "warmup", "checkpoint_every")
-_SIZES = {  # below so many sentences
+_SIZES = {  # the values of _SIZED_KEYS for a corpus with fewer than this many sentences
     50_000: (2, 128, 256, 4, 2048, 4e-3, 200, 200),
     500_000: (3, 256, 1024, 4, 4096, 2e-3, 500, 500),
     5_000_000: (4, 384, 1536, 6, 16_000, 1e-3, 2000, 1000),
@@ -21,7 +21,7 @@ _SIZES = {  # below so many sentences
 
 
 class Recipe(Grown):
-    """A transformer and its training: by default 'base', trained as the paper's high-resource TMs."""
+    """A transformer's shape and its training. The default is 'base', trained as the paper's high-resource TMs."""
 
     layers: PositiveInt = 6
     width: PositiveInt = 512
@@ -31,23 +31,23 @@ class Recipe(Grown):
     tied: Tying = "all"
     updates: PositiveInt = 300_000
     batch: PositiveInt = 22_000
-    """Subwords an update, whatever the number of GPUs."""
+    """The number of subwords in one update, whatever the number of GPUs."""
     learning_rate: PositiveFloat = 7e-4
     warmup: NonNegativeInt = 4000
     linear_decay: bool = False
-    """Let the rate fall to zero at the last update, instead of with the inverse square root."""
+    """Let the learning rate fall linearly to zero at the last update, instead of with the inverse square root."""
     dropout: Share = 0.1
     label_smoothing: Share = 0.1
     weight_decay: NonNegativeFloat = 0.0
     clip_norm: NonNegativeFloat = 0.0
     checkpoint_every: PositiveInt = 1000
-    """Updates between validations; a killed job loses no more."""
+    """The number of updates between validations and checkpoints. A killed job loses at most this many."""
     patience: PositiveInt | None = None
-    """Stop after so many validations without a new best."""
+    """Stop training after this many validations without a new best."""
     sized: bool = False
-    """For an LM: its shape and schedule follow the corpus's size."""
+    """For an LM: choose the model's shape and its schedule by the size of the corpus."""
     kept: list[str] = []
-    """The keys that `sized` leaves alone: by default those that the config sets."""
+    """The keys that `sized` does not change. By default they are those that the config sets."""
 
     unsaid_if_default = ("patience", "sized", "kept")
 
@@ -61,16 +61,17 @@ class Recipe(Grown):
 
     @property
     def max_positions(self) -> int:
-        """The longest training example: it must fit in a batch."""
+        """The most subwords in one training example, which must fit in a batch."""
         return min(1024, self.batch)
 
     def for_corpus(self, sentences: int) -> "Recipe":
+        """Return the recipe for a corpus of this many sentences, which differs only if the recipe is `sized`."""
         if not self.sized:
             return self
         row = next(values for most, values in _SIZES.items() if sentences < most)
         sizes = {**dict(zip(_SIZED_KEYS, row, strict=True)), "patience": 4}
         if {"width", "heads"}.intersection(self.kept):
-            del sizes["width"], sizes["heads"]  # they must suit each other
+            del sizes["width"], sizes["heads"]  # the width must stay a multiple of the heads
         return self.model_copy(update={key: value for key, value in sizes.items() if key not in self.kept})
 
     def architecture(self, translates: bool) -> Architecture:
@@ -87,10 +88,10 @@ class Recipe(Grown):
 
 
 class Fitting(Record):
-    """Adam on a few parameters while the models stay frozen."""
+    """The settings of Adam for fitting a few parameters while the models stay frozen."""
 
     updates: PositiveInt = 1000
     batch: PositiveInt = 4096
-    """Subwords an update."""
+    """The number of subwords in one update."""
     learning_rate: PositiveFloat = 0.01
-    """Falls linearly to zero."""
+    """The learning rate at the first update. It falls linearly to zero."""

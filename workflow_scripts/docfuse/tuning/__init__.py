@@ -1,1 +1,1 @@
-"""Choosing and fitting: grid search, learned scales, the merging module, mini self-attention."""
+"""Choosing scales by grid search, and fitting learned scales, the merging module and mini self-attention."""

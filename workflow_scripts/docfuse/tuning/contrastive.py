@@ -14,6 +14,7 @@ from docfuse.testsets.passages import Passage
 
 
 def accuracies(models: Ensemble, points: Sequence[Point], items: Sequence[Passage]) -> list[float]:
+    """Return the contrastive accuracy on the `items` at each point of static scales."""
     groups = [versions(models, item) for item in items]
     scores = variant_scores(System(models, Static(*points)), [e for group in groups for e in group], range(len(points)))
     spans, labels = list(pairwise(accumulate(map(len, groups), initial=0))), [item.labels for item in items]

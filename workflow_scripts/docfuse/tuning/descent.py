@@ -1,4 +1,4 @@
-"""Gradient descent on a few parameters beside frozen models."""
+"""Gradient descent on a few parameters while the models stay frozen."""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -12,7 +12,8 @@ from docfuse.search.system import System
 from docfuse.training.recipes import Fitting
 from docfuse.tuning.descent import descend
 
-_MOST_SENTENCES = 15_000  # their states are held twice over: 5 GB for three base models at 25 subwords each
+# The states of this many sentences are briefly held twice: 5 GB for three base models at 25 subwords a sentence.
+_MOST_SENTENCES = 15_000
 
 
 def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> list[float]:
@@ -23,7 +24,7 @@ def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> l
     with torch.no_grad():
         for batch in forcing_batches(system.models, sample(examples, _MOST_SENTENCES, seed=1)):
             predictions, tokens, real = force(system.models, batch)
-            real = real & system.barred[tokens].isfinite()  # not a foreign vocabulary's unknown symbol
+            real = real & system.barred[tokens].isfinite()  # leaves out a foreign vocabulary's unknown symbol
             subwords.append(tokens[real])
             for role, prediction in predictions.items():
                 parts[role].append(prediction.hidden[real])

@@ -23,7 +23,10 @@ _VALIDATIONS = 5
 
 
 def untrained_estimate(tm: Model) -> Model:
-    """The TM's decoder as an LM, with a new self-attention for each cross-attention; only those can learn."""
+    """Return the TM's decoder as an LM, with a new self-attention in place of each cross-attention.
+
+    Only the new modules are trainable.
+    """
     old = tm.manifest.architecture
     tied = "none" if old.tied == "none" else "output"
     architecture = old.model_copy(update={"encoder_layers": 0, "mini_self_attention": True, "tied": tied})
@@ -36,7 +39,10 @@ def untrained_estimate(tm: Model) -> Model:
 
 
 def train_estimate(tm: Model, text: Sequence[str], valid: Sequence[str], fitting: Fitting, training: Training) -> Model:
-    """Train on target sentences, with `training`'s seed and smoothing, and keep the best validated weights."""
+    """Train the estimate on target sentences, and return it with the weights of its best validation.
+
+    `training` gives the seed and the label smoothing.
+    """
     model = untrained_estimate(tm)
     network, smoothing = model.network, training.label_smoothing
     positions = model.manifest.architecture.max_positions

@@ -1,4 +1,4 @@
-"""Racing: which sentences each round scores, and which points go on to the next."""
+"""Racing, a cheaper grid search: each round scores the remaining points on more sentences, and drops the worst."""
 
 import random
 from collections.abc import Sequence
@@ -11,17 +11,19 @@ from docfuse.metrics.overlap import bleu_of
 from docfuse.search.settings import RACING_ROUNDS, Point
 from docfuse.tuning.sheet import Sample
 
-_LEAST_SENTENCES = 24  # in the first round, and so many more in each later one
-_FIRST_BEAM = 2  # most points of a full grid write junk up to the length limit, which a narrow beam shows as well
-_CLEARLY = 3.0  # standard errors behind the leader
+_LEAST_SENTENCES = 24  # the first round scores at least this many, and each later round at least this many more
+_FIRST_BEAM = 2  # most points of a full grid write junk up to the length limit, and a narrow beam reveals that too
+_CLEARLY = 3.0  # a point this many standard errors behind the leader is dropped
 
 
 @dataclass(frozen=True)
 class Round:
+    """One round of a race: the sentences that are translated, and the beam size for them."""
+
     sample: Sample
     beam: int
     most: int
-    """Of the points that take part."""
+    """The most points that take part in the round."""
 
     @property
     def sentences(self) -> int:
@@ -29,7 +31,10 @@ class Round:
 
 
 def rounds(lengths: Sequence[int], points: int, beam: int, seed: int) -> list[Round]:
-    """Each scores the start of one seeded order of the documents, and the last ones score them all."""
+    """Plan the rounds for documents of these `lengths`.
+
+    The documents are shuffled once. Each round scores a longer start of that order, and the last rounds score it all.
+    """
     order = random.Random(seed).sample(range(len(lengths)), len(lengths))
     found: list[Round] = []
     for number, (share, most) in enumerate(RACING_ROUNDS):
@@ -37,7 +42,8 @@ def rounds(lengths: Sequence[int], points: int, beam: int, seed: int) -> list[Ro
         sample, missing = [], wanted
         for document in order:
             if missing > 0:
-                # A document that is cut is decoded again when it grows, so only one that is far too long is.
+                # A document that is cut must be decoded again in a later round, so it is cut only if it is far too
+                # long.
                 whole = lengths[document] - missing <= wanted // 2
                 sample.append((document, lengths[document] if whole else missing))
                 missing -= lengths[document]
@@ -46,10 +52,11 @@ def rounds(lengths: Sequence[int], points: int, beam: int, seed: int) -> list[Ro
 
 
 def survivors(statistics: Array, most: int) -> list[int]:
-    """Of points with statistics [points, sentences, 10], the `most` best that are not clearly behind the leader.
+    """Return the points that go on: at most `most` of the best, and none that is clearly behind the leader.
 
-    Points that tie wrote the same, and often fail together. So they take at most half of the places while there are
-    others, and those that go on are spread through the grid.
+    `statistics` [points, sentences, 10] are BLEU's. Points that tie usually wrote the same translations, and often fail
+    together later. So they take at most half of the places while there are others, and those that go on are spread
+    evenly through the grid.
     """
     bleu = np.array([bleu_of(totals) for totals in statistics.sum(axis=1)])
     leader = int(bleu.argmax())
@@ -65,22 +72,29 @@ def survivors(statistics: Array, most: int) -> list[int]:
 
 
 def _spread(points: list[int], most: int) -> list[int]:
+    """Choose at most `most` of the points, evenly spaced."""
     count = min(most, len(points))
     return [points[(2 * place + 1) * len(points) // (2 * count)] for place in range(count)]
 
 
 def neighbours(points: Sequence[Point], centre: int) -> list[int]:
-    """The points within one step of it on every axis. A small sample can drop the best, but seldom all near it."""
+    """Return the points within one grid step of `centre` on every axis.
+
+    A small sample can drop the best point, but seldom all the points near it.
+    """
     steps = np.stack([np.unique(axis, return_inverse=True)[1] for axis in zip(*points, strict=True)], axis=1)
     return np.flatnonzero(abs(steps - steps[centre]).max(axis=1) <= 1).tolist()
 
 
 def _contributions(statistics: Array, bleu: Array) -> Array:
-    """Each sentence's part [points, sentences] in its point's BLEU, to first order."""
+    """Return each sentence's contribution [points, sentences] to its point's BLEU, to first order.
+
+    The 10 statistics are the hypothesis length, the reference length, 4 counts of matching n-grams and 4 of all
+    n-grams.
+    """
     totals = statistics.sum(axis=1).clip(min=1)
     length, reference = totals[:, :1], totals[:, 1:2]
     short = length < reference
-    gradient = np.hstack(
-        [short * reference / length**2, short * -1 / length, 0.25 / totals[:, 2:6], -0.25 / totals[:, 6:]]
-    )
+    brevity = [short * reference / length**2, short * -1 / length]
+    gradient = np.hstack([*brevity, 0.25 / totals[:, 2:6], -0.25 / totals[:, 6:]])  # of log BLEU
     return bleu[:, None] * np.einsum("psk,pk->ps", statistics, gradient)

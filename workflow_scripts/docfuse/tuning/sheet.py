@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from docfuse.files import atomic, fingerprint
 
 Sample = Sequence[tuple[int, int]]
-"""Documents by number, each with how many of its first sentences count."""
+"""Pairs of a document's number and how many of its first sentences are scored."""
 Array = NDArray[np.int32]
 
 
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    """What was decoded in one go."""
+    """The statistics of entries that were decoded together, and the time that this took."""
 
     entries: Sequence[Entry]
     statistics: Array  # [sentences of all entries in turn, 10]
@@ -53,7 +53,11 @@ class Block:
 
 
 class Sheet:
-    """A sentence's translation does not depend on later ones, so a document's statistics also hold for its start."""
+    """All statistics so far, by beam size, document and point.
+
+    A sentence's translation does not depend on later sentences, so an entry also covers any shorter start of its
+    document.
+    """
 
     def __init__(self) -> None:
         self._statistics: dict[tuple[int, int, int], Array] = {}
@@ -63,20 +67,22 @@ class Sheet:
         self.seconds += block.seconds
         for entry, end in zip(block.entries, accumulate(entry.sentences for entry in block.entries), strict=True):
             if entry not in self:
-                self._statistics[entry.beam, entry.document, entry.point] = block.statistics[
-                    end - entry.sentences : end
-                ]
+                start = end - entry.sentences
+                self._statistics[entry.beam, entry.document, entry.point] = block.statistics[start:end]
 
     def __contains__(self, entry: Entry) -> bool:
         return len(self._statistics.get((entry.beam, entry.document, entry.point), ())) >= entry.sentences
 
     def statistics(self, beam: int, sample: Sample, point: int) -> Array:
-        """[sentences, 10]."""
+        """Return one point's statistics [sentences, 10] on the sample."""
         return np.concatenate([self._statistics[beam, document, point][:size] for document, size in sample])
 
 
 class Journal:
-    """Blocks in a folder whose name stands for everything that they depend on."""
+    """Finished blocks on disk, from which an interrupted grid search resumes.
+
+    The caller names the folder after everything that the blocks depend on.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -87,8 +93,8 @@ class Journal:
             try:
                 found.append(Block.load(path))
             except (EOFError, KeyError, RuntimeError, TokenError, ValueError, zipfile.BadZipFile, zlib.error):
-                path.unlink(missing_ok=True)  # a damaged block is only decoded again
-            except OSError:  # or one that cannot be read just now
+                path.unlink(missing_ok=True)  # a damaged block is deleted, and will be decoded again
+            except OSError:  # a block that cannot be read just now is kept, but also decoded again
                 continue
         return found
 

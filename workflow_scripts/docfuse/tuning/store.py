@@ -10,6 +10,7 @@ from docfuse.tuning.grid import Trial
 
 
 def write_scales(folder: Path, scales: Scales, models: Ensemble) -> None:
+    """Write the scales file, which also records the kinds of model and the vocabulary that the scales are for."""
     if isinstance(scales, CustomScales):
         # With a copy of the user's rule, the folder stays whole when the original moves or changes.
         shutil.copyfile(scales.file, folder / "rule.py")
@@ -19,4 +20,5 @@ def write_scales(folder: Path, scales: Scales, models: Ensemble) -> None:
 
 
 def write_trials(folder: Path, trials: list[Trial]) -> None:
+    """Write every point that a grid search tried, with its score."""
     write_json(folder / TRIALS, [{**vars(trial), "scales": trial.scales.model_dump(mode="json")} for trial in trials])

@@ -1,4 +1,4 @@
-"""A user's own fairseq translation model as a model folder. It needs no fairseq, and runs nothing from the file."""
+"""Converts a user's fairseq translation model to a model folder, without fairseq and without running its pickles."""
 
 import argparse
 import pickle
@@ -27,7 +27,7 @@ _UNSUPPORTED = ("no_scale_embedding", "no_token_positional_embeddings", "cross_s
 
 
 class _Inert(dict):
-    """Stands for any class or function that a checkpoint names and we have no need of."""
+    """A harmless stand-in for every class or function that a checkpoint names and that the import does not need."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None: ...
 
@@ -39,6 +39,8 @@ class _Inert(dict):
 
 
 class _Unpickler(pickle.Unpickler):
+    """Builds tensors and plain containers only, so that a checkpoint cannot run code."""
+
     def find_class(self, module: str, name: str) -> Any:
         known = {
             ("argparse", "Namespace"): argparse.Namespace,
@@ -49,7 +51,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def _load(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """The weights, and the model's settings."""
+    """Return the checkpoint's weights and its model's settings."""
     reader = SimpleNamespace(__name__="inert", Unpickler=_Unpickler, load=lambda *a, **k: _Unpickler(*a, **k).load())
     try:
         checkpoint = torch.load(path, map_location="cpu", pickle_module=reader, weights_only=False)
@@ -62,21 +64,23 @@ def _load(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
 
 
 def _architecture(path: Path, state: dict[str, Tensor], settings: dict[str, Any]) -> Architecture:
+    """Read the architecture from the settings and weights, and refuse anything but the plain transformer."""
+
     def both(name: str) -> Any:
+        """Return a setting that the encoder and the decoder must share."""
         values = [settings.get(f"{side}_{name}", settings.get(side, {}).get(name)) for side in ("encoder", "decoder")]
         if values[0] is None or values[0] != values[1]:
             raise UserError(f"{path} must be a `transformer` whose encoder and decoder have the same {name}")
         return values[0]
 
     sizes = {"width": both("embed_dim"), "heads": both("attention_heads"), "feed_forward": both("ffn_embed_dim")}
-    sizes |= {
-        f"{s}_layers": sum(n.startswith(s) and n.endswith("fc1.bias") for n in state) for s in ("encoder", "decoder")
-    }
-    sizes |= {"max_positions": min(settings.get(f"max_{side}_positions") or 1024 for side in ("source", "target"))}
+    for side in ("encoder", "decoder"):
+        sizes[f"{side}_layers"] = sum(name.startswith(side) and name.endswith("fc1.bias") for name in state)
+    sizes["max_positions"] = min(settings.get(f"max_{side}_positions") or 1024 for side in ("source", "target"))
     activation = settings.get("activation_fn", "relu")
-    unsupported = [name for name in _UNSUPPORTED if settings.get(name)] + [activation] * (
-        activation not in ("relu", "gelu")
-    )
+    unsupported = [name for name in _UNSUPPORTED if settings.get(name)]
+    if activation not in ("relu", "gelu"):
+        unsupported.append(activation)
     if not unsupported:
         architecture = Architecture(
             **sizes, pre_norm=both("normalize_before"), activation=activation, tied="none", output_bias=True
@@ -89,6 +93,7 @@ def _architecture(path: Path, state: dict[str, Tensor], settings: dict[str, Any]
 
 
 def _pieces(path: Path, rows: int) -> list[str]:
+    """Return the subwords of a fairseq dictionary by id, checked against the embedding's number of `rows`."""
     pieces = [*_SPECIAL, *(line.removesuffix(" #fairseq:overwrite").rpartition(" ")[0] for line in read_lines(path))]
     if len(pieces) != rows:
         raise UserError(f"{path} gives {len(pieces)} subwords but the model has {rows}; name its own dictionary")
@@ -96,6 +101,7 @@ def _pieces(path: Path, rows: int) -> list[str]:
 
 
 def _subwords(path: Path, pieces: list[str]) -> bytes:
+    """Return the bytes of a SentencePiece model, after checking that it knows most of the dictionary's `pieces`."""
     try:
         processor = SentencePieceProcessor(model_proto=(model := path.read_bytes()))
     except RuntimeError as error:
@@ -106,12 +112,14 @@ def _subwords(path: Path, pieces: list[str]) -> bytes:
 
 
 def import_fairseq(given: FairseqModel, languages: tuple[str, str], folder: Path) -> None:
+    """Write the checkpoint as a model folder with one joint vocabulary."""
     state, settings = _load(given.fairseq)
     architecture = _architecture(given.fairseq, state, settings)
     state.setdefault("decoder.output_projection.weight", state["decoder.embed_tokens.weight"])
     weights = convert_weights(state, architecture)
     target = _pieces(given.dictionary, len(weights["embedding"]))
     source = _pieces(given.source_dictionary or given.dictionary, len(weights["source_embedding"]))
+    # Subwords that only the source dictionary has come last, and are barred from translations.
     pieces = [*target, *sorted(set(source) - set(target))]
     barred = [n for n, piece in enumerate(pieces) if n < len(_SPECIAL) or n >= len(target) or "madeupword" in piece]
     table = foreign_table(pieces, Foreign(library="sentencepiece", end=2, unknown=3, barred=barred))
@@ -120,9 +128,8 @@ def import_fairseq(given: FairseqModel, languages: tuple[str, str], folder: Path
 
     rows = {piece: index for index, piece in enumerate(source)}
     weights["source_embedding"] = weights["source_embedding"][[rows.get(piece, 3) for piece in pieces]]
-    weights |= {
-        name: reordered(weights[name], vocabulary) for name in ("embedding", "source_embedding", "output_weight")
-    }
+    for name in ("embedding", "source_embedding", "output_weight"):
+        weights[name] = reordered(weights[name], vocabulary)
     weights["output_bias"] = output_bias(torch.zeros(len(target)), vocabulary)
     manifest = Manifest(
         source_language=languages[0],

@@ -1,4 +1,4 @@
-"""From a fairseq checkpoint's weights to a model folder's."""
+"""Renames and stacks a fairseq checkpoint's weights into those of our transformer."""
 
 from collections.abc import Iterator, Mapping
 
@@ -7,18 +7,17 @@ from torch import Tensor
 
 from docfuse.models.manifest import Architecture
 
+# For each module of our layers, the fairseq modules that it is made from. Projections that read the same input are
+# stacked, so that they take one matrix product.
 _LAYER_NAMES = {
-    "self_attn.out_proj": "self_attention.output",
-    "self_attn_layer_norm": "self_attention_norm",
-    "encoder_attn.q_proj": "cross_attention.query",
-    "encoder_attn.out_proj": "cross_attention.output",
-    "encoder_attn_layer_norm": "cross_attention_norm",
-    "fc1": "expand",
-    "fc2": "contract",
-    "final_layer_norm": "feed_forward_norm",
-}
-# Projections of one input become one matrix product.
-_FUSED = {
+    "self_attention.output": ["self_attn.out_proj"],
+    "self_attention_norm": ["self_attn_layer_norm"],
+    "cross_attention.query": ["encoder_attn.q_proj"],
+    "cross_attention.output": ["encoder_attn.out_proj"],
+    "cross_attention_norm": ["encoder_attn_layer_norm"],
+    "expand": ["fc1"],
+    "contract": ["fc2"],
+    "feed_forward_norm": ["final_layer_norm"],
     "self_attention.query_key_value": [f"self_attn.{part}_proj" for part in "qkv"],
     "cross_attention.key_value": [f"encoder_attn.{part}_proj" for part in "kv"],
 }
@@ -30,7 +29,10 @@ def convert_weights(state: Mapping[str, Tensor], architecture: Architecture) -> 
 
 
 def fairseq_names(architecture: Architecture) -> dict[str, list[str]]:
-    """For each of our weights, those of fairseq's that it stacks. Tied matrices are stored once, as `embedding`."""
+    """Map each of our weights to the fairseq weights that are stacked to make it.
+
+    Tied matrices are stored once, as `embedding`.
+    """
     names = {"embedding": ["decoder.embed_tokens.weight"]}
     if architecture.tied == "none":
         names["output_weight"] = ["decoder.output_projection.weight"]
@@ -47,6 +49,7 @@ def fairseq_names(architecture: Architecture) -> dict[str, list[str]]:
 
 
 def _layer(prefix: str, kind: str, crosses: bool) -> Iterator[tuple[str, list[str]]]:
-    for ours, parts in {**{ours: [theirs] for theirs, ours in _LAYER_NAMES.items()}, **_FUSED}.items():
+    """Yield one layer's part of `fairseq_names`. `kind` is weight or bias; `crosses` adds the cross-attention."""
+    for ours, parts in _LAYER_NAMES.items():
         if crosses or not ours.startswith("cross_attention"):
             yield f"{prefix}.{ours}.{kind}", [f"{prefix}.{part}.{kind}" for part in parts]

@@ -1,7 +1,7 @@
-"""A Hugging Face causal LM on our cache: rows without padding, which share their prefixes. Shapes: see `models.cache`.
+"""Runs a Hugging Face causal LM on our cache, where rows need no padding and share their prefixes.
 
-transformers lets a model's attention be replaced. Ours gets each layer's queries, keys and values, with their
-positions already applied.
+transformers lets a model's attention be replaced. Ours gets each layer's queries, keys and values, with their positions
+already applied. Shapes: see `models.native.cache`.
 """
 
 from collections.abc import Iterator
@@ -26,14 +26,19 @@ _ATTENTION = "docfuse"
 
 @dataclass
 class _Pass:
+    """What our attention needs during one forward pass. Each layer takes the next of the `stores`."""
+
     slots: Tensor
     past: Sight
-    """With each row once for each query head that shares a key head."""
+    """The slots that each row attends to. A row appears once for each query head that shares a key head."""
     stores: Iterator[Tensor]
 
 
 def _attention(module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, **options: Any) -> Any:
-    """Queries [1, H, N, D/H], and keys and values with perhaps fewer heads, to [1, N, H, D/H]."""
+    """Attend from queries [1, H, N, D/H] to the cache, and return [1, N, H, D/H].
+
+    Keys and values may have fewer heads than the queries.
+    """
     (_, heads, rows, size), shared = query.shape, key.size(1)
     reading: _Pass = options["docfuse_pass"]
     store = next(reading.stores)
@@ -48,12 +53,16 @@ AttentionInterface.register(_ATTENTION, _attention)
 
 
 class CausalNetwork(Network):
-    """Each sentence is a line: our end symbol is read as a line break, and predicted as that or the text's end."""
+    """A causal LM with our attention in place of its own.
+
+    Each sentence is a line. The LM reads our end symbol as a line break, and predicts it with the summed probability of
+    a line break and the text's end.
+    """
 
     def __init__(self, module: Any, tokenizer: Any, vocabulary: Vocabulary) -> None:
-        probe = torch.tensor(
-            [tokenizer("A short text, to see that all is as we think.").input_ids], device=module.device
-        )
+        # The model's own scores for a probe are taken before its attention is replaced, for `_check`.
+        text = "A short text, to see that all is as we think."
+        probe = torch.tensor([tokenizer(text).input_ids], device=module.device)
         expected = module(probe).logits[0].float().log_softmax(dim=-1)
         super().__init__(module, vocabulary)
         config, self.symbols = module.config.get_text_config(), vocabulary.symbols
@@ -74,7 +83,10 @@ class CausalNetwork(Network):
             raise UserError(f"{kind} is not supported; LMs built like Llama or GPT-2 are") from error
 
     def _check(self, tokens: Tensor, expected: Tensor) -> None:
-        """A token at a time, so that state outside the attention would show."""
+        """Raise ValueError unless the model still gives its own `expected` scores with our attention.
+
+        The last token runs in a pass of its own, which exposes any state that the model keeps outside its attention.
+        """
         engine, slots = CausalEngine(self, "fp32"), torch.arange(len(tokens), device=self.device)
         caches, past = engine.caches(), Sight.of_runs(slots[:0], [])
         slots = caches[0].take(len(tokens), past)
@@ -89,6 +101,8 @@ class CausalNetwork(Network):
 
 
 class CausalEngine:
+    """The counterpart of `native.engine.Engine` for a Hugging Face causal LM."""
+
     def __init__(self, network: CausalNetwork, precision: str) -> None:
         self.network, self.precision, self.device = network, precision, network.device
         self.output: Linear = network.output(precision)
@@ -105,6 +119,7 @@ class CausalEngine:
         return found.logits[0].float().contiguous()
 
     def logits(self, hidden: Tensor) -> Tensor:
+        """Return the logits [..., V], with the line break's probability moved to the end symbol."""
         logits, eos = self.output.over(hidden), self.network.symbols.eos
         if (line_break := self.network.line_break) is not None:
             logits[..., eos] = torch.logaddexp(logits[..., eos], logits[..., line_break])
@@ -112,7 +127,7 @@ class CausalEngine:
         return logits
 
     def logits_of(self, hidden: Tensor, tokens: Tensor) -> Tensor:
-        """The same [N] for one token each."""
+        """Return the logit [N] of one token for each state, without computing those of the whole vocabulary."""
         network = self.network
 
         def of(ids: Tensor) -> Tensor:

@@ -16,33 +16,44 @@ _TAG = re.compile(r"__(\w{2,3})__|([a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2})|>>(
 
 
 def framing_of(name: str, config: Any, tokenizer: Any, vocabulary: Vocabulary, usage: Usage) -> Framing:
+    """Return the ids that this model expects around each source sentence and before its output."""
     start = config.decoder_start_token_id
-    target = [(tokenizer.eos_token_id if start is None else start) + OFFSET]
+    before_target = [(tokenizer.eos_token_id if start is None else start) + OFFSET]
     prefix = _t5_prefix(name, config, usage) if usage.prefix is None and "t5" in config.model_type else usage.prefix
-    source, end = vocabulary.encode_source(prefix or ""), [vocabulary.symbols.eos]
-    matches = ((index, _TAG.fullmatch(piece)) for index, piece in enumerate(vocabulary.table.pieces))
-    tags = {match[match.lastindex or 0]: index for index, match in matches if match}
-    if config.model_type == "marian" and tags:
-        source.insert(0, _tag(name, tags, "target", usage.target_language))
-    elif tags and hasattr(tokenizer, "src_lang"):
-        reads = _tag(name, tags, "source", usage.source_language)
-        writes = _tag(name, tags, "target", usage.target_language)
-        target = [writes] if target[0] in tags.values() else [*target, writes]  # mBART may start with a tag
+    before_source, after_source = vocabulary.encode_source(prefix or ""), [vocabulary.symbols.eos]
+    tags = _language_tags(vocabulary)
+    if config.model_type == "marian" and tags:  # a multilingual Marian model reads the target's tag in its source
+        before_source.insert(0, _tag(name, tags, "target", usage.target_language))
+    elif tags and hasattr(tokenizer, "src_lang"):  # M2M100, NLLB and mBART have a tag on each side
+        source_tag = _tag(name, tags, "source", usage.source_language)
+        target_tag = _tag(name, tags, "target", usage.target_language)
+        # mBART's decoder may start with a tag, which the target's tag then replaces.
+        before_target = [target_tag] if before_target[0] in tags.values() else [*before_target, target_tag]
+        # A probe shows whether the tokenizer puts the source's tag first, or after the end symbol.
         if tokenizer("a").input_ids[-1] == tokenizer.eos_token_id:
-            source.insert(0, reads)
+            before_source.insert(0, source_tag)
         else:
-            end.append(reads)
-    elif (first := tokenizer("a").input_ids[0]) == tokenizer.bos_token_id:
-        source.insert(0, first + OFFSET)
-        target += [first + OFFSET] * (target != [first + OFFSET])  # BART's labels begin with it too
-    return Framing(before_source=source, after_source=end, before_target=target)
+            after_source.append(source_tag)
+    elif (first := tokenizer("a").input_ids[0]) == tokenizer.bos_token_id:  # BART begins both sides with <s>
+        before_source.insert(0, first + OFFSET)
+        if before_target != [first + OFFSET]:
+            before_target.append(first + OFFSET)
+    return Framing(before_source=before_source, after_source=after_source, before_target=before_target)
+
+
+def _language_tags(vocabulary: Vocabulary) -> dict[str, int]:
+    """Return the id of each language tag in the vocabulary, by its language code."""
+    matches = enumerate(map(_TAG.fullmatch, vocabulary.table.pieces))
+    return {match[match.lastindex or 0]: index for index, match in matches if match}
 
 
 def _ask(what: str) -> str:
+    """Tell the user how to give the setting `what`."""
     return f"give --{what.replace('_', '-')} (in a config, the model's `{what}`)"
 
 
 def _tag(name: str, tags: dict[str, int], side: str, language: str | None) -> int:
+    """Return the id of a language's tag. A model with only one tag needs no language to be named."""
     if len(tags) == 1:
         return next(iter(tags.values()))
     if language not in tags:
@@ -54,7 +65,7 @@ def _tag(name: str, tags: dict[str, int], side: str, language: str | None) -> in
 
 
 def _t5_prefix(name: str, config: Any, usage: Usage) -> str:
-    """That of the model's first translation task that fits the languages."""
+    """Return the prefix of the first translation task in T5's config that fits the languages."""
     fitting = [
         settings["prefix"]
         for task, settings in (getattr(config, "task_specific_params", None) or {}).items()
@@ -63,9 +74,8 @@ def _t5_prefix(name: str, config: Any, usage: Usage) -> str:
         and usage.target_language in (None, pair[2])
     ]
     if not fitting:
-        raise UserError(
-            f"{name} lists no prefix for these languages; {_ask('prefix')}, or an empty one if it needs none"
-        )
+        remedy = f"{_ask('prefix')}, or an empty one if it needs none"
+        raise UserError(f"{name} lists no prefix for these languages; {remedy}")
     if len(fitting) > 1:
         logger.warning("%s gets the prefix '%s'; --target-language chooses another", name, fitting[0].strip())
     return fitting[0]

@@ -14,14 +14,18 @@ from docfuse.subwords.foreign import foreign_table, foreign_vocabulary
 from docfuse.subwords.vocabulary import Foreign, Vocabulary
 
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
-_LINE_BREAK = re.compile("[\n\rĊč]|^<0x0[AD]>$")  # also as byte-level BPE and as byte fallback spell them
+# A piece that holds a line break, also in the spellings of byte-level BPE and of byte fallback.
+_LINE_BREAK = re.compile("[\n\rĊč]|^<0x0[AD]>$")
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
 def files_of(location: Path) -> Path:
-    """A folder as it is, or a model's name downloaded. Older models have their weights only in torch's format."""
+    """Return the folder with the model's files, which is downloaded if `location` is a name on the hub.
+
+    Weights in torch's format are fetched only where there are no safetensors, as for older models.
+    """
     if location.exists():
         return location
     try:
@@ -29,7 +33,7 @@ def files_of(location: Path) -> Path:
             folder = Path(snapshot_download(str(location), allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 break
-    except Exception as error:  # whichever HTTP library the hub's client uses has its own
+    except Exception as error:  # the kinds of error depend on which HTTP library the hub's client uses
         raise UserError(
             f"{location} is no folder, and no model that Hugging Face gives us ({type(error).__name__}); check the "
             "name and the network, and for a gated model set HF_TOKEN"
@@ -39,6 +43,7 @@ def files_of(location: Path) -> Path:
 
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:
+    """Turn any failure to load from `folder` into one message for the user."""
     try:
         yield
     except Exception as error:  # transformers, tokenizers and safetensors raise many kinds
@@ -47,7 +52,7 @@ def reading(folder: Path) -> Iterator[None]:
 
 
 def read_settings(folder: Path) -> tuple[Any, Any]:
-    """The model's config and its tokenizer."""
+    """Return the model's config and its tokenizer."""
     with reading(folder):
         kinds = transformers.AutoConfig, transformers.AutoTokenizer
         config, tokenizer = (kind.from_pretrained(folder, trust_remote_code=False) for kind in kinds)
@@ -55,13 +60,17 @@ def read_settings(folder: Path) -> tuple[Any, Any]:
 
 
 def positions_of(config: Any, usual: int) -> int:
-    """Our attention has no sliding window, so a model that has one reads no more than fits in it."""
+    """Return how many tokens the model can read, or `usual` if its config does not say.
+
+    Our attention has no sliding window, so a model that has one reads no more than fits in it.
+    """
     windows = [getattr(config, name, None) for name in ("sliding_window", "window_size")]
     return min([getattr(config, "max_position_embeddings", usual), *filter(None, windows)])
 
 
 def vocabulary_of(folder: Path, config: Any, tokenizer: Any) -> Vocabulary:
-    tags = getattr(tokenizer, "lang_token_to_id", {})  # M2M100 keeps these apart
+    """Build our vocabulary from the tokenizer. Special tokens and line breaks are barred from translations."""
+    tags = getattr(tokenizer, "lang_token_to_id", {})  # M2M100 keeps its language tags outside its vocabulary
     known = {index: piece for piece, index in (tokenizer.get_vocab() | tags).items()}
     size = max(max(known) + 1, config.get_text_config().vocab_size)
     pieces = [known.get(index, f"<unused {index}>") for index in range(size)]

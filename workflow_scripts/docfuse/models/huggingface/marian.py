@@ -1,4 +1,4 @@
-"""A Marian (OPUS-MT) model as our own transformer."""
+"""Converts a Marian (OPUS-MT) model to our own transformer, so that our engine decodes it."""
 
 from typing import Any
 
@@ -9,11 +9,11 @@ from docfuse.models.manifest import Architecture
 from docfuse.models.native.transformer import Transformer
 from docfuse.subwords.vocabulary import Vocabulary
 
-_ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "silu": "silu", "swish": "silu"}
+_ACTIVATIONS: dict[str, Any] = {"relu": "relu", "gelu": "gelu", "silu": "silu", "swish": "silu"}
 
 
 def fits(config: Any) -> bool:
-    """Any other runs in transformers."""
+    """True if our transformer can represent this Marian model. One that it cannot runs in transformers."""
     sizes = [(config.encoder_attention_heads, config.decoder_attention_heads)]
     sizes.append((config.encoder_ffn_dim, config.decoder_ffn_dim))
     is_usual = config.scale_embedding and config.share_encoder_decoder_embeddings and config.tie_word_embeddings
@@ -22,17 +22,19 @@ def fits(config: Any) -> bool:
 
 def convert(module: Any, vocabulary: Vocabulary) -> Transformer:
     config = module.config
-    architecture = Architecture.model_validate(
-        {
-            **{
-                "width": config.d_model,
-                "heads": config.decoder_attention_heads,
-                "feed_forward": config.decoder_ffn_dim,
-            },
-            **{"encoder_layers": config.encoder_layers, "decoder_layers": config.decoder_layers, "pre_norm": False},
-            **{"max_positions": config.max_position_embeddings, "first_position": 0, "sinusoids": "marian"},
-            **{"activation": _ACTIVATIONS[config.activation_function], "tied": "all", "output_bias": True},
-        }
+    architecture = Architecture(
+        width=config.d_model,
+        heads=config.decoder_attention_heads,
+        feed_forward=config.decoder_ffn_dim,
+        encoder_layers=config.encoder_layers,
+        decoder_layers=config.decoder_layers,
+        pre_norm=False,
+        tied="all",
+        max_positions=config.max_position_embeddings,
+        activation=_ACTIVATIONS[config.activation_function],
+        first_position=0,
+        output_bias=True,
+        sinusoids="marian",
     )
     weights = convert_weights(module.model.state_dict(), architecture)  # transformers kept fairseq's names
     weights["embedding"] = reordered(weights["embedding"], vocabulary)

@@ -21,11 +21,11 @@ from docfuse.models.native.scorers import scorer_of
 from docfuse.models.scorer import Scorer
 from docfuse.subwords.vocabulary import MANIFEST
 
-_USUAL_POSITIONS = 512  # of a model that states no limit, as T5 was trained
+_USUAL_POSITIONS = 512  # for a model that states no limit; T5 was trained with this many
 
 
 class Pretrained:
-    """Its weights are read when a scorer is first asked for."""
+    """A Hugging Face model. Its weights are read only when a scorer is first asked for."""
 
     label_smoothing = 0.0
 
@@ -37,7 +37,7 @@ class Pretrained:
         device: torch.device,
         languages: tuple[str | None, str | None] = (None, None),
     ) -> None:
-        """Only a model folder states its `languages`."""
+        """`languages` are the source and target language, which are known only if the model is in a model folder."""
         self.folder, self.files, self._device = name, files, device
         self.usage, (self.source_language, self.target_language) = usage, languages
         self._config, self._tokenizer = hub.read_settings(files)
@@ -57,13 +57,13 @@ class Pretrained:
         if isinstance(network, Model):
             return scorer_of(network, role, estimate)
         if isinstance(network, CausalNetwork):
-            usage, kind = self.usage, estimate or "model"
-            tokens = usage.context_tokens if role == "lm" else 0
-            return CausalScorer(network, self.vocabulary, tokens, kind, usage.running_text, usage.neutral_context)
+            tokens = self.usage.context_tokens if role == "lm" else 0
+            return CausalScorer(network, self.vocabulary, self.usage, tokens, estimate or "model")
         return Seq2SeqScorer(network, self._framing, zero=estimate == "zero")
 
     @cached_property
     def _network(self) -> Network | Model:
+        """The loaded weights: our own transformer for a Marian model that fits it, else transformers' module."""
         if not self.translates:
             module = load_module(AutoModelForCausalLM, self.files, self._device)
             return CausalNetwork(module, self._tokenizer, self.vocabulary)
@@ -76,7 +76,7 @@ class Pretrained:
         return Model(self.folder, manifest, self.vocabulary, network.to(self._device), self._framing)
 
     def save(self, folder: Path, languages: tuple[str, str]) -> None:
-        """With its files, so that it needs no network; and with its vocabulary, so that models can be trained in it."""
+        """Write a model folder, with the model's files for use offline and its vocabulary for training other models."""
         files = [file for file in self.files.iterdir() if file.is_file()]
         manifest = PretrainedManifest(
             pretrained=str(self.folder),

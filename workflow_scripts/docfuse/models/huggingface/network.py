@@ -1,4 +1,4 @@
-"""A transformers model with its output layer taken off, and on a CPU our matrix products inside."""
+"""Wraps a transformers model: its output layer is taken off, and on a CPU its linear layers use our kernels."""
 
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ _HALF = {torch.float16: "fp16", torch.bfloat16: "bf16"}
 
 
 def load_module(kind: Any, folder: Path, device: torch.device) -> Any:
-    """On a GPU it keeps the precision that it was saved in, since a large LM fits in no other."""
+    """Load the weights. On a GPU they keep their saved precision, since a large LM would not fit in fp32."""
     with reading(folder):
         dtype = torch.float32 if device.type == "cpu" else "auto"
         module, found = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False, output_loading_info=True)
@@ -27,6 +27,8 @@ def load_module(kind: Any, folder: Path, device: torch.device) -> Any:
 
 
 class Network:
+    """A transformers model that returns hidden states, with its output layer held apart in the order of our ids."""
+
     def __init__(self, module: Any, vocabulary: Vocabulary) -> None:
         self.module, self.device, head = module, module.device, module.get_output_embeddings()
         self.their_ids = their_ids(vocabulary).to(self.device)
@@ -45,7 +47,7 @@ class Network:
         return self._linear(self.weight, self.bias, self._resolved(precision))
 
     def states(self, precision: str, part: nn.Module | None = None, /, **inputs: Any) -> Any:
-        """The outputs of the model, or of a part of it."""
+        """Run the model, or one `part` of it such as the encoder, and return its outputs."""
         self._precision = self._resolved(precision)
         with torch.no_grad():
             return (self.module if part is None else part)(**inputs)

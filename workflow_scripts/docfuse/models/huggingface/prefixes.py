@@ -1,4 +1,4 @@
-"""A causal LM's states for any set of token sequences, with each distinct prefix run once."""
+"""Computes a causal LM's states for many token sequences, running each distinct prefix only once."""
 
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, field
@@ -10,21 +10,24 @@ from docfuse.models.huggingface.causal_engine import CausalEngine
 from docfuse.models.native.kernels.attention import Sight
 from docfuse.models.scorer import Ids
 
-_LOGIT_ROWS = 512  # at a time
+_LOGIT_ROWS = 512  # how many states go through the output layer at a time
 
 
 @dataclass(eq=False)
 class _Node:
+    """One token of a prefix tree."""
+
     token: int
     slot: int = -1
-    """In the cache, once it has been read."""
+    """The token's slot in the cache, once the LM has read it."""
     hidden: Tensor | None = None
     normaliser: float | None = None
+    """The log of the softmax's denominator for the next token."""
     following: dict[int, "_Node"] = field(default_factory=dict)
 
 
 class PrefixTrees:
-    """One tree for each owner. Their cache slots are held until `keep` leaves the owner out."""
+    """One prefix tree for each owner (see `Text.owner`). A tree holds its cache slots until `keep` drops it."""
 
     def __init__(self, engine: CausalEngine) -> None:
         self._engine, self._caches = engine, engine.caches()
@@ -32,21 +35,23 @@ class PrefixTrees:
         self._slots: dict[Hashable, list[int]] = {}
 
     def keep(self, owners: Collection[Hashable]) -> None:
+        """Drop the trees of all other owners, which frees their cache slots."""
         for owner in self._roots.keys() - owners:
             del self._roots[owner], self._slots[owner]
 
     def states(self, owner: Hashable, sequences: Sequence[tuple[Ids, Ids]]) -> list[Tensor]:
         """For each prefix and target, the states [T + 1, D] that predict the target and its end."""
         paths = self._read([(owner, prefix, target) for prefix, target in sequences])
-        return [torch.stack([node.hidden for node in path if node.hidden is not None]) for path in paths]
+        return [_hidden(path) for path in paths]
 
     def log_probs(self, requests: Sequence[tuple[Hashable, Ids, Ids]]) -> list[float]:
-        """For each owner, prefix and target that is not empty: of the target after the prefix."""
+        """Return log p(target | prefix) for each owner, prefix and target. No target may be empty."""
         paths, engine = self._read([(owner, prefix, target[:-1]) for owner, prefix, target in requests]), self._engine
         fresh = list(dict.fromkeys(node for path in paths for node in path if node.normaliser is None))
         for part in (fresh[start : start + _LOGIT_ROWS] for start in range(0, len(fresh), _LOGIT_ROWS)):
             for node, value in zip(part, engine.output(_hidden(part)).float().logsumexp(dim=1).tolist(), strict=True):
                 node.normaliser = value
+        # A step is a node and the token after it. Each distinct step is scored once.
         steps = [list(zip(path, target, strict=True)) for path, (_, _, target) in zip(paths, requests, strict=True)]
         distinct = list(dict.fromkeys(step for path in steps for step in path))
         tokens = torch.tensor([token for _, token in distinct], device=engine.device)
@@ -54,7 +59,10 @@ class PrefixTrees:
         return [sum(logits[step] - (step[0].normaliser or 0) for step in path) for path in steps]
 
     def _read(self, requests: Sequence[tuple[Hashable, Ids, Ids]]) -> list[list[_Node]]:
-        """Run what is new in one pass. Gives the nodes of each prefix's last token and of the tokens after it."""
+        """Add the sequences to the trees, and run their new tokens in one pass.
+
+        Returns, for each sequence, the nodes from its prefix's last token on.
+        """
         paths, fresh = [], []
         for number, (owner, prefix, tokens) in enumerate(requests):
             node, path = self._roots.setdefault(owner, _Node(-1)), []
@@ -70,6 +78,8 @@ class PrefixTrees:
         return [path[len(prefix) - 1 :] for path, (_, prefix, _) in zip(paths, requests, strict=True)]
 
     def _run(self, fresh: list[tuple[_Node, int, int]], paths: list[list[_Node]], owners: list[Hashable]) -> None:
+        """Compute the states of the `fresh` nodes. Each comes with the number of its path and its depth in it."""
+
         def tensor(values: list[int]) -> Tensor:
             return torch.tensor(values, dtype=torch.long, device=self._engine.device)
 

@@ -1,4 +1,4 @@
-"""Any Hugging Face encoder-decoder as the TM, or with h = 0 as its internal LM. Shapes: see `models.cache`."""
+"""Any Hugging Face encoder-decoder as the TM, or with h = 0 as its internal LM. Shapes: see `models.native.cache`."""
 
 from collections.abc import Sequence
 from inspect import signature
@@ -14,8 +14,10 @@ from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, pad
 
 
 class Seq2SeqScorer:
+    """Scores with transformers' own attention and cache. With `zero`, the encoder's outputs are all zero (h = 0)."""
+
     context = 0
-    refills = False  # transformers gives all rows one position
+    refills = False  # transformers keeps all rows at one position, so no sentence can join a running search
 
     def __init__(self, network: Network, framing: Framing, zero: bool = False) -> None:
         self.network, self.framing, self._zero = network, framing, zero
@@ -35,7 +37,7 @@ class Seq2SeqScorer:
         return Prediction(hidden[:, len(before) - 1 :].float(), self.network.output("fp32").over)
 
     def encode(self, prompts: Sequence[Prompt], precision: str) -> tuple[Tensor, Tensor]:
-        """The states [G, S, D], and which are real."""
+        """Return the encoder's states [G, S, D], and a mask [G, S] that is false for padding."""
         network, framing = self.network, self.framing
         if self._zero:
             zeros = network.weight.new_zeros(len(prompts), 1, self.width)
@@ -55,7 +57,7 @@ class _Decoding:
     def __init__(self, scorer: Seq2SeqScorer, precision: str) -> None:
         self._scorer, self._precision, self._output = scorer, precision, scorer.network.output(precision)
         self._cache: Any = None
-        # transformers is renaming this argument.
+        # Versions of transformers differ in what they call the argument for the cache.
         self._name = "cache" if "cache" in signature(scorer.network.module.forward).parameters else "past_key_values"
 
     def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
@@ -73,7 +75,8 @@ class _Decoding:
         return Prediction(found.logits[:, -1].float().contiguous(), self._output.over, self._output)
 
     def _select(self, rows: Tensor) -> None:
+        """Reorder the cache for the rows that go on. The source's part is copied only if a row changes sentence."""
         self._cache.self_attention_cache.reorder_cache(rows)
-        if not torch.equal(owners := self._owners[rows], self._owners):  # else the source's copies stay as they are
+        if not torch.equal(owners := self._owners[rows], self._owners):
             self._cache.cross_attention_cache.reorder_cache(rows)
             self._owners, self._encoded, self._real = owners, self._encoded[rows], self._real[rows]

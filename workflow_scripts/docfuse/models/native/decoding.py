@@ -27,6 +27,8 @@ class Reader(Protocol):
 
 @runtime_checkable
 class SourceReader(Protocol):
+    """A reader whose model also attends to a source. See `LanguageScorer.encoded`."""
+
     def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
 
 
@@ -44,6 +46,8 @@ class Decoder(Protocol):
 
 
 class TransformerDecoding:
+    """Keeps, for each row, the cache slots of its target so far and of its source."""
+
     def __init__(self, reader: Reader, engine: Decoder) -> None:
         self.reader, self.engine, self.symbols = reader, engine, reader.symbols
         self._caches = engine.caches()
@@ -54,8 +58,10 @@ class TransformerDecoding:
         return Prediction(self._hidden(rows, tokens, prompts), self.engine.output.over, self.engine.output)
 
     def _hidden(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Tensor:
+        """Do the work of `Decoding.step`, and return the hidden states [N, D]."""
         past, self._source = self._past.select(rows), self._source and self._source.select(rows)
-        if not self.reader.context:  # within a window, it restarts for each row that ends a sentence
+        # A model that reads no context starts afresh whenever a row ends one sentence of a window.
+        if not self.reader.context:
             ended = tokens == self.symbols.eos
             past = Sight(past.slots, past.lengths.masked_fill(ended, 0))
             tokens = tokens.masked_fill(ended, self.reader.first_token)
@@ -65,7 +71,8 @@ class TransformerDecoding:
         if not prompts:
             return self.engine.decode(tokens, slots, self._past, self._source, self._caches)
 
-        # The new contexts run in the same pass, a row for each token; only the last of each goes on.
+        # The new prompts' contexts run in the same pass, with one row for each token. Only each prompt's last row is
+        # kept.
         context, owners, positions = flatten(prefixes, tokens.device)
         begun = Sight.of_runs(slots[len(rows) :], list(map(len, prefixes)))
         past = self._past.then(Sight(begun.slots[owners], positions + 1))
@@ -76,6 +83,7 @@ class TransformerDecoding:
         return hidden[kept]
 
     def _read_sources(self, prompts: Sequence[Prompt]) -> Sight:
+        """Encode the prompts' sources into the source cache, and return their slots."""
         cache = self._caches[1]
         assert self._source and cache and isinstance(self.reader, SourceReader) and isinstance(self.engine, Engine)
         encoded, lengths = self.reader.encoded(self.engine, prompts)
@@ -85,7 +93,11 @@ class TransformerDecoding:
 
 
 class WindowDecoding(TransformerDecoding):
-    """Until a row reaches its last sentence, the model's separator and search's end symbol trade places."""
+    """The state of a document TM, which translates a window of several sentences.
+
+    Search ends every sentence with the end symbol, but the model ends all except the last with its separator. So the
+    two symbols trade places until a row reaches its last sentence.
+    """
 
     def __init__(self, reader: Reader, engine: Engine) -> None:
         super().__init__(reader, engine)
@@ -96,12 +108,13 @@ class WindowDecoding(TransformerDecoding):
         begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
         self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
         hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
-        return _Swapped(
-            hidden, self.engine.output.over, self._separators_due > 0, [self.symbols.eos, self.symbols.separator]
-        )
+        ends = [self.symbols.eos, self.symbols.separator]
+        return _Swapped(hidden, self.engine.output.over, self._separators_due > 0, ends)
 
 
 class _Swapped(Prediction):
+    """A prediction in which the logits of the two symbols `ends` trade places, for the rows where `swap` is true."""
+
     def __init__(self, hidden: Tensor, layer: Callable[[Tensor], Tensor], swap: Tensor, ends: list[int]) -> None:
         self._swapped, self._swap = partial(_swapped_logits, layer, ends), swap
         super().__init__(hidden, partial(self._swapped, swap))

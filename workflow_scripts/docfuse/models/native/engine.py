@@ -1,4 +1,7 @@
-"""The transformer again, for search: rows without padding, prepared weights and a cache. Shapes: see `cache`."""
+"""The fast form of `transformer`, for search. Shapes: see `cache`.
+
+It runs the same weights, prepared for one precision, on rows without padding and with a cache.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,7 +19,7 @@ from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttenti
 
 @dataclass(frozen=True)
 class _Reading:
-    """What one pass's attentions need. Each takes the next store of its kind."""
+    """What the attentions of one forward pass need. Each attention takes the next store of its kind."""
 
     slots: Tensor  # [N], where the rows' own keys and values go
     past: Sight
@@ -66,6 +69,7 @@ _Block = _SelfAttention | _CrossAttention | _FeedForward
 
 
 def _blocks(layer: Layer, precision: str) -> Iterator[tuple[_Block, nn.Module]]:
+    """Yield a layer's blocks in order, each with its layer normalisation."""
     yield _SelfAttention(layer.self_attention, precision), layer.self_attention_norm
     if layer.cross_attention:
         yield _CrossAttention(layer.cross_attention, precision), layer.cross_attention_norm
@@ -88,6 +92,8 @@ class _Stack:
 
 
 class Engine:
+    """Encodes and decodes with one transformer in one precision."""
+
     def __init__(self, network: Transformer, precision: str) -> None:
         self.network, self.width, self.device = network, network.architecture.width, network.embedding.device
         pre_norm = network.architecture.pre_norm
@@ -98,7 +104,7 @@ class Engine:
         self._sinusoids = network.sinusoids(torch.arange(0, device=self.device))
 
     def caches(self) -> tuple[Cache, Cache | None]:
-        """For the target, and for the source if the model reads one."""
+        """Return an empty cache for the target, and one for the source if the model reads a source."""
         source = self._cache(len(self._crossing)) if self._crossing else None
         return self._cache(self._decoder.self_attentions), source
 
@@ -106,7 +112,7 @@ class Engine:
         return Cache(attentions, self.width, self._dtype, self.device)
 
     def encode(self, sources: Sequence[Sequence[int]]) -> Tensor:
-        """The states [N, D] of all their tokens, one source after another."""
+        """Return the encoder's states [N, D] for all tokens, one source after another."""
         tokens, owners, positions = flatten(sources, self.device)
         slots = torch.arange(len(tokens), device=self.device)
         sight = Sight.of_runs(slots, list(map(len, sources))).select(owners)
@@ -115,13 +121,17 @@ class Engine:
         return self._encoder(x, _Reading(slots, sight, iter([store] * self._encoder.self_attentions)))
 
     def remember(self, encoded: Tensor, slots: Tensor, cache: Cache) -> None:
+        """Store each cross-attention's keys and values for the encoder's states in `slots` of the source cache."""
         for attention, store in zip(self._crossing, cache.stores, strict=True):
             remember(store, slots, attention.key_value(encoded))
 
     def decode(
         self, tokens: Tensor, slots: Tensor, past: Sight, source: Sight | None, caches: tuple[Cache, Cache | None]
     ) -> Tensor:
-        """The states [N, D] after tokens that go into `slots`, each the last of its own `past`."""
+        """Read one token [N] for each row into `slots`, and return the states [N, D].
+
+        A row's `past` already ends with its new slot.
+        """
         reading = _Reading(slots, past, iter(caches[0].stores), source, iter(caches[1].stores) if caches[1] else None)
         return self._decoder(self._embed(tokens, past.lengths - 1, past, None), reading)
 
@@ -133,7 +143,7 @@ class Engine:
 
 
 def flatten(sequences: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, ...]:
-    """All their tokens [N], the sequence that each is from, and its position there."""
+    """Return three tensors [N]: all the tokens, the sequence that each belongs to, and its position there."""
     sizes = torch.tensor(list(map(len, sequences)))
     tokens = torch.tensor([token for sequence in sequences for token in sequence])
     owners = torch.repeat_interleave(sizes)

@@ -1,4 +1,4 @@
-"""The model folder: a manifest, safetensors weights and the subword model. No pickles, no fairseq."""
+"""Loading and saving a model folder: a manifest, safetensors weights and the subword model, with no pickles."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
 
 @dataclass(frozen=True)
 class Model:
+    """One of our transformers, loaded with its manifest and vocabulary."""
+
     folder: Path
     manifest: Manifest
     vocabulary: Vocabulary
@@ -47,6 +49,7 @@ class Model:
         return self.manifest.training.label_smoothing
 
     def engine(self, precision: str) -> Engine:
+        """Return the engine for this precision, which is built on first use."""
         precision = resolve_precision(precision, self.network.embedding.device)
         if precision not in self._engines:
             self._engines[precision] = Engine(self.network, precision)

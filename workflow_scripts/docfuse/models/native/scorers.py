@@ -15,7 +15,7 @@ from docfuse.subwords.vocabulary import join
 
 
 class LanguageScorer:
-    """p(e_i | e_0..e_(i-1), context)."""
+    """A language model, p(e_i | e_0..e_(i-1), context). The other scorers here are variations of it."""
 
     kind, refills = "model", True
 
@@ -33,14 +33,19 @@ class LanguageScorer:
         return Prompt((), prompt.context[max(0, len(prompt.context) - self.context) :])
 
     def prefix(self, prompt: Prompt) -> list[int]:
-        """The decoder's input up to the first subword to be predicted."""
-        return self._joined(self.view(prompt).context)
+        """Return the decoder's input up to the first subword to be predicted: the start symbol and the context."""
+        context = self.view(prompt).context
+        return [self.first_token, *(index for sentence in context for index in (*sentence, self.between))]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory | None:
+        """Return the encoded sources for `force`, or None for a model without cross-attention."""
         return None
 
     def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]:
-        """For a model with cross-attention: the encoder's rows [N, D], and how many each prompt has. Here h = 0."""
+        """Return the encoder's states [N, D] for search, and how many belong to each prompt.
+
+        Only a model with cross-attention is asked. The default is one state of zeros, which is the h = 0 estimate.
+        """
         return torch.zeros(len(prompts), self.width, device=self.device), [1] * len(prompts)
 
     def start(self, precision: str) -> Decoding:
@@ -52,12 +57,8 @@ class LanguageScorer:
         hidden = self.network.decode(pad(inputs, self.symbols.pad, self.device)[0], self.memory(prompts))
         first = torch.tensor([len(prefix) - 1 for prefix in prefixes], device=self.device)
         positions = first[:, None] + torch.arange(1 + max(map(len, targets)), device=self.device)
-        return Prediction(
-            hidden.take_along_dim(positions.clamp(max=hidden.size(1) - 1)[..., None], 1), self.network.logits
-        )
-
-    def _joined(self, context: Sequence[Ids]) -> list[int]:
-        return [self.first_token, *(index for sentence in context for index in (*sentence, self.between))]
+        positions = positions.clamp(max=hidden.size(1) - 1)
+        return Prediction(hidden.take_along_dim(positions[..., None], 1), self.network.logits)
 
 
 class NoContextScorer(LanguageScorer):
@@ -70,7 +71,10 @@ class NoContextScorer(LanguageScorer):
 
 
 class ZeroEncoderScorer(LanguageScorer):
-    """h = 0: a TM whose encoder outputs are all zero. One position stands for any number of equal ones."""
+    """The h = 0 estimate of the internal LM: a TM whose encoder outputs are all zero (appendix A.3).
+
+    Attending to one zero vector gives the same as attending to many, so the source has a single position.
+    """
 
     kind = "zero"
 
@@ -83,30 +87,31 @@ class ZeroEncoderScorer(LanguageScorer):
 
 
 class TranslationScorer(LanguageScorer):
-    """p(e_i | e_0..e_(i-1), F), where a document TM's F and E are windows joined by the separator."""
+    """The TM, p(e_i | e_0..e_(i-1), F). For a document TM, F and E are windows of sentences joined by the separator."""
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self.between, self.window = self.symbols.separator, model.manifest.window
 
     def view(self, prompt: Prompt) -> Prompt:
-        """Unless it was trained otherwise, it sees the sentences to translate and the context that has both sides."""
+        """Keep the sentences to translate, and the earlier sentences that are known on both sides.
+
+        A TM with a `Window` may read more source than target context, and the next source sentence.
+        """
+        # `given` is the number of earlier target sentences that the TM reads.
         given = (self.window.target if self.window else self.context) + 1 - prompt.sentences
         given = max(0, min(given, len(prompt.context), len(prompt.source) - prompt.sentences))
-        # A window's target is short only where its source is too, at a document's start.
+        # In training, a window's target was short only at a document's start, where its source was short too.
         is_full = self.window and given + prompt.sentences > self.window.target
         source = prompt.source[-(self.context + 1 if is_full else given + prompt.sentences) :]
         following = prompt.following if self.window and self.window.following else ()
         return Prompt(source, prompt.context[len(prompt.context) - given :], prompt.sentences, following=following)
 
     def _sources(self, prompts: Sequence[Prompt]) -> list[list[int]]:
-        before, (end,), looks_ahead = (
-            self.framing.before_source,
-            self.framing.after_source,
-            self.window and self.window.following,
-        )
+        """Return the encoder's input for each prompt."""
+        (end,), looks_ahead = self.framing.after_source, self.window and self.window.following
         windows = ([*view.source, *([view.following] if looks_ahead else [])] for view in map(self.view, prompts))
-        return [[*before, *join(window, self.between, end)] for window in windows]
+        return [[*self.framing.before_source, *join(window, self.between, end)] for window in windows]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory:
         tokens, real = pad(self._sources(prompts), self.symbols.pad, self.device)
@@ -121,6 +126,7 @@ class TranslationScorer(LanguageScorer):
 
 
 def scorer_of(model: Model, role: str, estimate: Estimate | None = None) -> Scorer:
+    """Return the scorer for a model in this role, or for an `estimate` of the internal LM made from it."""
     if estimate:
         return NoContextScorer(model) if estimate == "no-context" else ZeroEncoderScorer(model)
     return TranslationScorer(model) if role == "tm" else LanguageScorer(model, 0 if role == "ilm" else None)

@@ -1,6 +1,6 @@
 """The transformer of Vaswani et al. (2017), as a TM or, with no encoder, as an LM. Shapes: see `cache`.
 
-This is its plain, differentiable form, which scores whole sequences. Search runs `engine` on the same weights.
+This is the plain, differentiable form, which scores whole sequences. Search runs `engine` on the same weights.
 """
 
 import math
@@ -23,7 +23,7 @@ class Memory:
 
 
 def _split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
-    """[G, T, parts * D] to [parts, G, H, T, D/H]."""
+    """Reshape [G, T, parts * D] to [parts, G, H, T, D/H]."""
     return projected.unflatten(2, (parts, heads, -1)).permute(2, 0, 3, 1, 4)
 
 
@@ -53,6 +53,7 @@ class CrossAttention(nn.Module):
         self.output = nn.Linear(width, width)
 
     def remember(self, encoded: Tensor) -> Tensor:
+        """Project the encoder's states to this layer's keys and values [2, G, H, S, D/H]."""
         return _split_heads(self.key_value(encoded), 2, self.heads).contiguous()
 
     def forward(self, hidden: Tensor, keys_values: Tensor, visible: Tensor) -> Tensor:
@@ -88,6 +89,7 @@ class Layer(nn.Module):
         return self.contract(self.activation(self.expand(hidden)))
 
     def _add(self, hidden: Tensor, norm: nn.Module, block: Callable[..., Tensor], *arguments: object) -> Tensor:
+        """Apply a block with its residual connection and its layer normalisation."""
         if self.pre_norm:
             return hidden + block(norm(hidden), *arguments)
         return norm(hidden + block(hidden, *arguments))
@@ -128,7 +130,7 @@ class Transformer(nn.Module):
         self.register_buffer("rates", rates, persistent=False)
 
     def embed(self, tokens: Tensor, positions: Tensor, table: Tensor | None = None) -> Tensor:
-        """Tokens [G, T] at their own positions, counted from 0, to [G, T, D]."""
+        """Embed tokens [G, T] at their positions, counted from 0, as [G, T, D]."""
         embedded = functional.embedding(tokens, self.embedding if table is None else table)
         return embedded * math.sqrt(self.architecture.width) + self.sinusoids(positions)
 
@@ -137,15 +139,17 @@ class Transformer(nn.Module):
         return torch.cat([angles.sin(), angles.cos()], dim=-1)
 
     def encode(self, tokens: Tensor, real: Tensor) -> Tensor:
+        """Return the encoder's states [G, S, D]. The mask `real` [G, S] is false for padding."""
         positions = torch.arange(tokens.size(1), device=tokens.device)
         return self.encoder(self.embed(tokens, positions, self.source_embedding), real[:, None])
 
     def remember(self, encoded: Tensor, real: Tensor) -> Memory:
+        """Project the encoder's states to every decoder layer's keys and values."""
         attentions = (module for module in self.decoder.modules() if isinstance(module, CrossAttention))
         return Memory([attention.remember(encoded) for attention in attentions], real[:, None])
 
     def decode(self, tokens: Tensor, memory: Memory | None) -> Tensor:
-        """Whole right-padded sequences [G, T] to hidden states [G, T, D]."""
+        """Return the hidden states [G, T, D] of whole right-padded sequences [G, T]."""
         positions = torch.arange(tokens.size(1), device=tokens.device)
         causal = (positions[:, None] >= positions)[None]
         return self.decoder(self.embed(tokens, positions), causal, memory)

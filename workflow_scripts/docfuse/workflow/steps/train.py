@@ -9,7 +9,7 @@ from docfuse.models.fairseq.weights import convert_weights
 from docfuse.models.manifest import WEIGHTS, Manifest, Training
 from docfuse.models.native.folder import save_model
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
-from docfuse.training.arguments import Run
+from docfuse.training.arguments import TrainingSetup
 from docfuse.training.binary import SUMMARY, shard_folders
 from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
 from docfuse.training.trainer import available_hardware, read_curve, train
@@ -35,7 +35,7 @@ def run(job: TrainJob) -> None:
     if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
         print(f"{job.output}: already trained")
     else:
-        plan = Run(
+        plan = TrainingSetup(
             shard_folders(job.data, data["shards"]), checkpoints, recipe, job.source_language is not None, job.seed
         )
         train(plan, str(job.output), available_hardware())
@@ -44,7 +44,7 @@ def run(job: TrainJob) -> None:
     shutil.rmtree(checkpoints, ignore_errors=True)
 
 
-def _export(job: TrainJob, plan: Run, folder: Path) -> None:
+def _export(job: TrainJob, plan: TrainingSetup, folder: Path) -> None:
     checkpoints, recipe = plan.checkpoints, plan.recipe
     best, curve = load_checkpoint(checkpoints / BEST), read_curve(checkpoints)
     vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(plan.translates)

@@ -24,7 +24,7 @@ INLINE void eight_products(const float *query, const float *keys[8], int64_t sta
     AT(products) = SHUFFLE(low, high, 0, 1, 2, 3, 8, 9, 10, 11) + SHUFFLE(low, high, 4, 5, 6, 7, 12, 13, 14, 15);
 }
 
-/* In place, with zeros from `length` to `padded`. */
+/* The softmax of the scores, in place. The entries from `length` to `padded` become zero. */
 INLINE void softmax(float *scores, int64_t length, int64_t padded, float scale) {
     static const float lane[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     floats *vectors = (floats *)scores, most = splat(-INFINITY), sum = splat(0);

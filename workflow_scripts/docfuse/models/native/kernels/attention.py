@@ -1,4 +1,4 @@
-"""Attention to lists of cache slots. Shapes: see `models.cache`."""
+"""Attention in which each row attends to its own list of cache slots. Shapes: see `models.native.cache`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,19 +11,19 @@ from torch.nn import functional
 from docfuse.models.native.kernels.compiler import kernels_for
 from docfuse.models.native.kernels.linear import is_plain
 
-_BLOCK = 16  # neighbouring rows, which mostly see the same slots
+_BLOCK = 16  # rows that torch handles together; neighbouring rows mostly attend to the same slots
 
 
 @dataclass(frozen=True)
 class Sight:
     """The slots that each row attends to."""
 
-    slots: Tensor  # [N, T], int32; any slot's number beyond a row's length
+    slots: Tensor  # [N, T], int32; beyond a row's length it holds valid slot numbers that are ignored
     lengths: Tensor  # [N]
 
     @classmethod
     def of_runs(cls, slots: Tensor, lengths: Sequence[int]) -> "Sight":
-        """Rows that take `slots` in turn."""
+        """Divide `slots` into consecutive runs of the given lengths, one run for each row."""
         sizes, longest = torch.tensor(lengths, dtype=torch.long, device=slots.device), max(lengths, default=0)
         places = (sizes.cumsum(0) - sizes)[:, None] + torch.arange(longest, device=slots.device)
         return cls(slots.int()[places.clamp(max=len(slots) - 1)], sizes)
@@ -32,11 +32,12 @@ class Sight:
         return Sight(self.slots.index_select(0, rows), self.lengths[rows])
 
     def extended(self, slots: Tensor) -> "Sight":
-        """Each row sees one more."""
+        """Return the sight in which each row also attends to its one of `slots` [N]."""
         width = int(self.lengths.max()) + 1 if len(slots) else 0
         return Sight(self._padded(width).scatter_(1, self.lengths[:, None], slots[:, None].int()), self.lengths + 1)
 
     def then(self, more: "Sight") -> "Sight":
+        """Return these rows followed by the rows of `more`."""
         lengths = torch.cat([self.lengths, more.lengths])
         width = int(lengths.max())
         return Sight(torch.cat([self._padded(width), more._padded(width)]), lengths)
@@ -48,9 +49,9 @@ class Sight:
 
     @cached_property
     def blocks(self) -> tuple[Tensor, Tensor]:
-        """For B blocks of R rows: every slot that any of them sees [B, S], and which of those each sees [B, R, S].
+        """Group the rows into B blocks of R, so that a beam's context and common prefix are fetched only once.
 
-        A beam's context and common prefix are then fetched once, and not once for each hypothesis.
+        Returns the slots [B, S] that any row of a block attends to, and a mask [B, R, S] of those that each row does.
         """
         count, device = self.slots.size(0), self.slots.device
         real = torch.arange(self.slots.size(1), device=device) < self.lengths[:, None]
@@ -75,7 +76,7 @@ def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
 
 
 def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
-    """From queries [N, D], and a store [S, 2D] of keys and values, to the mixed values [N, D]."""
+    """Attend from queries [N, D] to the keys and values in a store [S, 2D], and return the mixed values [N, D]."""
     rows, width = queries.shape
     kernels = kernels_for(store.device)
     if not kernels or width // heads % 8:
@@ -90,10 +91,12 @@ def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
 
 
 def _is_columns(values: Tensor, rows: int, width: int) -> bool:
+    """True if `values` is fp32 of this shape with contiguous rows, as a slice of a wider matrix's columns is."""
     return values.shape == (rows, width) and values.stride(1) == 1 and values.dtype == torch.float32
 
 
 def _attend_in_blocks(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
+    """The same as `attend`, in torch: for a GPU, or where the C kernel does not apply."""
     union, visible = sight.blocks
     keys, values = functional.embedding(union, store).unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
     padded = functional.pad(queries, (0, 0, 0, -len(queries) % _BLOCK)).view(len(union), _BLOCK, heads, -1)

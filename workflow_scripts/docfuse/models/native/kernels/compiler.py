@@ -22,13 +22,15 @@ _FLAGS = ["-O3", "-march=native", "-ffp-contract=fast", "-fno-math-errno", "-fop
 
 
 class Kernels:
+    """The compiled C library."""
+
     def __init__(self, path: Path) -> None:
         self._library = ctypes.CDLL(str(path))
         self.lanes: int = self._library.lanes()
-        """The fp32 values in one of the processor's vectors."""
+        """How many fp32 values one of the processor's vectors holds."""
 
     def call(self, name: str, *arguments: int | Tensor | None) -> int:
-        """Every kernel takes the number of threads, then 64-bit integers and pointers."""
+        """Call a kernel. Each takes the number of threads first, then 64-bit integers and pointers to tensors."""
         words = [a.data_ptr() if isinstance(a, Tensor) else a or 0 for a in arguments]
         function = getattr(self._library, name)
         if function.argtypes is None:
@@ -37,7 +39,7 @@ class Kernels:
 
 
 def kernels_for(device: torch.device) -> Kernels | None:
-    """None where torch does the work: on a GPU, without a C compiler, or with DOCFUSE_KERNELS=0."""
+    """Return the C kernels, or None on a GPU, without a C compiler, or with DOCFUSE_KERNELS=0."""
     if device.type != "cpu" or os.environ.get("DOCFUSE_KERNELS") == "0":
         return None
     return _load(os.environ.get("CC") or "cc", os.environ.get("DOCFUSE_CFLAGS", ""))
@@ -45,6 +47,7 @@ def kernels_for(device: torch.device) -> Kernels | None:
 
 @cache
 def _load(compiler: str, flags: str) -> Kernels | None:
+    """Load the kernels from the user's cache folder, compiling them if needed. On failure, warn and return None."""
     command = [*shlex.split(compiler), *_FLAGS, *shlex.split(flags)]
     sources = checksum("sha256", *SOURCES, *Path(__file__).parent.glob("*.h"))
     try:
@@ -72,7 +75,7 @@ def _build(command: list[str], path: Path) -> Kernels:
 
 
 def _machine() -> list[str]:
-    """A cluster's nodes share a home folder, but not always a kind of processor."""
+    """Describe the processor, for the compiled file's name: a cluster's nodes share a home folder but may differ."""
     with Path("/proc/cpuinfo").open() as lines:
         features = next((line for line in lines if line.startswith(("flags", "Features"))), "")
     return [platform.machine(), platform.release(), features]

@@ -6,7 +6,7 @@
 #define ROWS 6             /* a tile of ROWS x COLUMNS sums stays in registers */
 #define COLUMNS (2 * LANES)
 #define RUN 8              /* words of int8 inputs whose products are summed in 16 bits */
-#define LEVELS 127         /* of an int8 input, above zero */
+#define LEVELS 127         /* the largest level of an int8 input; the smallest is 0 */
 #define BLOCK (128 * 1024) /* bytes of weights that stay in the second-level cache */
 
 /* The compiler would otherwise reorder a tile's sums, and run out of registers. */
@@ -72,7 +72,7 @@ INLINE void tile_int8(const void *x[ROWS], const void *panel, int64_t words, flo
         UNROLLED for (int c = 0; c < 2; c++) sums[r][c] = __builtin_convertvector(totals[r][c], floats);
 }
 
-/* x is about range[0] + range[1] * levels. A row that is not finite gets a step that is not. */
+/* Quantise a row, so that x is about range[0] + range[1] * levels. If x is not finite, neither is the step range[1]. */
 static void quantise(const float *restrict x, int64_t size, uint8_t *restrict levels, float range[2]) {
     floats high = splat(x[0]), low = -high, check = splat(0);
     for (int64_t i = 0; i < size; i += LANES) {
@@ -115,7 +115,7 @@ static __attribute__((noinline)) void finish_edge(const Product *p, int64_t row,
     finish(*p, p->ranges != NULL, row, column, p->rows - row, p->outputs - column, sums);
 }
 
-/* The tiles of six rows, from one column up to another. */
+/* Compute the tiles of six rows that lie between two columns. */
 INLINE void strip(const Product *p, int int8, int64_t row, int64_t start, int64_t end) {
     const void *x[ROWS];
     UNROLLED for (int r = 0; r < ROWS; r++) x[r] = p->x + MIN(row + r, p->rows - 1) * p->words * 4;

@@ -16,7 +16,7 @@ LEVELS, RUN = 127, 8  # as in linear.c
 
 
 def resolve_precision(name: str, device: torch.device) -> str:
-    """The precision that `fastest` stands for on this device; any other is checked."""
+    """Return the precision that `fastest` stands for on this device, or check that the named one is available."""
     kernels = kernels_for(device)
     if name == "fastest":
         return "fp16" if device.type == "cuda" else "int8" if kernels and kernels.lanes >= 8 else "fp32"
@@ -42,11 +42,11 @@ class Linear:
         return _TorchProduct(self.weight, self.bias, DTYPES[self.precision])
 
     def __call__(self, x: Tensor, relu: bool = False, residual: Tensor | None = None) -> Tensor:
-        """On a CPU the result is fp32."""
+        """Apply the layer, then a ReLU and a residual connection if asked for. On a CPU the result is fp32."""
         return self.product(x, relu, residual)
 
     def over(self, x: Tensor) -> Tensor:
-        """For any shape [..., inputs], in fp32."""
+        """Apply the layer to a tensor of any shape [..., inputs], and return fp32."""
         return self(x.reshape(-1, x.size(-1)).contiguous()).float().view(*x.shape[:-1], -1)
 
 
@@ -64,7 +64,10 @@ class _TorchProduct:
 
 
 class _PackedProduct:
-    """Weights as panels [outputs / columns, words, columns], where a word is one fp32 or four int8 values."""
+    """The matrix product in C.
+
+    The weights lie in panels [outputs / columns, words, columns], where a word is one fp32 value or four int8 values.
+    """
 
     def __init__(self, kernels: Kernels, weight: Tensor, bias: Tensor, int8: bool) -> None:
         self.kernels, self.int8, (self.outputs, self.inputs) = kernels, int8, weight.shape
@@ -94,21 +97,22 @@ Product = _TorchProduct | _PackedProduct
 
 
 def is_plain(values: Tensor, shape: tuple[int, ...], dtype: torch.dtype = torch.float32) -> bool:
-    """C reads it as it lies."""
+    """True if `values` has this shape and type and is contiguous, so that C can read its memory directly."""
     return values.shape == shape and values.dtype == dtype and values.is_contiguous()
 
 
 def quantise_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """Int8 levels [outputs, inputs padded to whole runs], and each output's step.
+    """Return the int8 levels [outputs, inputs padded to whole runs], and each output's quantisation step.
 
-    AVX2 sums a run's products in 16 bits, with two neighbouring inputs of each word in one sum. The step is the least
-    at which no inputs can overflow any such sum, which leaves the weights about seven bits.
+    AVX2 sums a run's products in 16 bits, with two neighbouring inputs of each word in one sum. The step is the
+    smallest at which no inputs can overflow any such sum, which leaves the weights about seven bits.
     """
     levels, steps = [], []
     for part in functional.pad(weight, (0, -weight.size(1) % (4 * RUN))).split(1024):  # to keep the peak memory low
         runs = part.unflatten(1, (-1, RUN, 2, 2))
         size, signed = runs.abs().sum(dim=2).sum(dim=-1), runs.sum(dim=2).sum(dim=-1)
-        reach = ((size + signed.abs()) / 2).amax(dim=(1, 2))  # of a sum's positive weights, or of its negative ones
+        # The largest total of the positive weights, or of the negative weights, that enter one sum.
+        reach = ((size + signed.abs()) / 2).amax(dim=(1, 2))
         room = (2**15 - 1) // LEVELS - RUN  # rounding adds up to a half for each of its 2 * RUN weights
         steps.append(torch.maximum(reach / room, part.abs().amax(dim=1) / 127).clamp(min=1e-30))
         levels.append((part / steps[-1][:, None]).round().to(torch.int8))
@@ -116,7 +120,7 @@ def quantise_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def layer_norm(module: nn.Module) -> Callable[[Tensor], Tensor]:
-    """The module, or a kernel in its place."""
+    """Return the C kernel for this layer normalisation where there is one, and otherwise the module itself."""
     if isinstance(module, nn.LayerNorm) and (kernels := kernels_for(module.weight.device)):
         return partial(_normalise, kernels, module.weight, module.bias)
     return module

@@ -11,23 +11,24 @@ _LARGE = 2**24  # bytes; below this, rounding up to huge pages would waste a not
 
 
 def allocate(*shape: int, like: Tensor) -> Tensor:
-    """As `like.new_empty`. A large array on a CPU gets huge pages, which make reading scattered rows cheaper."""
+    """The same as `like.new_empty`, but a large array on a CPU gets huge pages, which speed up scattered reads."""
     size = math.prod(shape) * like.element_size()
     if not like.is_cpu or size < _LARGE or not hasattr(mmap, "MADV_HUGEPAGE"):
         return like.new_empty(shape)
     pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-    with suppress(OSError):  # a system without them
+    with suppress(OSError):  # the system may have no huge pages
         pages.madvise(mmap.MADV_HUGEPAGE)
     return torch.frombuffer(pages, dtype=like.dtype).view(shape)
 
 
 class Room:
-    """Memory for a large result that is needed only until the next. Fresh memory would be paged in anew each time."""
+    """A reusable buffer for a large result. Allocating it afresh at each step would page it in each time."""
 
     def __init__(self) -> None:
         self._values = torch.empty(0)
 
     def take(self, rows: int, columns: int) -> Tensor:
+        """Return a matrix in the buffer, which is valid until the next call."""
         if len(self._values) < rows * columns:
             self._values = allocate(rows * columns * 5 // 4, like=self._values)
         return self._values[: rows * columns].view(rows, columns)

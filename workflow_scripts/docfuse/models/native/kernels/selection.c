@@ -91,7 +91,7 @@ static int ladder(const Row *row, float step, int64_t rungs, floats *best) {
     return 1;
 }
 
-/* Into a list that is sorted from the best. Of equals, the earlier stays ahead. */
+/* Insert a candidate into a list that is sorted from the best. In a tie, the earlier candidate stays ahead. */
 INLINE void offer(float total, int64_t choice, float *totals, int64_t *choices, int64_t count) {
     if (!(total > totals[count - 1])) return;
     int64_t place = count - 1;

@@ -1,4 +1,4 @@
-"""From logits to a beam's best extensions. Shapes: see `models.cache`."""
+"""Turns the models' logits into each beam's best extensions. Shapes: see `models.native.cache`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,24 +11,28 @@ from docfuse.errors import UserError
 from docfuse.models.native.kernels.compiler import Kernels, kernels_for
 from docfuse.models.native.kernels.linear import is_plain
 
-MOST_RUNGS = 11  # as in selection.c
+MOST_RUNGS = 11  # the most points of a ladder (see `Mixture.is_ladder`), as in selection.c
 
 
 @dataclass(frozen=True)
 class Mixture:
-    """Scores as the highest, over P points, of a log-softmax of scaled and summed terms."""
+    """One step's scores in a form that the C kernel can evaluate without storing them.
+
+    A subword's score is log_softmax(sum of scale * term), maximised over P points of scales. With one point this is
+    Equation 1, and with several it is Equation 2.
+    """
 
     terms: Sequence[tuple[Tensor, Tensor]]
-    """Up to three: logits [N, V], and the row [G, K] of them that each hypothesis has."""
+    """Up to three terms. Each is logits [N, V], with the row [G, K] of them that belongs to each hypothesis."""
     scales: Tensor | None = None
-    """[G, P, terms]; None if the only term already holds the scores."""
+    """The scales [G, P, terms], or None if the only term already holds the final scores."""
     outside: Tensor | None = None
-    """[V]: minus infinity for what stays out of the normaliser."""
+    """[V]: minus infinity for the subwords that stay out of the softmax's denominator, else zero."""
     is_ladder: bool = False
-    """The points are (1, 0), (1, s), (1, 2s) and so on, at most MOST_RUNGS of them."""
+    """True if the points are (1, 0), (1, s), (1, 2s) and so on, for which the kernel has a faster path."""
 
     def scores(self) -> Tensor:
-        """[G, K, V]."""
+        """Compute the scores [G, K, V] in torch."""
         terms = [logits[rows] for logits, rows in self.terms]
         if self.scales is None:
             return terms[0]
@@ -44,9 +48,10 @@ class Mixture:
 
 
 def best_extensions(mixture: Mixture, barred: Tensor, going_on: Tensor, ending: Tensor, eos: int) -> list[Tensor]:
-    """The sums, parents and subwords [G, 2K] of the best extensions, the best first.
+    """Return the total scores, parents and subwords [G, 2K] of each beam's best extensions, the best first.
 
-    A hypothesis brings the sum `ending` [G, K] to the end symbol and `going_on` to any other that is not `barred` [V].
+    A hypothesis's score so far is `ending` [G, K] if the end symbol extends it, and `going_on` [G, K] if another
+    subword does. Minus infinity in one of them, or in `barred` [V], forbids that extension.
     """
     kernels = kernels_for(barred.device)
     arguments = mixture, barred, going_on, ending, eos
@@ -59,6 +64,7 @@ def best_extensions(mixture: Mixture, barred: Tensor, going_on: Tensor, ending: 
 def _plainly(
     mixture: Mixture, barred: Tensor, going_on: Tensor, ending: Tensor, eos: int
 ) -> tuple[Tensor, Tensor, bool]:
+    """The torch form. Returns the totals, their indices into [K * V], and whether any score is NaN."""
     scores = mixture.scores()
     ended = ending + scores[..., eos]
     scores = scores.add_(barred).add_(going_on[..., None])
@@ -70,6 +76,7 @@ def _plainly(
 def _in_one_pass(
     kernels: Kernels, mixture: Mixture, barred: Tensor, going_on: Tensor, ending: Tensor, eos: int
 ) -> tuple[Tensor, Tensor, bool]:
+    """The same as `_plainly` in C, which never stores the scores [G, K, V]."""
     (sentences, beam), size, terms = going_on.shape, len(barred), len(mixture.terms)
     logits = [values.float().contiguous() for values, _ in mixture.terms]
     rows = torch.stack([rows for _, rows in mixture.terms])

@@ -29,7 +29,7 @@ typedef int32_t ints __attribute__((vector_size(4 * LANES), aligned(4), may_alia
 
 INLINE floats splat(float value) { return value - (floats){0}; }
 
-/* Of the `left` values that remain of a row, the next vector's worth. */
+/* Load the next vector of a row, of which only `left` values remain. */
 INLINE floats load(const float *from, int64_t left, float padding) {
     if (__builtin_expect(left >= LANES, 1)) return *(const floats *)from;
     float part[LANES];
@@ -42,7 +42,7 @@ INLINE void store(float *to, int64_t left, floats values) {
     else for (int lane = 0; lane < left; lane++) to[lane] = values[lane];
 }
 
-/* A NaN in `b` is passed on. */
+/* The larger of each pair of values. A NaN in `b` is passed on. */
 INLINE floats larger(floats a, floats b) {
 #ifdef X86
     return X86(max_ps)(a, b);
