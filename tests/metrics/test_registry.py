@@ -13,8 +13,8 @@ from docfuse.metrics.registry import METRICS, Metric, metrics_of
 from docfuse.metrics.score import Score
 from docfuse.testsets.passages import Passage, write_passages
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.jobs import ScoreJob
 from docfuse.workflow.steps import run_job, score
+from docfuse.workflow.steps.score import ScoreJob
 from support import read_tsv
 
 

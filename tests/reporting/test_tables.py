@@ -10,7 +10,6 @@ from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.reporting.figure import write_figure
 from docfuse.reporting.writers import markdown, tsv
-from docfuse.workflow.plan.jobs import TableJob
 from docfuse.workflow.steps import table
 from docfuse.workflow.steps.table import TableJob
 from support import read_tsv

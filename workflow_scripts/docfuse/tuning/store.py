@@ -20,6 +20,7 @@ from docfuse.tuning.learning import fit_rule
 
 
 def write_scales(folder: Path, scales: Scales, models: Ensemble) -> None:
+    """Write the scales file, which also records the kinds of model and the vocabulary that the scales are for."""
     if isinstance(scales, CustomScales):
         # With a copy of the user's rule, the folder stays whole when the original moves or changes.
         shutil.copyfile(scales.file, folder / "rule.py")

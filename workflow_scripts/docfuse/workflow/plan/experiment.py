@@ -138,10 +138,10 @@ def _tables(config: Config) -> dict[str, TableRecord]:
 
 
 def _columns(table: TableRecord) -> list[Column]:
-    """A table's columns. Garbage scores well on gender accuracy, so BLEU on the same text is added beside it."""
+    """A table's columns, with the companion of any metric that must not be shown alone."""
     columns = []
     for column in table.columns:
         columns.append(column)
-        if column.metric == "gender_acc":
-            columns.append(Column(testset=column.testset, metric="bleu"))
+        if companion := METRICS[column.metric].shown_with:
+            columns.append(Column(testset=column.testset, metric=companion))
     return list(dict.fromkeys(columns))

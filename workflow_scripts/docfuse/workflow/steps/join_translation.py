@@ -3,6 +3,7 @@
 from collections import Counter
 
 from docfuse.files import atomic, read_json, write_json
+from docfuse.workflow.plan import summary_of
 from docfuse.workflow.steps.join import JoinJob
 
 

@@ -34,7 +34,7 @@ class TrainJob(Job):
     window: Window | None = None
 
     def run(self) -> None:
-        from docfuse.training.arguments import Run
+        from docfuse.training.arguments import TrainingSetup
         from docfuse.training.trainer import available_hardware, train
 
         data = read_json(self.data / SUMMARY)
@@ -57,7 +57,11 @@ class TrainJob(Job):
             print(f"{self.output}: already trained")
         else:
             shards, translates = shard_folders(self.data, data["shards"]), self.source_language is not None
-            train(Run(shards, checkpoints, recipe, translates, self.seed), str(self.output), available_hardware())
+            train(
+                TrainingSetup(shards, checkpoints, recipe, translates, self.seed),
+                str(self.output),
+                available_hardware(),
+            )
             _export(self, recipe, checkpoints, finished)
         link_folder(finished, self.output)
         shutil.rmtree(checkpoints, ignore_errors=True)
