@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 MODELS = $(BIN)/snakemake $(addprefix results/$1/$1/,models/tm models/lm models/ilm $(2:%=testsets/%.jsonl)) \
 	--configfile configs/$1.yaml --sdm conda --cores $(CORES) --scheduler greedy --quiet rules
 
-.PHONY: setup demo test rehearsal bench bench-decoder bench-data lint format schema
+.PHONY: setup demo test test-fast rehearsal bench bench-decoder bench-data lint format schema
 
 setup: $(READY)
 
@@ -24,6 +24,9 @@ demo: $(READY)
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+test-fast: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m 'not slow'
 
 rehearsal: $(READY)
 	DOCFUSE_TEST_REHEARSAL=1 $(BIN)/pytest tests/paper/test_rehearsal.py

@@ -13,7 +13,7 @@ from docfuse.metrics.registry import METRICS, Metric, metrics_of
 from docfuse.metrics.score import Score
 from docfuse.testsets.passages import Passage, write_passages
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.steps import run_job, score
+from docfuse.workflow.steps import job_text, run_job
 from docfuse.workflow.steps.score import ScoreJob
 from support import read_tsv
 
@@ -51,7 +51,7 @@ def test_a_table_can_show_a_new_metric(exact_match):
     plan = Plan(load_config(config))
     needed = {job.output for job in plan.graph.ancestors(plan.targets["mine"])}
     for output in filter(needed.__contains__, plan.graph.outputs):  # a job is planned after those that it reads from
-        run_job(plan.graph.jobs[output].model_dump_json())
+        run_job(job_text(plan.graph.jobs[output]))
     (line,) = read_tsv(plan.targets["mine"][0].with_suffix(".tsv"))
     assert (line["metric"], line["value"]) == ("exact_match", "50") and "exact_match" in metrics_of("text")
 
@@ -68,7 +68,7 @@ def test_gender_accuracy_gets_the_flipped_references_and_is_shown_with_bleu(docf
     assert list(scores) == ["gender-acc", "bleu"] and scores["gender-acc"]["score"] == 50
     items = [Passage(["A teacher"], ["Ein Lehrer"], wrong=["Eine Lehrerin"]), Passage(["Yes"], ["Ja"], wrong=["Ja"])]
     write_passages(tmp_path / "set", items)
-    score.run(ScoreJob(output="score", testset="set", translation="out", metric="gender_acc"))
+    ScoreJob(output="score", testset="set", translation="out", metric="gender_acc").run()
     assert Score.load(tmp_path / "score").value == 50
 
 
@@ -84,5 +84,5 @@ def test_each_comet_metric_gets_the_chosen_model_and_its_own_samples(docfuse, tm
     files = ("--hypothesis", "out", "--reference", "de", "--source", "en")
     docfuse("score", "--metrics", metric, "--comet-model", "mine", *files)
     write_passages(tmp_path / "set", [Passage(["A teacher", "Yes"], ["Ein Lehrer", "Ja"])])
-    score.run(ScoreJob(output="score", testset="set", translation="out", metric=metric, comet="mine"))
+    ScoreJob(output="score", testset="set", translation="out", metric=metric, comet="mine").run()
     assert calls == [(source, "mine", metric == "comet_context")] * 2

@@ -10,7 +10,6 @@ from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.reporting.figure import write_figure
 from docfuse.reporting.writers import markdown, tsv
-from docfuse.workflow.steps import table
 from docfuse.workflow.steps.table import TableJob
 from support import read_tsv
 
@@ -35,7 +34,7 @@ def written(tmp_path_factory):
     against = {"baseline": "baseline", "baseline_scores": scores(50)}
     rows = [row("baseline", scores=scores(50)), row(HOSTILE, scores=scores(70, 80), **against)]
     rows += [row("[near]", scores=scores(51), **against), row("worse", scores=scores(30), **against)]
-    table.run(TableJob(output=folder / "table1", title=HOSTILE, rows=rows, notes=[HOSTILE]))
+    TableJob(output=folder / "table1", title=HOSTILE, rows=rows, notes=[HOSTILE]).run()
     return folder
 
 

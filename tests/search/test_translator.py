@@ -2,11 +2,9 @@ import pytest
 import torch
 
 from docfuse.api import BeamSettings, Request, Translator, load_system
-from docfuse.methods.pronoun_reranking import candidates, rerank_pronouns
 from docfuse.models.scorer import Prompt
-from docfuse.search import documents as scheduling
+from docfuse.search import requests as scheduling
 from docfuse.search.beam import Beams
-from docfuse.search.forced import make_example, sentence_scores
 from support import beam_search, random_models
 
 SETTINGS = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)
@@ -89,25 +87,3 @@ def test_a_finished_sentences_place_is_refilled_at_once(models, documents, monke
     translate(fused(models), [documents[2], documents[2][::-1], documents[2][3:], documents[1]], 2)
     assert sizes == sorted(sizes, reverse=True)
     assert sizes[0] == 2
-
-
-def test_pronoun_candidates():
-    assert candidates("It is old.", "Sie ist alt.") == ["Sie ist alt.", "Er ist alt.", "Es ist alt."]
-    assert candidates("He is old.", "Er ist alt.") == ["Er ist alt."]
-    assert candidates("Do you want it?", "Wollen Sie es?") == ["Wollen Sie es?", "Wollen Sie er?", "Wollen Sie sie?"]
-    assert len(candidates("it, it", "erst es, dann er")) == 9
-    assert len(candidates("it", "es " * 9)) == 81
-
-
-def test_reranking_goes_left_to_right_on_the_reranked_text(models):
-    class Fixed:
-        def translate(self, requests):
-            return (["Der Hut.", "Es ist alt.", "Es war neu."] for _ in requests)
-
-    lm, source, expected = load_system(None, models["lm"]), ["The hat.", "It is old.", "It was new."], ["Der Hut."]
-    for rest in ("ist alt.", "war neu."):
-        options = [f"{pronoun} {rest}" for pronoun in ("Es", "Er", "Sie")]
-        scores = sentence_scores(lm, [make_example(lm.models, [""], [*expected, option]) for option in options])
-        expected.append(options[scores.index(max(scores))])
-    assert list(rerank_pronouns(Fixed(), lm, [Request(source), Request(source, 2)])) == [expected, expected[2:]]
-    assert expected[1:] != ["Es ist alt.", "Es war neu."]

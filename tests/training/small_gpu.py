@@ -19,4 +19,4 @@ def train_step(self, sample, model, criterion, optimizer, update_num, **options)
 
 
 FairseqTask.train_step = train_step
-sys.exit(main(["stage"]))
+sys.exit(main(["step"]))

@@ -15,7 +15,7 @@ from docfuse.models.manifest import read_manifest
 from docfuse.subwords.learning import save_vocabulary
 from docfuse.testsets.passages import Passage, write_passages
 from docfuse.training.recipes import Recipe
-from docfuse.workflow.steps import binarise
+from docfuse.workflow.steps import job_text
 from docfuse.workflow.steps.binarise import BinariseJob
 from docfuse.workflow.steps.train import TrainJob
 from support import ROOT
@@ -41,10 +41,10 @@ class Training:
         write_documents(text := self.folder / f"{name}.tsv", documents)
         files = {"vocabulary": self.folder / "vocabulary", "valid": self.folder / "valid.jsonl", "sentences": [text]}
         settings = {"sides": (0, 1), "context": 0, "max_positions": 256, "shard_examples": 50, "no_larger_than": None}
-        binarise.run(BinariseJob(output=self.folder / name, documents=[], **files, **settings))
+        BinariseJob(output=self.folder / name, documents=[], **files, **settings).run()
 
     @contextmanager
-    def start(self, name, recipe=RECIPE, data="data", program=("-m", "docfuse", "stage")):
+    def start(self, name, recipe=RECIPE, data="data", program=("-m", "docfuse", "step")):
         job = TrainJob(
             output=self.folder / name,
             data=self.folder / data,
@@ -61,7 +61,7 @@ class Training:
         environment = {**os.environ, "PYTHONPATH": str(ROOT / "workflow_scripts"), "OMP_NUM_THREADS": "1"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen([self.python, *program], env=environment, **pipes) as process:
-            process.stdin.write(job.model_dump_json())
+            process.stdin.write(job_text(job))
             process.stdin.close()
             yield process
 

@@ -13,13 +13,12 @@ from docfuse.api import BeamSettings, Request, Translator, named_models
 from docfuse.corpus.shards import Shard
 from docfuse.metrics.overlap import bleu_of
 from docfuse.models.ensemble import load_ensemble
-from docfuse.paper.systems import Custom
 from docfuse.search.forced import passage_examples, sentence_scores
 from docfuse.search.settings import Grid, StaticScales
 from docfuse.search.system import assemble
 from docfuse.testsets.passages import Passage
 from docfuse.tuning import candidates, racing
-from docfuse.tuning.choices import GridPlan
+from docfuse.tuning.choices import CustomChoice, GridPlan
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Block, Entry, Journal
 from support import ROOT
@@ -84,7 +83,7 @@ def test_exact_mode_equals_each_point_alone(models, parallel, tm):
 
 def test_a_users_rule_is_searched_in_the_same_way(models, ensemble, passages):
     parameters = {"scale": [0, 0.3, 1], "confidence": [0.2, 1]}
-    rule = Custom(file=ROOT / "examples/when_unsure.py", name="WhenUnsure", parameters=parameters)
+    rule = CustomChoice(file=ROOT / "examples/when_unsure.py", name="WhenUnsure", parameters=parameters)
     best, trials = search(models, rule, passages[:2]).choose()
     assert best.scales.parameters == {"scale": 0.3, "confidence": 1}
     assert [t.bleu for t in trials] == pytest.approx([bleu_alone(ensemble, t.scales, passages[:2]) for t in trials])

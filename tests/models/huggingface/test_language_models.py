@@ -12,7 +12,7 @@ import plain
 import tiny
 from docfuse.api import BeamSettings, Request, Translator, Usage, UserError, load_system
 from docfuse.cli.main import main
-from docfuse.methods.nbest import Reranking
+from docfuse.methods.nbest import NBestSearcher
 from docfuse.models.native.folder import load_model
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams
@@ -212,7 +212,7 @@ def test_a_narrow_beam_finds_what_the_n_best_list_lacks(toy, tmp_path):
 
 
 def test_re_ranking_picks_the_best_of_the_tms_list(toy, ranking):
-    prompt, search = Prompt(((7, 8),), CONTEXT), Reranking(fused(toy), limited(12))
+    prompt, search = Prompt(((7, 8),), CONTEXT), NBestSearcher(fused(toy), limited(12))
     listed = [each.sentences[0] for each in everything(load_system(toy[0]), prompt, 12)[:12]]
     ended = search.step([prompt])
     while not ended:

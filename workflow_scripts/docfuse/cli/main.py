@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from docfuse.cli import contrast, import_model, init, read, score, translate, tune
 from docfuse.errors import UserError
 
+COMMANDS = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
+COMMANDS |= {"import": import_model, "init": init}
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    modules = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
-    modules |= {"import": import_model, "init": init}
-    for name, module in modules.items():
+    for name, module in COMMANDS.items():
         summary = str(module.__doc__).replace("%", "%%")  # argparse reads a help text as a format string
         command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.add_arguments(command)

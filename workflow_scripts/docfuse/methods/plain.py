@@ -16,6 +16,6 @@ class Plain(Method):
     def check(self, parts: set[str]) -> None:
         if "tm" not in parts and ("lm" not in parts or "scales" in parts):
             raise ValueError("name a `tm`")
-        if {"tm", "lm"} <= parts:
+        if {"tm", "lm"} <= parts and "scales" not in parts:
             raise ValueError("say how the LM is used: give `scales`, or another `method`")
         super().check(parts)

@@ -141,7 +141,8 @@ def _columns(table: TableRecord) -> list[Column]:
     """A table's columns, with the companion of any metric that must not be shown alone."""
     columns = []
     for column in table.columns:
-        columns.append(column)
-        if companion := METRICS[column.metric].shown_with:
-            columns.append(Column(testset=column.testset, metric=companion))
+        columns += [
+            column,
+            *(Column(testset=column.testset, metric=name) for name in METRICS[column.metric].shown_with),
+        ]
     return list(dict.fromkeys(columns))

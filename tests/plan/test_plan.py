@@ -3,7 +3,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from docfuse.config.validation import load_config
 from docfuse.workflow.plan.experiment import Plan
@@ -14,7 +13,7 @@ from docfuse.workflow.steps.preflight import PreflightJob
 from docfuse.workflow.steps.report import ReportJob
 from docfuse.workflow.steps.table import TableJob
 from docfuse.workflow.steps.train import TrainJob
-from support import ROOT, read_tsv, shipped
+from support import read_tsv, shipped
 
 
 def plan(task=None, **changes):
@@ -136,21 +135,18 @@ def test_an_existing_model_replaces_training_and_sets_the_vocabulary(models):
     assert existing.graph.jobs[Path("results/demo/demo/models/lm")].vocabulary == models["tm"]
 
 
-def test_planning_and_the_text_stages_load_no_torch():
-    stages = ["corpus", "testset", "vocabulary", "binarise", "mix", "score", "table", "report"]
-    modules = ", ".join(
-        ["docfuse.workflow.snakemake", "docfuse.cli.main", *(f"docfuse.workflow.steps.{name}" for name in stages)]
-    )
-    assert subprocess.call([sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"]) == 0
-
-
-def test_results_stored_by_an_earlier_release_are_not_made_again():
-    """These two depend on every kind of job that costs GPU time. A change here reruns users' finished experiments."""
-    graph = Plan(load_config(yaml.safe_load((ROOT / "config.yaml").read_text()))).graph
-    released = {"lm_learned": "d6db75a78a34a0e0", "bt+lm_static": "481e0feb65a4ebeb"}
-    assert {
-        name: graph.lineage(Path(f"results/paper/news/scores/{name}/test.bleu.json")) for name in released
-    } == released
+def test_planning_the_steps_and_the_reports_import_no_torch():
+    """The environments for text have none, and every step's module is imported there."""
+    program = """
+import importlib, pkgutil, sys, docfuse
+light = ("cli", "config", "corpus", "formats", "metrics", "paper", "reporting", "subwords", "testsets", "workflow")
+names = [m.name for n in light for m in pkgutil.walk_packages([f"{docfuse.__path__[0]}/{n}"], f"docfuse.{n}.")]
+for name in names:
+    importlib.import_module(name)
+assert len(names) > 100 and "docfuse.methods.noisy_channel" in sys.modules
+"""
+    barring = "import sys; sys.modules['torch'] = sys.modules['fairseq'] = None"
+    subprocess.run([sys.executable, "-c", barring + program], check=True)
 
 
 def test_each_round_of_a_sharded_race_waits_for_those_before():

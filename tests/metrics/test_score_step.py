@@ -5,7 +5,6 @@ import pytest
 from docfuse.errors import UserError
 from docfuse.metrics.score import Score
 from docfuse.testsets.passages import Passage, write_passages
-from docfuse.workflow.steps import score
 from docfuse.workflow.steps.score import ScoreJob
 
 
@@ -15,9 +14,7 @@ def chrf(tmp_path):
 
     def run(text):
         (tmp_path / "hyp").write_text(text)
-        score.run(
-            ScoreJob(output=tmp_path / "out", testset=tmp_path / "set", translation=tmp_path / "hyp", metric="chrf")
-        )
+        ScoreJob(output=tmp_path / "out", testset=tmp_path / "set", translation=tmp_path / "hyp", metric="chrf").run()
         return Score.load(tmp_path / "out").value
 
     return run

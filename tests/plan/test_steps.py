@@ -12,8 +12,8 @@ from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY
 from docfuse.workflow.overview.finished import Finished
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.steps import run_job
-from docfuse.workflow.steps.table import TableJob, table_of
+from docfuse.workflow.steps import job_text, run_job
+from docfuse.workflow.steps.table import TableJob
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def build(tmp_path, monkeypatch):
                 done.add(job.output)
                 for needed in job.inputs():
                     make(needed)
-                run_job(job.model_dump_json())
+                run_job(job_text(job))
             return path
 
         return make(plan.graph.jobs[Path("results/e", target)].output)
@@ -74,7 +74,7 @@ def test_test_text_in_training_data_is_reported_or_removed(build, tmp_path):
     job = TableJob(
         output="t", title="", rows=[], notes=[], overlaps=[("t", "test", "parallel")], overlap_counts=[counts]
     )
-    assert table_of(job).notes == ["t, test: 1 of 2 references occur in the parallel data."]
+    assert job.table().notes == ["t, test: 1 of 2 references occur in the parallel data."]
     assert list(load_documents(build("scratch/t/corpora/parallel.tsv", **task, exclude=["test"]))) == [
         [("One.", "Eins.")]
     ]

@@ -1,0 +1,71 @@
+"""The rules as Snakemake sees them, and each internal of Snakemake that we rely on. No job needs conda here."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from docfuse.workflow.takeover import claim
+from support import ROOT, user_environment
+
+EVERYTHING = ROOT / "tests/released/everything.yaml"
+INTERNALS = """
+assert workflow.is_main_process and workflow.overwrite_configfiles and workflow.configfiles
+assert workflow.deployment_settings.conda_prefix is None and workflow.execution_settings is None
+
+def planning(wildcards):
+    workflow.iocache.clear()
+    print("will run:", workflow.execution_settings is not None and not workflow.dryrun)
+    return []
+
+rule one:
+    input: planning
+
+assert workflow.is_rule("one") and not workflow.is_rule("two")
+
+onstart:
+    print("limit:", workflow.scheduler.job_rate_limiter.max_jobs, workflow.scheduler.job_rate_limiter.timespan)
+"""
+
+
+def snakemake(folder, *arguments, snakefile=ROOT / "Snakefile", config=EVERYTHING):
+    command = [sys.executable, "-m", "snakemake", *arguments, "-s", snakefile, "--configfile", config, "-c1"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.run(command, cwd=folder, env=user_environment(), **options).stdout
+
+
+@pytest.mark.parametrize(("flag", "runs"), [("--force", True), ("--dry-run", False), ("--summary", False)])
+def test_the_internals_that_we_use_are_where_they_were(tmp_path, flag, runs):
+    (tmp_path / "Snakefile").write_text(INTERNALS)
+    output = snakemake(tmp_path, flag, snakefile=tmp_path / "Snakefile")
+    assert f"will run: {runs}" in output and f"will run: {not runs}" not in output
+    assert ("limit: 100 1" in output) == runs
+
+
+@pytest.mark.parametrize(
+    ("flags", "locks"),
+    [([], True), (["--report", "r.zip", "--report-after-run"], True), (["-n"], False), (["--summary"], False)],
+)
+def test_only_a_snakemake_that_runs_jobs_needs_the_lock(tmp_path, flags, locks):
+    held = claim(tmp_path / ".snakemake/docfuse", "all")
+    output = snakemake(tmp_path, "results/all/a/planted/mono.de", *flags)
+    assert held and ("another Snakemake is running" in output) == locks
+    assert locks or "planted/mono.de" in output
+
+
+def test_each_rule_says_which_rules_feed_it(tmp_path):
+    targets = ["report", "rivals", "discourse", "context_ablation", "preflight", "report_so_far"]
+    graph = snakemake(tmp_path, *targets, "--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
+    text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
+    inputs = dict(re.findall(r"(?s)\nrule (\w+):.*?input:(.*?)output:", text))
+    said = {
+        (maker, rule)
+        for rule, block in inputs.items()
+        for maker in re.findall(r"\w+", "".join(re.findall("#.*", block)))
+    }
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", graph) if names[b] in inputs}
+    assert inputs.keys() <= set(names.values()) and len(edges) > 60
+    assert edges - said == set()
+    assert {maker for maker, _ in said} - inputs.keys() == {"from", "or", "the", "user"}
