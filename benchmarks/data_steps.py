@@ -17,7 +17,7 @@ from benchmarks.text import write_pairs
 from docfuse.config.schema import Task
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.files import write_json
-from docfuse.formats.sources import TrainingSource
+from docfuse.sources.records import TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.subwords.vocabulary import SUBWORD_MODEL
 from docfuse.testsets.passages import Passage, write_passages

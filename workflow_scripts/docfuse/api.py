@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast, get_args
 
 from docfuse.errors import UserError
-from docfuse.formats.lines import tidy
+from docfuse.formats.plumbing.text import tidy
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.manifest import CACHE, Estimate, Usage
 from docfuse.search.documents import Request, Translator

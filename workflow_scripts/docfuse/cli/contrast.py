@@ -6,7 +6,7 @@ from pathlib import Path
 
 from docfuse.cli import options
 from docfuse.cli.score import print_scores
-from docfuse.formats.layouts import CONTRASTIVE
+from docfuse.testsets.registry import CONTRASTIVE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import load_system
     from docfuse.corpus.documents import sample
-    from docfuse.formats.sources import EvaluationSource, File
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
     from docfuse.search.contrast import contrast, signature
-    from docfuse.testsets.reading import read_passages
+    from docfuse.sources.records import EvaluationSource, File
+    from docfuse.sources.testsets import read_passages
 
     files: dict[str, File] = (
         {"groups": given.groups} if given.groups else {"items": given.items or Path(f"{given.prefix}.json")}

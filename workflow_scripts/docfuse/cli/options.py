@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from docfuse.errors import UserError
 
 if TYPE_CHECKING:
-    from docfuse.formats.sources import Source
     from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
+    from docfuse.sources.records import Source
 
 
 def positive(text: str) -> int:
@@ -145,21 +145,17 @@ def source(
     members: Sequence[str] = (),
     is_mono: bool = False,
 ) -> "Source":
-    """One or two files, read as `add_reading`'s options say."""
-    from docfuse.formats.layouts import FILE_ROLES, describe_files, format_of_two, guess_format, roles_of
-    from docfuse.formats.sources import Source
+    """Build a source from one or two files on the command line and the options that `add_reading` defines."""
+    from docfuse.formats.registry import DEFAULT, format_of_two, guess_format
+    from docfuse.sources.records import FILE_ROLES, Source, describe_files, roles_of
 
     name = format_name or guess_format(Path(members[0]) if members else paths[0])
     name = format_of_two(name, paths[0]) if len(paths) == 2 and not format_name else name
-    for candidate in [name] if format_name else [name, "lines"]:
+    for candidate in [name] if format_name else [name, DEFAULT]:
         roles = ["target"] if is_mono and {"target"} in FILE_ROLES[candidate] else roles_of(candidate, len(paths))
         files = dict(zip(roles, paths, strict=False)) | ({"docids": docids} if docids else {})
         if set(files) in FILE_ROLES[candidate] and len(members) <= len(files) and len(paths) <= 2:
-            settings = {key: getattr(given, key) for key in ("encoding", "split_sentences", "columns", "separator")}
-            settings |= {
-                "quoting": given.quoting,
-                "header": given.header,
-                "members": dict(zip(files, members, strict=False)),
-            }
+            keys = ("encoding", "split_sentences", "columns", "separator", "quoting", "header")
+            settings = {key: getattr(given, key) for key in keys} | {"members": dict(zip(files, members, strict=False))}
             return Source.model_validate({"format": candidate, "files": files, **settings})
     raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")

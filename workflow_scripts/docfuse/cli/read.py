@@ -8,13 +8,14 @@ from pathlib import Path
 
 from docfuse.cli import options
 from docfuse.corpus.documents import print_documents
-from docfuse.formats import READERS, read_named
+from docfuse.formats import read_named
+from docfuse.formats.registry import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("target", type=Path, nargs="?", metavar="TARGET_FILE")
-    parser.add_argument("--format", choices=READERS, type=str.lower, help="default: by the file's name")
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by the file's name")
     parser.add_argument(
         "--members", nargs="+", default=[], metavar="PATTERN", help="what to read in each file, if it is an archive"
     )

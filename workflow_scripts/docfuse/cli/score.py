@@ -68,11 +68,11 @@ def run(given: argparse.Namespace) -> None:
 
 def _segments(given: argparse.Namespace) -> "Segments":
     from docfuse.formats import number_documents
-    from docfuse.formats.plain import read_identified_lines
-    from docfuse.formats.sources import EvaluationSource
+    from docfuse.formats.lines import read_identified_lines
     from docfuse.metrics.base import Segments
+    from docfuse.sources.records import EvaluationSource
+    from docfuse.sources.testsets import read_passages
     from docfuse.testsets.passages import read_translation
-    from docfuse.testsets.reading import read_passages
     from docfuse.testsets.word_lists import load_word_lists
 
     languages = (given.source_language, given.target_language)

@@ -13,11 +13,10 @@ from typing import TYPE_CHECKING
 from docfuse.cli import options
 from docfuse.errors import UserError
 from docfuse.files import atomic_text
-from docfuse.formats.layouts import guess_format
-from docfuse.formats.lines import STANDARD_INPUT, read_lines
-from docfuse.formats.plain import read_identified_lines
-from docfuse.formats.reading import Row
-from docfuse.formats.subtitles import TIMING, read_cues
+from docfuse.formats.base import IdentifiedSegment
+from docfuse.formats.lines import read_identified_lines
+from docfuse.formats.plumbing.text import STANDARD_INPUT, read_lines
+from docfuse.formats.registry import DEFAULT, FORMATS, WRITABLE, format_to_translate
 
 if TYPE_CHECKING:
     from docfuse.translation.output import FileTranslator
@@ -29,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--batch-size", type=options.positive, metavar="N", help="sentences searched at once")
     parser.add_argument("--input", type=Path, default=STANDARD_INPUT, metavar="FILE", help="default: standard input")
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
-    parser.add_argument("--format", choices=["lines", "srt"], help="default: by the input's name and first lines")
+    parser.add_argument("--format", choices=WRITABLE, help="default: by the input's name and first lines")
     parser.add_argument("--nbest", type=options.positive, metavar="N", help="write JSON Lines with the N best")
     parser.add_argument("--subword-scores", action="store_true", help="write JSON Lines with each model's scores")
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal")
@@ -77,26 +76,31 @@ def _is_waiting() -> bool:
 
 def _count(given: argparse.Namespace) -> int | None:
     """Where that is known beforehand, and the input can be read twice."""
-    if not given.input.is_file() or given.split_sentences or "srt" in (given.format, guess_format(given.input)):
+    if (
+        not given.input.is_file()
+        or given.split_sentences
+        or {given.format or DEFAULT, format_to_translate(given.input).name} != {DEFAULT}
+    ):
         return None
     return sum(bool(line.strip()) for line in read_lines(given.input, given.encoding))
 
 
 def _pieces(translator: "FileTranslator", given: argparse.Namespace) -> Iterator[str]:
     rows = read_identified_lines([given.input], given.docids, given.encoding)
-    opening: list[Row] = []
+    opening: list[IdentifiedSegment] = []
     for row in rows:
         opening.append(row)
         if len(opening) > 9 or not (row[1][0].strip() or "0").isdecimal():
             break
     rows = chain(opening, rows)
-    looks_like = bool(opening) and TIMING.match(opening[-1][1][0])
-    if (given.format or ("srt" if looks_like else guess_format(given.input))) == "srt":
-        if given.nbest or given.subword_scores or given.docids:
-            raise UserError(
-                "subtitles take no --nbest, --subword-scores or --docids; for plain text give --format lines"
-            )
-        return translator.subtitles(read_cues((text for _, (text,) in rows), given.input))
+    first_line = opening[-1][1][0] if opening else ""
+    file_format = FORMATS[given.format] if given.format else format_to_translate(given.input, first_line)
+    if file_format.name != DEFAULT and (given.nbest or given.subword_scores or given.docids):
+        raise UserError(
+            f"the {file_format.name} format takes no --nbest, --subword-scores or --docids; "
+            "for plain text give --format lines"
+        )
     if given.nbest or given.subword_scores:
         return translator.details(rows, given.nbest or 0, given.subword_scores)
-    return translator.text(rows)
+    assert file_format.write
+    return file_format.write(rows, given.input, translator.translations)

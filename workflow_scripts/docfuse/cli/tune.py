@@ -46,9 +46,9 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.api import named_models
     from docfuse.corpus.shards import Shard
     from docfuse.files import atomic_folder
-    from docfuse.formats.sources import EvaluationSource, File
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
-    from docfuse.testsets.reading import read_passages
+    from docfuse.sources.records import EvaluationSource, File
+    from docfuse.sources.testsets import read_passages
     from docfuse.tuning.grid import GridSearch
     from docfuse.tuning.store import write_scales, write_trials
     from docfuse.workflow.plan.jobs import GridPlan

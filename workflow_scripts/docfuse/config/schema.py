@@ -20,7 +20,6 @@ from pydantic import (
 from docfuse.config.site import Cluster, Resources, Storage
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
-from docfuse.formats.sources import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
 from docfuse.models.imports import ExistingModel
 from docfuse.models.manifest import Estimate, Window
 from docfuse.paper.models import MODELS, REWRITE, ModelRecord
@@ -28,6 +27,7 @@ from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
+from docfuse.sources.records import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.word_lists import WordLists, load_word_lists

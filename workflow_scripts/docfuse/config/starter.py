@@ -12,7 +12,7 @@ import yaml
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.formats import read_named
-from docfuse.formats.sources import Source
+from docfuse.sources.records import Source
 from docfuse.subwords.vocabulary import MANIFEST
 from docfuse.training.recipes import LM_DEFAULTS, Recipe
 

@@ -9,15 +9,15 @@ from pydantic import ValidationError
 from docfuse.config.schema import Config, Task
 from docfuse.corpus.planted.generator import FILES
 from docfuse.errors import UserError, unknown
-from docfuse.formats.layouts import CONTRASTIVE
-from docfuse.formats.sources import Generated
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import FairseqModel
 from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
 from docfuse.paper.models import BACKWARD, FORWARD, LLM, MODELS, REWRITE, TARGET
 from docfuse.paper.systems import PAPER_SYSTEMS, SYSTEMS, Custom, GridSearch, NoisyChannel, SystemRecord
 from docfuse.paper.tables import CORPUS_ROWS, FIGURE, TABLES, further_tables
+from docfuse.sources.records import Generated
 from docfuse.testsets.passages import Condition
+from docfuse.testsets.registry import CONTRASTIVE
 
 _TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
 _STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
@@ -133,8 +133,10 @@ def _check_task(key: str, task: Task, named: set[str]) -> None:
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
         raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
     for place, source in task.sources():
-        if source.format == "bcontrast" and (task.source_language, task.target_language) != ("en", "de"):
-            raise UserError(f"config: {key}.{place}: the bcontrast format is for tasks from en to de")
+        if (pair := source.fixed_languages) and (task.source_language, task.target_language) != pair:
+            raise UserError(
+                f"config: {key}.{place}: the {source.format} format is for tasks from {pair[0]} to {pair[1]}"
+            )
         for role, file in source.files.items():
             where = f"{key}.{place}.files.{role}"
             if isinstance(file, Path) and not file.is_dir():

@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Protocol, TypeVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from docfuse.corpus.documents import Document, parse_documents
 from docfuse.records import Record
-from docfuse.testsets.passages import Passage
+
+
+class _HasSource(Protocol):
+    @property
+    def source(self) -> Sequence[str]: ...
+
+
+P = TypeVar("P", bound=_HasSource)
 
 
 class Shard(Record):
@@ -28,7 +35,8 @@ class Shard(Record):
         *starts, total = accumulate(sizes, initial=0)
         return [index for index, start in enumerate(starts) if start * self.count // total == self.index]
 
-    def passages(self, passages: Sequence[Passage]) -> list[Passage]:
+    def passages(self, passages: Sequence[P]) -> list[P]:
+        """This shard's part of a test set."""
         return [passages[index] for index in self.share(len(passage.source) for passage in passages)]
 
     def documents(self, corpus: Path, max_sentences: int | None = None) -> Iterator[Document]:

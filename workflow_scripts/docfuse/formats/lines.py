@@ -1,172 +1,28 @@
-"""Text files as people save them, read as lines that end at LF alone."""
+"""General formats: line-aligned files, and BConTrasT's JSON."""
 
-import bz2
-import codecs
-import gzip
-import io
-import json
-import lzma
-import re
-import sys
-import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import partial
-from itertools import zip_longest
-from pathlib import Path
-from typing import IO, Any, TextIO
 
-from docfuse.errors import UserError
-from docfuse.formats import limits
-from docfuse.formats.archives import DAMAGE, Location, damaged, only_file
-
-STANDARD_INPUT = Path("-")
-
-_COMPRESSED = [(rb"\x1f\x8b", gzip.open), (rb"\xfd7zXZ\x00", lzma.open), (rb"BZh[1-9]1AY", bz2.open)]
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
-# Control characters, and everything that some other tool takes for the end of a line or field.
-_BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
-_UNDECODABLE = re.compile("[\x00\udc80-\udcff]")
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, Translate
+from docfuse.formats.plumbing.archives import Location
+from docfuse.formats.plumbing.text import read_aligned
 
 
-class _Counted(io.RawIOBase):
-    """With `packed`, the stream that it is unpacked from, it refuses to grow out of all proportion."""
-
-    def __init__(self, stream: Any, name: object, packed: "_Counted | None" = None) -> None:
-        self._stream, self._name, self._packed, self.count = stream, name, packed, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self.count += (size := self._stream.readinto1(buffer))
-        if self._packed:
-            limits.check_expansion(self._name, self.count, self._packed.count)
-        return size
+def read_identified_lines(
+    paths: Sequence[Location], docids: Location | None, encoding: str
+) -> Iterator[IdentifiedSegment]:
+    """Line-aligned files; boundaries come from blank lines and from a file of document ids."""
+    if docids is None:
+        return ((None, row) for row in read_aligned(paths, encoding))
+    return ((row[0].strip(), row[1:]) for row in read_aligned([docids, *paths], encoding))
 
 
-@contextmanager
-def decompressed(raw: IO[bytes], name: object) -> Iterator[Any]:
-    """Compression is recognised by content. Damage that shows within the block becomes a message."""
-    with ExitStack() as stack:
-        stream: Any = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
-        try:
-            for magic, opener in _COMPRESSED:
-                if re.match(magic, stream.peek(8)):
-                    packed = _Counted(stream, name)
-                    unpacked = stack.enter_context(opener(io.BufferedReader(packed)))  # type: ignore[operator]
-                    stream = io.BufferedReader(_Counted(unpacked, name, packed), 1 << 16)
-            yield stream
-        except (*DAMAGE, UnicodeError) as error:
-            raise damaged(name, error) from error
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+    return read_identified_lines(reading.sides, reading.files.get("docids"), reading.encoding)
 
 
-@contextmanager
-def _decoded(raw: IO[bytes], name: object, encoding: str) -> Iterator[TextIO]:
-    with decompressed(raw, name) as stream:
-        if re.match(rb"PK\x03\x04|\xd0\xcf\x11\xe0|%PDF-", stream.peek(5)):
-            raise UserError(f"{name} is an office file, a PDF or an archive; save it as CSV or as plain text")
-        encoding = next((known for mark, known in _MARKS if stream.peek(4).startswith(mark)), encoding)
-        try:
-            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="\n")
-        except LookupError as error:
-            raise UserError(f"unknown encoding '{encoding}' for {name}; try latin-1 or cp1252") from error
-        try:
-            yield text
-        finally:
-            if not text.closed:
-                text.detach()  # the stream is its owner's to close
+def write(lines: Iterator[IdentifiedSegment], name: object, translate: Translate) -> Iterator[str]:
+    return (f"{translation}\n" for translation in translate(lines))
 
 
-def text_lines(
-    raw: IO[bytes], name: object, encoding: str, dropped: Counter[str] | None = None, longest: int | None = None
-) -> Iterator[str]:
-    """Lines without their LF or CRLF. One that is overlong or not in the encoding is refused, or counted in `dropped`.
-
-    In a file without any LF, CR ends a line, as on old Macs.
-    """
-    longest = longest or limits.LINE
-    with _decoded(raw, name, encoding) as text:
-        pieces = iter(partial(text.readline, longest + 1), "")
-        for number, whole in enumerate(pieces, 1):
-            if len(whole) > longest and not whole.endswith("\n"):
-                if dropped is None:
-                    raise UserError(f"{name}, line {number}: over {longest:,} characters; end each sentence with LF")
-                dropped["overlong lines dropped"] += 1
-                next((piece for piece in pieces if piece.endswith("\n")), None)
-                continue
-            line = whole.rstrip("\r\n")
-            if line.isprintable():  # nearly all text is, and this test is the fastest
-                yield line
-            elif not _UNDECODABLE.search(line):
-                yield from line.split("\r") if number == 1 and not whole.endswith("\n") else [line]
-            elif dropped is not None:
-                dropped[f"lines dropped that are not {encoding} text"] += 1
-            else:
-                raise UserError(
-                    f"{name}, line {number}: not {text.encoding} text; name the encoding with --encoding or the "
-                    "source's `encoding` key (such as latin-1, cp1252 or utf-16-le)"
-                )
-
-
-def opened(file: Location) -> AbstractContextManager[IO[bytes]]:
-    return nullcontext(sys.stdin.buffer) if file == STANDARD_INPUT else only_file(file)
-
-
-def read_lines(file: Location, encoding: str = "utf-8", dropped: Counter[str] | None = None) -> Iterator[str]:
-    with opened(file) as stream:
-        yield from text_lines(stream, file, encoding, dropped)
-
-
-def parse_json(text: str, place: object) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        reason = error if isinstance(error, ValueError) else "nested too deeply"
-        raise UserError(f"{place} is not valid JSON ({reason}); check the file and its format") from error
-
-
-def read_json_file(file: Location, encoding: str = "utf-8") -> Any:
-    whole = io.StringIO()
-    with opened(file) as stream:
-        for line in text_lines(stream, file, encoding, longest=limits.JSON_FILE):
-            whole.write(line + "\n")
-            if whole.tell() > limits.JSON_FILE:
-                raise UserError(f"{file} has over {limits.JSON_FILE:,} characters; convert it to JSON Lines")
-    return parse_json(whole.getvalue(), file)
-
-
-def read_aligned(paths: Sequence[Location], encoding: str = "utf-8") -> Iterator[tuple[str, ...]]:
-    """Yield the files' lines side by side, and refuse files of unequal length."""
-    readers = [read_lines(path, encoding) for path in paths]
-    for number, row in enumerate(zip_longest(*readers)):
-        if None in row:
-            counts = [
-                f"{path} has {number + (line is not None) + sum(1 for _ in reader)} lines"
-                for path, line, reader in zip(paths, row, readers, strict=True)
-            ]
-            raise UserError(f"{', '.join(counts)}; they must match line for line")
-        yield row
-
-
-def read_tidy_rows(paths: Sequence[Location], encoding: str, repairs: Counter[str]) -> list[list[str]]:
-    return [[tidy(side, repairs) for side in row] for row in read_aligned(paths, encoding)]
-
-
-def tidy(text: str, repairs: Counter[str]) -> str:
-    """One sentence on one line: composed accents, single spaces and no control characters."""
-    if not unicodedata.is_normalized("NFC", text):
-        text = unicodedata.normalize("NFC", text)
-        repairs["sentences with accents composed"] += 1
-    if not text.isprintable():  # nearly all text is, and this test is much faster than the search
-        text, breaks = _BREAKS.subn(" ", text)
-        if breaks:
-            repairs["sentences with control characters replaced"] += 1
-    return (re.sub("  +", " ", text) if "  " in text else text).strip()
+_FILES = [*ONE_OR_TWO_SIDES, *(roles | {"docids"} for roles in ONE_OR_TWO_SIDES)]
+FORMAT = Format("lines", _FILES, read, write=write, may_hold_paragraphs=True)

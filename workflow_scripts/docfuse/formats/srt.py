@@ -1,21 +1,23 @@
 """Subtitles as a corpus: a file is a document, and two files are aligned by their times."""
 
 from collections.abc import Iterator
+from itertools import tee
 
 from docfuse.corpus.documents import Segment
 from docfuse.errors import UserError
-from docfuse.formats.folders import files_by_name
-from docfuse.formats.reading import Reading, Row, document_rows, matched
-from docfuse.formats.subtitles import Cue, read_cues
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, Translate, as_document, extension
+from docfuse.formats.plumbing.cues import TIMING, Cue, read_cues
+from docfuse.formats.plumbing.pairing import files_by_name, matched
 
 Group = tuple[list[Cue], list[Cue]]
+"""Source cues and target cues that are shown at the same time."""
 
 
-def read(reading: Reading) -> Iterator[Row]:
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
     sides = files_by_name(reading, lambda lines, name: list(read_cues(lines, name)))
     for name, films in matched(reading, sides):
         if len(films) == 1:
-            yield from document_rows(name, zip(_texts(films[0])))
+            yield from as_document(name, zip(_texts(films[0])))
             continue
         groups = list(_simultaneous(*(sorted(film, key=lambda cue: cue.span) for film in films)))
         alone = sum(not all(group) for group in groups)
@@ -26,7 +28,7 @@ def read(reading: Reading) -> Iterator[Row]:
             reading.repairs["films with as many cues on each side, but not at the same times; is one shifted?"] += 1
         if alone:
             reading.repairs["cues with none at the same time on the other side"] += alone
-        yield from document_rows(name, (segment for group in groups for segment in _pairs(group)))
+        yield from as_document(name, (segment for group in groups for segment in _pairs(group)))
 
 
 def _texts(cues: list[Cue]) -> list[str]:
@@ -56,3 +58,22 @@ def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
         group[side].append(cue)
     if any(group):
         yield group
+
+
+def write(lines: Iterator[IdentifiedSegment], name: object, translate: Translate) -> Iterator[str]:
+    """Translate the film as one document. Cue numbers, timings and cues without a word stay as they are."""
+    ahead, behind = tee((cue, cue.speeches) for cue in read_cues((text for _, (text,) in lines), name))
+    translations = translate((None, (s.text,)) for _, speeches in ahead for s in speeches if s.has_words)
+    for cue, speeches in behind:
+        texts = [speech.around(next(translations) if speech.has_words else speech.text) for speech in speeches]
+        yield "\n".join([*cue.heading, *texts]) + "\n\n"
+
+
+FORMAT = Format(
+    "srt",
+    ONE_OR_TWO_SIDES,
+    read,
+    recognises=lambda name: extension(name) == ".srt",
+    write=write,
+    recognises_line=TIMING.match,
+)

@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element
 
 from docfuse.corpus.languages import same_language
 from docfuse.errors import UserError
-from docfuse.formats.archives import each_file
-from docfuse.formats.reading import BOUNDARY, Reading, Row
-from docfuse.formats.xml import elements
+from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, IdentifiedSegment, Reading, extension
+from docfuse.formats.plumbing.archives import each_file
+from docfuse.formats.plumbing.xml import Element, elements
 
 _DOCUMENT = re.compile(r"(?i)(x-|txt::|att::)?(doc|document|file)[-_. ]*(id|name|no\.?)?")
-_CODES = ("bpt", "ept", "it", "ph", "ut")  # they hold the original file's markup
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_CODES = ("bpt", "ept", "it", "ph", "ut")  # inline codes, which hold the original file's markup
 
 
 def _text(element: Element) -> str:
@@ -31,12 +31,12 @@ def _document(unit: Element, named: object) -> str | None:
     return None
 
 
-def read(reading: Reading) -> Iterator[Row]:
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
     location, languages = reading.files["text"], reading.languages
     for name, raw in each_file(location):
         labels: dict[str, str | None] = {}  # each `xml:lang` seen, with the language that it stands for
-        for unit in elements(raw, name, ["tu"]):
-            variants = {(v.get("xml:lang") or v.get("lang") or ""): v.find("seg") for v in unit.iter("tuv")}
+        for unit in elements(raw, name, "tu"):
+            variants = {(v.get(_XML_LANG) or v.get("lang") or ""): v.find("seg") for v in unit.iter("tuv")}
             if reading.any_languages and not labels and len(variants) == 2:
                 first, second = variants
                 if not all(any(same_language(v, code, languages) for v in variants) for code in languages):
@@ -53,3 +53,6 @@ def read(reading: Reading) -> Iterator[Row]:
             found = ", ".join(sorted(labels)) or "no <tu>"
             raise UserError(f"{name} lacks {' or '.join(languages)} (it has: {found}); check the languages")
         yield BOUNDARY
+
+
+FORMAT = Format("tmx", ONE_FILE, read, recognises=lambda name: extension(name) == ".tmx")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
 
-from docfuse.formats.layouts import CONTRASTIVE, TARGETED
 from docfuse.metrics.base import Measurement, Segments
+from docfuse.testsets.registry import CONTRASTIVE, TARGETED
 from docfuse.testsets.word_lists import WordLists
 
 

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from docfuse.config.schema import Task
-from docfuse.formats.sources import Named
 from docfuse.reporting.cells import Cell
+from docfuse.sources.records import Named
 
 # The entries of the paper's config that hold each task's parallel data and test set. The e-Commerce data is private.
 _DATA = {

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from docfuse.corpus.documents import Document, Segment
-from docfuse.formats.opus import film_of
+from docfuse.formats.opus_moses import film_of
 from docfuse.testsets.passages import Passage
 
 LEAST_WORDS = 4  # shorter lines, such as "Ich weiß nicht.", are stock phrases that any film has

@@ -12,7 +12,7 @@ from typing import Literal
 from docfuse.corpus.documents import Document
 from docfuse.errors import UserError
 from docfuse.files import atomic_text
-from docfuse.formats.lines import read_lines, tidy
+from docfuse.formats.plumbing.text import read_lines, tidy
 
 Condition = Literal["true", "shuffled", "fixed", "none"]
 

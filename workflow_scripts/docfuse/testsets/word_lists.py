@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 
 from docfuse.corpus.languages import primary
 from docfuse.files import checked, fingerprint
-from docfuse.formats.lines import read_json_file
+from docfuse.formats.plumbing.text import read_json_file
 from docfuse.records import Record
 
 _BUILT_IN = Path(__file__).with_name("lists")

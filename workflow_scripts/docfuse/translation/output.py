@@ -4,13 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from itertools import chain, tee
+from itertools import chain
 from typing import Any
 
 from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_sentences
-from docfuse.formats.lines import tidy
-from docfuse.formats.reading import Row
-from docfuse.formats.subtitles import Cue
+from docfuse.formats.base import IdentifiedSegment
+from docfuse.formats.plumbing.text import tidy
 from docfuse.search.documents import Found, Translator
 from docfuse.search.explanation import example_of, explain
 from docfuse.translation.stream import translate_stream
@@ -33,17 +32,18 @@ class FileTranslator:
             self.translator.counts[PARAGRAPHS] += 1
         return split_sentences(text, self.language) if self.splits else [text]
 
-    def _blocks(self, rows: Iterable[Row]) -> Iterator[list[list[Found]]]:
+    def _blocks(self, rows: Iterable[IdentifiedSegment]) -> Iterator[list[list[Found]]]:
         lines = ((identifier, self._sentences(text)) for identifier, (text,) in rows)
         return translate_stream(self.translator, lines, self.is_waiting)
 
     def _text(self, line: Sequence[Found]) -> str:
         return " ".join(self.translator.text([part]) for part in line)
 
-    def text(self, rows: Iterable[Row]) -> Iterator[str]:
-        return ("".join(f"{self._text(line)}\n" for line in block) for block in self._blocks(rows))
+    def translations(self, rows: Iterable[IdentifiedSegment]) -> Iterator[str]:
+        """Yield one translation for each segment. A format's writer is given this method."""
+        return map(self._text, chain.from_iterable(self._blocks(rows)))
 
-    def details(self, rows: Iterable[Row], nbest: int, subwords: bool) -> Iterator[str]:
+    def details(self, rows: Iterable[IdentifiedSegment], nbest: int, subwords: bool) -> Iterator[str]:
         """One JSON object for each line. A line has several `sentences` if it was split or is overlong."""
         for block in self._blocks(rows):
             examples = [example_of(part) for line in block for part in line] if subwords else []
@@ -60,16 +60,3 @@ class FileTranslator:
             distinct.setdefault(decode(each.sentences[part.place]), each.score)
         best = [{"translation": text, "score": score} for text, score in distinct.items()]
         return best[0] | ({"nbest": best[:nbest]} if nbest else {})
-
-    def subtitles(self, cues: Iterable[Cue]) -> Iterator[str]:
-        """The film is one document. Numbers, timings, and cues without a word stay as they are."""
-        read, written = tee((cue, cue.speeches) for cue in cues)
-        rows = ((None, (speech.text,)) for _, speeches in read for speech in speeches if _has_words(speech.text))
-        found = map(self._text, chain.from_iterable(self._blocks(rows)))
-        for cue, speeches in written:
-            lines = [speech.around(next(found) if _has_words(speech.text) else speech.text) for speech in speeches]
-            yield "\n".join([*cue.heading, *lines]) + "\n\n"
-
-
-def _has_words(text: str) -> bool:
-    return any(map(str.isalpha, text))

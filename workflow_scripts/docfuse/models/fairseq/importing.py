@@ -12,7 +12,7 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 
 from docfuse.errors import UserError
-from docfuse.formats.lines import read_lines
+from docfuse.formats.plumbing.text import read_lines
 from docfuse.models.fairseq.weights import convert_weights, fairseq_names
 from docfuse.models.foreign_ids import output_bias, reordered
 from docfuse.models.imports import FairseqModel

@@ -12,7 +12,6 @@ from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.mixing import Shape
 from docfuse.corpus.planted.generator import Planted
 from docfuse.corpus.shards import Shard
-from docfuse.formats.sources import Download, EvaluationSource, TrainingSource
 from docfuse.models.imports import FairseqModel, HuggingFaceModel
 from docfuse.models.manifest import Estimate, Window
 from docfuse.paper.systems import Custom
@@ -30,6 +29,7 @@ from docfuse.search.settings import (
     Scales,
     races,
 )
+from docfuse.sources.records import Download, EvaluationSource, TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.training.recipes import Fitting, Recipe

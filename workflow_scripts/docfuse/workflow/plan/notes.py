@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from docfuse.config.schema import Config, Tuning
-from docfuse.formats.sources import Download, File, Generated, Named
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import HuggingFaceModel
 from docfuse.paper import systems
 from docfuse.paper.models import MODELS
 from docfuse.reporting.cells import Cell
 from docfuse.search.settings import TENTHS, Grid, races
+from docfuse.sources.records import Download, File, Generated, Named
 
 
 def table_notes(config: Config, records: Sequence[systems.SystemRecord], cells: Sequence[Cell]) -> list[str]:

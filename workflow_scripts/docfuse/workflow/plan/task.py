@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from docfuse.config.schema import Config
 from docfuse.corpus.planted.generator import FILES
 from docfuse.corpus.shards import Shard
-from docfuse.formats.sources import Download, File, Generated, Named, Source
 from docfuse.models.imports import HuggingFaceModel
 from docfuse.paper.models import BACKWARD, FORWARD, LLM, MIXES, MODELS, ROUND_TRIP, TARGET, ModelRecord
 from docfuse.search.settings import BeamSettings
+from docfuse.sources.records import Download, File, Generated, Named, Source
 from docfuse.workflow.layout import Layout, summary_of
 from docfuse.workflow.plan import jobs
 from docfuse.workflow.plan.graph import NOT_APPLICABLE, NOT_SUPPLIED, Graph, Unavailable

@@ -2,7 +2,7 @@
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import write_text
-from docfuse.formats.lines import read_lines
+from docfuse.formats.plumbing.text import read_lines
 from docfuse.metrics.alignment import align, format_links
 from docfuse.testsets.passages import load_passages, read_translation
 from docfuse.workflow.plan.jobs import AlignJob

@@ -10,7 +10,7 @@ from docfuse.corpus.documents import Document, first_sentences, write_documents
 from docfuse.errors import UserError
 from docfuse.files import write_json
 from docfuse.formats import CUTS, read_named, require_pairs
-from docfuse.formats.sources import TrainingSource
+from docfuse.sources.records import TrainingSource
 from docfuse.testsets.exclusion import Exclusion
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import summary_of

@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from docfuse.formats.download import fetch
+from docfuse.sources.download import fetch
 from docfuse.workflow.plan.jobs import DownloadJob
 
 

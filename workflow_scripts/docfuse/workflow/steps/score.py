@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from docfuse.formats.lines import read_lines
+from docfuse.formats.plumbing.text import read_lines
 from docfuse.metrics.alignment import parse_links
 from docfuse.metrics.base import Links, Segments
 from docfuse.metrics.comet import comet, use_hub_cache

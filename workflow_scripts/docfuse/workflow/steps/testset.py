@@ -5,8 +5,8 @@ from collections import Counter
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
+from docfuse.sources.testsets import read_passages
 from docfuse.testsets.passages import shuffle_context, write_passages
-from docfuse.testsets.reading import read_passages
 from docfuse.workflow.plan.jobs import TestsetJob
 
 

@@ -1,0 +1,20 @@
+"""A folder or archive with one file for each document."""
+
+from collections.abc import Iterator
+
+from docfuse.errors import UserError
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading
+from docfuse.formats.plumbing.pairing import aligned_documents, files_by_name, matched, without_language
+
+
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+    """Blank lines stand between paragraphs here, and end nothing. Files of equal length are paired line by line."""
+    for name, texts in matched(reading, files_by_name(reading, lambda lines, _: list(lines))):
+        if len(texts) == 1 and without_language(name, reading.languages[0]) != name:
+            raise UserError(f"{reading.sides[0]} holds source files too ({name}); name each side's folder or `members`")
+        if len(texts[0]) != len(texts[-1]):
+            texts = [[line for line in lines if line.strip()] for lines in texts]
+        yield from aligned_documents(reading, [iter([(name, lines)]) for lines in texts], "lines of text")
+
+
+FORMAT = Format("folder", ONE_OR_TWO_SIDES, read, may_hold_paragraphs=True)

@@ -1,0 +1,84 @@
+"""JSON Lines: an object for each sentence or for each document, with keys named as a table's columns are."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from docfuse.errors import UserError
+from docfuse.formats.base import BOUNDARY, Format, IdentifiedSegment, Reading, as_document, extension
+from docfuse.formats.plumbing.archives import Location
+from docfuse.formats.plumbing.columns import REMEDY, check_numbers, named_places, with_document
+from docfuse.formats.plumbing.tabular import TABLE_FILES, as_requested
+from docfuse.formats.plumbing.text import parse_json, read_lines
+
+_SAMPLE = 20
+
+
+def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each line's place and object, with keys in lower case. A blank line gives an empty one."""
+    for number, line in enumerate(read_lines(file, encoding), 1):
+        place = f"{file}, line {number}"
+        if not isinstance(found := parse_json(line.strip() or "{}", place), dict):
+            raise UserError(f"{place}: JSON Lines has one object on each line")
+        yield place, {key.strip().lower(): value for key, value in found.items()}
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """Hugging Face's datasets put both sides under `translation`. A key that stands twice becomes `outer.inner`."""
+    inner = [(key, k.lower(), v) for key, value in record.items() if isinstance(value, dict) for k, v in value.items()]
+    uses = Counter(name for _, name, _ in inner)
+    flat = {name if uses[name] == 1 else f"{outer}.{name}": value for outer, name, value in inner}
+    return flat | {key: value for key, value in record.items() if not isinstance(value, dict)}
+
+
+def _rows(reading: Reading) -> Iterator[IdentifiedSegment]:
+    file = reading.table_file
+    records = ((place, _flat(record)) for place, record in objects(file, reading.encoding))
+    opening = list(islice(records, _SAMPLE))
+    if not (sample := [record for _, record in opening if record]):
+        return
+    keys = list(dict.fromkeys(chain.from_iterable(sample)))
+    check_numbers(len(keys), reading, str(file))
+    if not (places := named_places(keys, reading, str(file))):
+        raise UserError(f"{file}: no key of {', '.join(keys)} is known to hold text; {REMEDY}")
+    places = with_document(places, keys, [[record.get(key) for key in keys] for record in sample], reading)
+    for place, record in chain(opening, records):
+        if not record:
+            yield from [BOUNDARY] if places.document is None else []
+            continue
+        try:
+            identifier = None if places.document is None else str(record[keys[places.document]])
+            values = [record[keys[side]] for side in places.sides]
+        except KeyError as error:
+            raise UserError(f"{place} lacks the key {error}, which other objects have") from None
+        sides = [_sentences(value, len(values) == 1, place) for value in values]
+        if len(sides[0]) != len(sides[-1]):
+            raise UserError(f"{place}: {len(sides[0])} and {len(sides[-1])} sentences; they must match")
+        segments = (segment for segment in zip(*sides, strict=True) if any(map(str.strip, segment)))
+        if identifier is None and (len(values) == 1 or isinstance(values[0], list)):
+            yield from as_document(None, segments)
+        else:
+            yield from ((identifier, segment) for segment in segments)
+
+
+def _sentences(value: Any, is_monolingual: bool, place: str) -> list[str]:
+    texts = value if isinstance(value, list) else [value]
+    if not all(isinstance(text, str | None) for text in texts):
+        raise UserError(f"{place}: the text must be a string or a list of strings")
+    texts = [text or "" for text in texts]
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:
+        raise UserError(f"{place}: a \\u escape is half of a character; correct or remove it") from None
+    return [line for text in texts for line in text.split("\n")] if is_monolingual else texts
+
+
+FORMAT = Format(
+    "jsonl",
+    TABLE_FILES,
+    lambda reading: as_requested(_rows(reading), reading),
+    recognises=lambda name: extension(name) in (".jsonl", ".ndjson"),
+    may_hold_paragraphs=True,
+    refuses_two_files=True,
+)

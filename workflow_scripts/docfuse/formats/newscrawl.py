@@ -1,0 +1,27 @@
+"""WMT's NewsCrawl, in the release that is split into documents."""
+
+import base64
+from collections.abc import Iterator
+
+from docfuse.formats.base import (
+    ONE_LANGUAGE,
+    Format,
+    IdentifiedSegment,
+    Reading,
+    as_document,
+)
+from docfuse.formats.plumbing.crawls import MALFORMED, tab_fields
+
+
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+    """One document a line: its date, then in base64 its text with one sentence a line, then its unsplit text."""
+    for fields in filter(None, tab_fields(reading, "target", 3, "a date and two base64 fields")):
+        try:
+            text = base64.b64decode(fields[1], validate=True).decode()
+        except ValueError:
+            reading.repairs[MALFORMED] += 1
+        else:
+            yield from as_document(None, ((sentence,) for sentence in text.split("\n")))
+
+
+FORMAT = Format("newscrawl", ONE_LANGUAGE, read, recognises=lambda name: name.startswith("news-docs"))

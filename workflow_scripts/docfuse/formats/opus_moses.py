@@ -1,0 +1,37 @@
+"""OPUS: line-aligned Moses files with their ids, and monolingual XML with a file for each document."""
+
+import re
+from collections.abc import Iterator
+
+from docfuse.errors import UserError
+from docfuse.formats.base import Format, IdentifiedSegment, Reading
+from docfuse.formats.plumbing.text import read_aligned
+
+_SUBTITLES = re.compile(r"(?:^|/)(\d+/\d+)/(\d+)(?:\.xml(?:\.gz)?)?$")
+
+
+def subtitle_id(path: str) -> str:
+    """`year/film/subtitle` for a path in OpenSubtitles; any other as it is."""
+    return "/".join(match.groups()) if (match := _SUBTITLES.search(path)) else path
+
+
+def film_of(identifier: str | None) -> str | None:
+    """`year/film` for a subtitle id. A film has several subtitle files, with nearly the same text."""
+    return match[1] if identifier and (match := _SUBTITLES.search(identifier)) else None
+
+
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+    """A document is named by the first path of its ids, which belongs to the alphabetically first language."""
+    ids, paths, identifier = reading.files["docids"], None, ""
+    for number, (line, *sides) in enumerate(read_aligned([ids, *reading.sides], reading.encoding), 1):
+        fields = line.split("\t")
+        if len(fields) < 4:
+            raise UserError(f"{ids}, line {number}: expected two paths and two lists of sentence ids, between tabs")
+        if fields[:2] != paths:
+            paths, identifier = fields[:2], subtitle_id(fields[0])
+            yield identifier, ()
+        if sides[0].strip() or sides[-1].strip():
+            yield identifier, tuple(sides)
+
+
+FORMAT = Format("opus-moses", [{"source", "target", "docids"}], read, has_films=True)

@@ -1,0 +1,133 @@
+"""Reading files inside zip and tar archives, or a folder. Nothing is ever unpacked onto the disk."""
+
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from docfuse.errors import UserError
+from docfuse.formats.plumbing import limits
+
+DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+"""What reading a damaged or cut-off file raises."""
+
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
+_COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
+Entry = tuple[str, IO[bytes]]
+
+
+@dataclass(frozen=True)
+class Members:
+    """The files of an archive or folder whose paths end in a glob pattern. Archives inside are searched too."""
+
+    container: Path
+    pattern: str
+
+    def __str__(self) -> str:
+        return f"{self.pattern} in {self.container}"
+
+
+Location = Path | Members
+
+
+def locate(path: Path, pattern: str | None) -> Location:
+    """A file that is no archive stands for its member: someone has unpacked it already."""
+    return Members(path, pattern or "*") if path.is_dir() or _ARCHIVE.search(path.name) else path
+
+
+def each_file(location: Location) -> Generator[Entry, None, None]:
+    """The name and bytes of every file. A stream is closed when the next is asked for."""
+    stream: IO[bytes]
+    if isinstance(location, Path):
+        with location.open("rb") as stream:
+            yield str(location), stream
+        return
+    found = False
+    try:
+        for name, stream in _search(location.container, location.pattern):
+            found = True
+            yield f"{location.container}/{name}", stream
+    except DAMAGE as error:
+        raise damaged(location.container, error) from error
+    if not found:
+        raise UserError(
+            f"{location.container} holds no {location.pattern}; correct the source's `members`, or give the "
+            "file itself as the `path` of its entry in `data`"
+        )
+
+
+@contextmanager
+def only_file(location: Location) -> Iterator[IO[bytes]]:
+    """For formats of one file. A second match is refused rather than left unread."""
+    with closing(each_file(location)) as files:
+        first, stream = next(files)
+        yield stream
+        for second, _ in files:
+            raise UserError(f"both {first} and {second} match; name one in the source's `members`")
+
+
+def damaged(name: object, error: BaseException) -> UserError:
+    return UserError(f"{name} is damaged or cut off ({error}); get a fresh copy")
+
+
+def _matches(name: str, pattern: str) -> bool:
+    path = PurePosixPath(name)
+    hidden = any(part.startswith(".") for part in path.parts)  # also `..`, and the `._x` files of macOS
+    hidden = hidden or path.name.lower() in ("thumbs.db", "desktop.ini") or path.name.endswith("~")
+    return not hidden and (path.match(pattern) or PurePosixPath(_COMPRESSION.sub("", name)).match(pattern))
+
+
+def _search(container: Path, pattern: str) -> Iterator[Entry]:
+    if not container.is_dir():
+        yield from _Packing(container, pattern).files(container.name, named=False)
+        return
+    files = {path.relative_to(container).as_posix(): path for path in sorted(container.rglob("*")) if path.is_file()}
+    archives = [name for name in files if _ARCHIVE.search(name)]
+    unpacked = [name for name in files if not _ARCHIVE.search(name) and _matches(name, pattern)]
+    for name in unpacked or archives:
+        yield from _Packing(files[name], pattern).files(name, named=True)
+
+
+class _Packing:
+    """One file on disk, and how much has been unpacked from it."""
+
+    def __init__(self, path: Path, pattern: str) -> None:
+        self._path, self._pattern, self._size, self._unpacked = path, pattern, path.stat().st_size, 0
+
+    def files(self, name: str, named: bool) -> Iterator[Entry]:
+        with self._path.open("rb") as stream:
+            yield from self._visit(name, stream, 0) if named else self._members(name, stream, 1)
+
+    def _visit(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+        if _ARCHIVE.search(name):
+            yield from ((f"{name}/{inner}", data) for inner, data in self._members(name, stream, depth + 1))
+        else:
+            yield name, stream
+
+    def _is_wanted(self, member: str, size: int) -> bool:
+        self._unpacked += size
+        limits.check_expansion(self._path, self._unpacked, self._size)
+        return _matches(member, "*" if _ARCHIVE.search(member) else self._pattern)
+
+    def _members(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+        if depth > limits.ARCHIVE_DEPTH:
+            raise UserError(f"{self._path} nests archives more than {limits.ARCHIVE_DEPTH} deep; unpack it yourself")
+        if name.lower().endswith(".zip"):
+            with zipfile.ZipFile(stream) as zipped:
+                for info in sorted(zipped.infolist(), key=lambda info: info.filename):
+                    if not info.is_dir() and self._is_wanted(info.filename, info.file_size):
+                        if info.flag_bits & 1:
+                            raise UserError(f"{self._path} needs a password; unpack it yourself")
+                        with zipped.open(info) as data:
+                            yield from self._visit(info.filename, data, depth)
+        else:
+            with tarfile.open(fileobj=stream) as tar:
+                for entry in tar:
+                    if self._is_wanted(entry.name, entry.size + tarfile.BLOCKSIZE) and entry.isfile():
+                        yield from self._visit(entry.name, cast(IO[bytes], tar.extractfile(entry)), depth)

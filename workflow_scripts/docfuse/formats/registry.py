@@ -1,0 +1,84 @@
+"""The list of formats, and how one is chosen for a file. To add a format, write its module and list it here."""
+
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from docfuse.errors import UserError
+from docfuse.formats import (
+    bcontrast,
+    europarl,
+    folder,
+    iwslt_tags,
+    iwslt_xml,
+    jsonl,
+    lines,
+    news_commentary,
+    newscrawl,
+    opus_moses,
+    opus_xml,
+    paracrawl,
+    srt,
+    tables,
+    tmx,
+    wmt_sgml,
+    wmt_xml,
+)
+from docfuse.formats.base import Format
+from docfuse.formats.plumbing.archives import Members, each_file, locate
+
+# A file gets the first format that recognises its name, so a specific format must come before a general one.
+_ALL = [
+    lines.FORMAT,
+    folder.FORMAT,
+    news_commentary.FORMAT,
+    newscrawl.FORMAT,
+    iwslt_tags.FORMAT,
+    iwslt_xml.FORMAT,
+    wmt_xml.FORMAT,
+    tables.CSV,
+    jsonl.FORMAT,
+    tmx.FORMAT,
+    srt.FORMAT,
+    tables.TSV,
+    bcontrast.FORMAT,
+    wmt_sgml.FORMAT,
+    paracrawl.FORMAT,
+    opus_moses.FORMAT,
+    opus_xml.FORMAT,
+    europarl.FORMAT,
+]
+FORMATS = {each.name: each for each in _ALL}
+WRITABLE = [each.name for each in _ALL if each.write]
+DEFAULT = lines.FORMAT.name
+_FILES_INSPECTED = 200
+
+
+def guess_format(path: Path) -> str:
+    """Guess the format from the file's name. For a folder or archive, the names of its first files count too."""
+    location, own = locate(path, None), DEFAULT if path.is_dir() else _by_name(path.name)
+    if own != DEFAULT or not isinstance(location, Members) or not path.exists():
+        return own
+    with closing(each_file(location)) as files:
+        kinds = [_by_name(Path(name).name) for name, _ in islice(files, _FILES_INSPECTED)]
+    if len(set(kinds)) > 1:
+        raise UserError(f"{path} holds {' and '.join(sorted(set(kinds)))} files; name the `format` and its `members`")
+    return folder.FORMAT.name if kinds[0] == DEFAULT and len(kinds) > 1 else kinds[0]
+
+
+def _by_name(file_name: str) -> str:
+    return next((each.name for each in _ALL if each.recognises and each.recognises(file_name)), DEFAULT)
+
+
+def format_of_two(guessed: str, path: Path) -> str:
+    """The format of a source file and a target file, given the guess for the first of them."""
+    if FORMATS[guessed].refuses_two_files:
+        raise UserError(f"{path}: a {guessed} file holds both sides; for one sentence a line give the format `lines`")
+    return DEFAULT if {"text"} in FORMATS[guessed].files else guessed
+
+
+def format_to_translate(path: Path, first_line: str = "") -> Format:
+    """The format in which to translate a file. A file whose format has no writer is translated as plain lines."""
+    by_line = [each for each in _ALL if each.recognises_line and each.recognises_line(first_line)]
+    found = by_line[0] if by_line else FORMATS[guess_format(path)]
+    return found if found.write else lines.FORMAT

@@ -1,0 +1,43 @@
+"""WMT's test sets: pseudo-SGML with a file for each side, and since 2021 XML with both in one."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from docfuse.errors import UserError
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, suffixes
+from docfuse.formats.plumbing import limits
+from docfuse.formats.plumbing.archives import Location, each_file
+from docfuse.formats.plumbing.pairing import aligned_documents
+from docfuse.formats.plumbing.text import text_lines
+
+_MARKUP = re.compile(r"""<doc\b[^>]*?\bdocid\s*=\s*["']?([^"'\s>]+)|<seg\b[^>]*>(?:(.*?)</seg>)?""", re.IGNORECASE)
+
+
+def _documents(location: Location, encoding: str, unescape: Callable[[str], str]) -> Iterator[tuple[str, list[str]]]:
+    """By regular expression, as sacreBLEU reads them: bare ampersands and doubled attributes occur."""
+    for name, stream in each_file(location):
+        identifier, segments, size = None, list[str](), 0
+        for number, line in enumerate(text_lines(stream, name, encoding), 1):
+            for match in _MARKUP.finditer(line):
+                if match[1]:
+                    if identifier:
+                        yield identifier, segments
+                    identifier, segments, size = match[1], [], 0
+                elif identifier is None or (match[2] is None and not match[0].endswith("/>")):
+                    raise UserError(f"{name}, line {number}: a <seg> must lie in a <doc docid=…> and end on its line")
+                elif (size := size + len(match[0])) > limits.DOCUMENT:
+                    raise limits.overlong_document(name)
+                else:
+                    segments.append(unescape(match[2] or ""))
+        if identifier is None:
+            raise UserError(f"{name} has no <doc docid=…>; check the file and the source's `format`")
+        yield identifier, segments
+
+
+def read(reading: Reading, unescape: Callable[[str], str] = str) -> Iterator[IdentifiedSegment]:
+    """Entities stay, as in sacreBLEU."""
+    sides = [_documents(side, reading.encoding, unescape) for side in reading.sides]
+    return aligned_documents(reading, sides, "segments")
+
+
+FORMAT = Format("wmt-sgml", ONE_OR_TWO_SIDES, read, recognises=lambda name: ".sgm" in suffixes(name))

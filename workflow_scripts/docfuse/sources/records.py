@@ -1,0 +1,241 @@
+"""How a config names data: a format, its files, and which part of it to use."""
+
+from collections import Counter
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    Discriminator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    Tag,
+    field_validator,
+    model_validator,
+)
+
+from docfuse.files import fingerprint
+from docfuse.formats.base import Columns, Reading, TableOptions
+from docfuse.formats.plumbing.archives import locate
+from docfuse.formats.registry import DEFAULT, FORMATS, format_of_two, guess_format
+from docfuse.records import Grown, Record
+from docfuse.testsets.registry import SUITES
+
+FILE_ROLES = {name: each.files for name, each in FORMATS.items()} | {name: each.files for name, each in SUITES.items()}
+"""For each corpus format and challenge set, the sets of files that make a complete source."""
+if TYPE_CHECKING:
+    FormatName = str
+else:
+    FormatName = Literal[tuple(FILE_ROLES)]  # pydantic checks the name, and lists the choices in the JSON schema
+
+
+def describe_files(format_name: str) -> str:
+    return " or ".join(f"({', '.join(sorted(roles))})" for roles in FILE_ROLES[format_name])
+
+
+def roles_of(format_name: str, count: int) -> list[str]:
+    """The roles of one or two files that the user gave without naming their roles."""
+    if count == 2:
+        return ["source", "target"]
+    return [next((role for role in ("text", "items") if {role} in FILE_ROLES[format_name]), "target")]
+
+
+def _without_login(url: str) -> str:
+    if "@" in urlsplit(url).netloc:
+        raise ValueError("a URL is logged, so it must hold no login; use `login` or ~/.netrc")
+    return url
+
+
+Url = Annotated[str, Field(pattern=r"^https?://[^/\s]+/\S*[^/\s]$"), AfterValidator(_without_login)]
+
+
+class _Remote(Record):
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
+    md5: str | None = Field(default=None, pattern=r"^[0-9a-f]{32}$")
+    size: PositiveInt | None = None
+    """In bytes."""
+    name: str | None = Field(default=None, pattern=r"^\w[^/]*$")
+    """The file's name, if its URL does not end in it."""
+    login: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+    """With `login: X`, the variables X_USER and X_PASSWORD hold the login."""
+
+    @property
+    def login_variables(self) -> list[str]:
+        return [f"{self.login}_USER", f"{self.login}_PASSWORD"] if self.login else []
+
+
+class Download(_Remote):
+    url: Url
+
+    @property
+    def file_name(self) -> str:
+        return self.name or PurePosixPath(urlsplit(self.url).path).name
+
+    @property
+    def key(self) -> str:
+        """Names its content: by checksum if one is known, so that another URL for it changes nothing."""
+        return (self.sha256 or self.md5 or fingerprint(self.url))[:16]
+
+
+class DataEntry(_Remote):
+    """A file that sources refer to by name. With neither `url` nor `path` it is not supplied."""
+
+    url: Url | None = None
+    path: Path | None = None
+    """A copy to read in place instead: the same archive, the folder it unpacks to, or the one file needed."""
+
+
+class Named(Record):
+    data: str
+    """An entry of the config's `data`."""
+
+
+class Generated(Record):
+    generated: str
+    """A file of the task's planted corpus."""
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, dict):
+        return "[generated]" if "generated" in value else "[named]" if "data" in value else "[download]"
+    return f"[{type(value).__name__.lower()}]" if isinstance(value, Generated | Download | Named) else "[path]"
+
+
+File = Annotated[
+    Annotated[Path, Tag("[path]")]
+    | Annotated[Named, Tag("[named]")]
+    | Annotated[Download, Tag("[download]")]
+    | Annotated[Generated, Tag("[generated]")],
+    Discriminator(_kind),
+]
+
+
+def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
+    """Where the files have roles and are no folders, a missing `format` is `lines` whatever their names."""
+    files, stated = given["files"], given.get("format")
+    bare = [files] if isinstance(files, str | Path) else files if isinstance(files, list) else []
+    named = [file for role, file in files.items() if role != "docids"] if isinstance(files, dict) else bare
+    paths = [Path(file).expanduser() for file in named if isinstance(file, str | Path)]
+    name = stated.lower() if isinstance(stated, str) else stated or DEFAULT
+    if paths and not stated and (bare or "text" in files or (paths[0].is_dir() and not given.get("members"))):
+        name = guess_format(paths[0])
+    if bare and len(bare) <= 2 and name in FILE_ROLES:
+        name = format_of_two(name, Path(str(bare[0]))) if not stated and len(bare) == 2 else name
+        files = dict(zip(roles_of(name, len(bare)), bare, strict=True))
+    return {**given, "format": name, "files": files}
+
+
+class Source(Grown):
+    """A path, or a list of a source and a target, stands for the whole record or for its `files`."""
+
+    format: FormatName = DEFAULT
+    files: dict[str, File]
+    """A null takes out a file that an earlier config named."""
+    members: dict[str, str] = {}
+    """For a file that is an archive or folder: how the paths to read in it end, as a glob pattern."""
+    encoding: str = "utf-8"
+    skip: NonNegativeInt = 0
+    """Documents to leave out at the start."""
+    take: PositiveInt | None = None
+    """Documents to use after those; all by default."""
+    split_sentences: bool = False
+    columns: Columns = Columns()
+    separator: str | None = Field(default=None, min_length=1, max_length=1)
+    quoting: bool | None = None
+    header: bool | None = None
+    """These four for tables, where they cannot be inferred."""
+
+    unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting", "header")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, given: Any) -> Any:
+        given = {"files": given} if isinstance(given, str | Path | list) else given
+        return _with_roles(given) if isinstance(given, dict) and given.get("files") else given
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _drop_nulls(cls, files: Any) -> Any:
+        if not isinstance(files, dict):
+            return files
+        named = {role: file for role, file in files.items() if file is not None}
+        return {role: str(Path(f).expanduser()) if isinstance(f, str) else f for role, f in named.items()}
+
+    @model_validator(mode="after")
+    def _has_its_files(self) -> "Source":
+        if set(self.files) not in FILE_ROLES[self.format]:
+            raise ValueError(f"format '{self.format}' takes the files {describe_files(self.format)}")
+        roles = {role for choices in FILE_ROLES.values() for roles in choices for role in roles}
+        if self.members.keys() - roles or not all(self.members.values()):
+            raise ValueError(f"`members` takes a pattern for each of {', '.join(self.files)}")
+        return self
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        """The files, once the plan has replaced downloads and generated files by their paths."""
+        return {role: file for role, file in self.files.items() if isinstance(file, Path)}
+
+    def reading(self, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")) -> Reading:
+        files = {role: locate(path, self.members.get(role)) for role, path in self.paths.items()}
+        table = TableOptions(columns=self.columns, separator=self.separator, quoting=self.quoting, header=self.header)
+        return Reading(files, self.encoding, repairs, languages, table, self.split_sentences)
+
+    @property
+    def selection(self) -> tuple[int, int | None]:
+        return self.skip, None if self.take is None else self.skip + self.take
+
+    @property
+    def is_monolingual(self) -> bool:
+        return not self.files.keys() & {"source", "text", "items"}
+
+    @property
+    def fixed_languages(self) -> tuple[str, str] | None:
+        """The only language pair that the source's format can hold, or None if it can hold any."""
+        return FORMATS[self.format].languages if self.format in FORMATS else None
+
+    @property
+    def is_contrastive(self) -> bool:
+        return self.format in SUITES
+
+
+class TrainingSource(Source):
+    detokenise: bool = False
+    """For text that Moses has tokenised."""
+
+    @model_validator(mode="after")
+    def _is_a_corpus(self) -> "TrainingSource":
+        if self.is_contrastive:
+            raise ValueError(f"format '{self.format}' is for test sets")
+        return self
+
+
+class EvaluationSource(Source):
+    documents: list[str] | None = Field(default=None, min_length=1)
+    """Only the documents with these ids. In OpenSubtitles, `2015/12` is also the 12th document of that year."""
+    context: NonNegativeInt = 2
+    """How many earlier sentences to cut from OpenSubtitles for each ContraPro item."""
+    sample: PositiveInt | None = None
+    """Use a seeded sample of this many documents or challenge items; tables state it."""
+    seed: int = 1
+    shuffle_context: bool = False
+    """Give each challenge item another item's context: a control."""
+    shards: PositiveInt = 1
+    """Jobs that translate it."""
+    without_sample: NonNegativeInt = 0
+    """First leave out what a `sample` of this size and seed holds, so that one file gives two sets."""
+
+    unsaid_if_default = (*Source.unsaid_if_default, "without_sample")
+
+    @model_validator(mode="after")
+    def _is_usable(self) -> "EvaluationSource":
+        if self.is_monolingual:
+            raise ValueError("a test set needs a `source` file")
+        if self.shuffle_context and not self.is_contrastive:
+            raise ValueError("`shuffle_context` is for challenge sets, such as contrapro")
+        if self.split_sentences and self.is_contrastive:
+            raise ValueError("`split_sentences` is not for challenge sets")
+        if self.documents and self.is_contrastive:
+            raise ValueError("`documents` is not for challenge sets; use `sample`")
+        return self

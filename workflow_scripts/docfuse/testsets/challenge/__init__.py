@@ -1,0 +1,1 @@
+"""One module for each challenge set. `testsets/registry.py` lists them."""
