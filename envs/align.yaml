@@ -4,9 +4,11 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - filelock>=3.30
   - numpy=2
   - pydantic=2
   - sentencepiece=0.2.1
+  - xopen=2
   - pip
   - pip:
       - eflomal==2.0.*

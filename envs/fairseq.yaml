@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.10
   - fairseq=0.12.3
+  - filelock>=3.30
   - numpy=1.26.4
   - pydantic=2
   - pytorch>=2.3,<=2.10.0
@@ -12,3 +13,4 @@ dependencies:
   - safetensors
   - sentencepiece=0.2.1
   - setuptools<81
+  - xopen=2

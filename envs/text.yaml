@@ -4,15 +4,19 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - filelock>=3.30
   - jinja2=3.1
   - matplotlib-base=3.10
   - numpy=2
+  - pandas>=2.2,<4
   - pydantic=2
   - requests=2
   - sacrebleu=2.6.0
   - sacremoses=0.0.53
   - safetensors
   - sentencepiece=0.2.1
+  - tabulate
+  - xopen=2
   - pip
   - pip:
       - babel==2.*

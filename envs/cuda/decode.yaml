@@ -4,11 +4,13 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - filelock>=3.30
   - numpy=2
   - pydantic=2
   - pytorch >=2.3,<=2.10.0 cuda*
   - sacrebleu=2.6.0
   - safetensors
+  - xopen=2
   - pip
   - pip:
       - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch

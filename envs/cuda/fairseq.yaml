@@ -5,12 +5,14 @@ channels:
 dependencies:
   - python=3.10
   - fairseq=0.12.3
+  - filelock>=3.30
   - numpy=1.26.4
   - pydantic=2
   - pytorch >=2.3,<=2.10.0 cuda*
   - sacrebleu=2.6.0
   - safetensors
   - setuptools<81
+  - xopen=2
   - pip
   - pip:
       - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch

@@ -72,6 +72,8 @@ SAVED = {
     "sides.jsonl": json_lines({"doc": n, "source": {"text": en}, "target": {"text": de}} for n, en, de in ROWS),
     "documents.jsonl": json_lines(dict(zip(("en", "de"), zip(*d, strict=True), strict=True)) for d in CORPUS),
     "memory.tmx": tmx(ROWS),
+    "undeclared prefix.tmx": tmx(ROWS).replace("<tu>", '<tu tool:state="final">'),
+    "python codec.tmx": ('<?xml version="1.0" encoding="iso8859_15"?>' + tmx(ROWS)).encode("iso8859_15"),
     "wide.tmx": ('<?xml version="1.0" encoding="UTF-16"?>' + tmx(ROWS)).encode("utf-16"),
 }
 
@@ -149,6 +151,8 @@ def test_an_unknown_header_is_pointed_out_and_can_be_skipped(tmp_path):
     assert read({"files": path, "columns": {"document": "Seite", "source": "Vorlage", "target": 3}}) == CORPUS
     with pytest.raises(UserError, match="the target is not number 5"):
         read({"files": path, "columns": {"target": 5}})
+    with pytest.raises(UserError, match="the source is not number 5"):
+        read({"files": path, "columns": {"source": 5, "target": "Fassung"}})
 
 
 def test_a_monolingual_records_source_is_its_provenance(tmp_path):

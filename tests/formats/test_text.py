@@ -16,6 +16,9 @@ SAVED = {
     "crlf": TEXT.replace("\n", "\r\n").encode(),
     "bom": TEXT.encode("utf-8-sig"),
     "utf-16": TEXT.encode("utf-16"),
+    "utf-32": TEXT.encode("utf-32"),
+    "plain, though named.gz": TEXT.encode(),
+    "compressed twice": gzip.compress(lzma.compress(TEXT.encode())),
     "no final newline": TEXT.rstrip().encode(),
     "decomposed": unicodedata.normalize("NFD", TEXT).encode(),
     "gzip": gzip.compress(TEXT.encode("utf-8-sig")),
@@ -43,6 +46,19 @@ def test_an_unknown_encoding_is_refused_by_line_and_can_be_named(tmp_path):
     with pytest.raises(UserError, match=r"old\.txt, line 2.*--encoding"):
         list(read_lines(path))
     assert list(read_lines(path, "latin-1")) == ["fine", "Grüße"]
+
+
+def test_text_that_starts_like_bzip2_is_text(tmp_path):
+    (path := tmp_path / "a.txt").write_text("BZh is a signature.\n")
+    assert list(read_lines(path)) == ["BZh is a signature."]
+
+
+@pytest.mark.parametrize("packer", [gzip, lzma, bz2])
+def test_damage_inside_a_compressed_file_is_refused(tmp_path, packer):
+    packed = packer.compress(TEXT.encode() * 50)
+    (path := tmp_path / "damaged").write_bytes(packed[:10] + b"\xff" * 8 + packed[18:])
+    with pytest.raises(UserError, match="damaged or cut off"):
+        list(read_lines(path))
 
 
 def test_a_cut_off_archive_is_refused(tmp_path):

@@ -1,6 +1,5 @@
-"""Whole files and folders: atomic writing, locks, JSON and checksums."""
+"""Writing files and folders safely: atomic replacement, locks, JSON and checksums."""
 
-import fcntl
 import glob
 import hashlib
 import json
@@ -21,7 +20,7 @@ R = TypeVar("R", bound=Record)
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a name to build a file or folder under; it becomes `path` only if the block succeeds."""
+    """Yield a temporary path at which to build a file or folder. It is renamed to `path` only if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
@@ -40,7 +39,7 @@ def _remove(path: Path) -> None:
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that killed jobs left. Only for a holder of the path's lock."""
+    """Remove the unfinished drafts of `path` that killed jobs left. The caller must hold the path's lock."""
     for draft in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
         if draft.name.removeprefix(f".{path.name}.").removesuffix(".part").isdecimal():
             _remove(draft)
@@ -48,7 +47,10 @@ def remove_drafts(path: Path) -> None:
 
 @contextmanager
 def workspace(path: Path) -> Iterator[Path]:
-    """An empty folder for making `path`, in place of any that a killed job left. Only for a holder of its lock."""
+    """Yield an empty working folder for making `path`, and remove it afterwards.
+
+    It replaces any such folder that a killed job left, so the caller must hold the path's lock.
+    """
     folder = path.with_name(f".{path.name}.work")
     _remove(folder)
     folder.mkdir(parents=True)
@@ -59,19 +61,20 @@ def workspace(path: Path) -> Iterator[Path]:
 
 
 def try_lock(stream: IO[str], wait: bool = False) -> bool:
-    """Lock a file until it is closed or its process ends. A file system without locks grants every request."""
+    """Lock a file until it is closed or its process ends. Returns False if another process holds the lock."""
+    from filelock import lock_descriptor  # slow to import
+
     try:
-        fcntl.flock(stream, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-    except BlockingIOError:
-        return False
+        return lock_descriptor(stream.fileno(), blocking=wait)
     except OSError:
-        pass
-    return True
+        # The file system has no locks, so every request is granted. FileLock would fall back to a marker file here,
+        # which a killed process leaves behind.
+        return True
 
 
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
-    """Wait until no other process is making `path`."""
+    """Hold the lock for making `path` during the block, waiting first if another process holds it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.with_name(f".{path.name}.lock").open("a") as stream:
         try_lock(stream, wait=True)
@@ -87,7 +90,11 @@ def atomic_folder(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_text(path: Path) -> Iterator[TextIO]:
-    """A link is followed. A pipe or device cannot be replaced, so it is written to; a folder is an error."""
+    """Open a text file that replaces `path` only if the block succeeds.
+
+    A symbolic link is followed. A pipe or device cannot be replaced, so it is written to directly. A folder is an
+    error.
+    """
     special = path.exists() and not path.is_file()
     with (
         nullcontext(path) if special else atomic(path.resolve()) as draft,
@@ -97,7 +104,7 @@ def atomic_text(path: Path) -> Iterator[TextIO]:
 
 
 def link_folder(source: Path, destination: Path) -> None:
-    """A second name for a folder's files, which takes no space where the file system has hard links."""
+    """Copy a folder's files as hard links, which take no space, or as real copies where linking fails."""
     with atomic_folder(destination) as draft:
         for file in source.iterdir():
             try:
@@ -123,7 +130,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
-    """A record that users keep, which must not be of a later format version than `newest`."""
+    """Read a record that users keep on disk, and refuse it if its format version is later than `newest`."""
     fields = read_json(path)
     version = fields.get("format_version") if isinstance(fields, dict) else None
     if isinstance(version, int) and version > newest:
@@ -132,6 +139,7 @@ def read_record(kind: type[R], path: Path, newest: int, remedy: str) -> R:
 
 
 def checked(kind: type[R], fields: Any, path: Path | str, remedy: str) -> R:
+    """Validate `fields` as a record. The first error becomes a UserError that names `path` and the remedy."""
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
@@ -140,7 +148,7 @@ def checked(kind: type[R], fields: Any, path: Path | str, remedy: str) -> R:
 
 
 def checksum(algorithm: str, *paths: Path) -> str:
-    """Of the files' bytes, one after another."""
+    """The hexadecimal checksum of the files' bytes, taken one after another."""
     digest = hashlib.new(algorithm, usedforsecurity=False)
     for path in paths:
         with path.open("rb") as stream:
@@ -150,5 +158,5 @@ def checksum(algorithm: str, *paths: Path) -> str:
 
 
 def fingerprint(value: Any) -> str:
-    """A short, stable name for anything that JSON can hold."""
+    """A short, stable hash of any value that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

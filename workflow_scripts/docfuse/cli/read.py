@@ -1,4 +1,4 @@
-"""Show a corpus as the workflow understands it: document<TAB>source[<TAB>target] rows."""
+"""Print a corpus as the workflow reads it, in rows of document<TAB>source[<TAB>target]."""
 
 import argparse
 import sys
@@ -15,9 +15,13 @@ from docfuse.formats.registry import FORMATS
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("target", type=Path, nargs="?", metavar="TARGET_FILE")
-    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by the file's name")
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: guessed from the file's name")
     parser.add_argument(
-        "--members", nargs="+", default=[], metavar="PATTERN", help="what to read in each file, if it is an archive"
+        "--members",
+        nargs="+",
+        default=[],
+        metavar="PATTERN",
+        help="for each file that is an archive, the files to read in it",
     )
     parser.add_argument("--languages", nargs=2, metavar="CODE", help="default: those that the file names, or en de")
     options.add_docids(parser)

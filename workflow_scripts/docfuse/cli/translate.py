@@ -75,12 +75,10 @@ def _is_waiting() -> bool:
 
 
 def _count(given: argparse.Namespace) -> int | None:
-    """Where that is known beforehand, and the input can be read twice."""
-    if (
-        not given.input.is_file()
-        or given.split_sentences
-        or {given.format or DEFAULT, format_to_translate(given.input).name} != {DEFAULT}
-    ):
+    """The number of sentences to translate, if it is known beforehand and the input can be read twice."""
+    if not given.input.is_file() or given.split_sentences:
+        return None
+    if (given.format or format_to_translate(given.input).name) != DEFAULT:
         return None
     return sum(bool(line.strip()) for line in read_lines(given.input, given.encoding))
 

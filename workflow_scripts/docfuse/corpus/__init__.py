@@ -1,1 +1,1 @@
-"""Documents: outside formats, cleaning, context windows, pseudo-documents and shards."""
+"""Operations on documents: cleaning, context windows, mixing, pseudo-documents and shards."""

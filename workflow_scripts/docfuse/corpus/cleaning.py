@@ -1,4 +1,4 @@
-"""Dropping what would harm training. Test sets are never cleaned."""
+"""Drops the sentences that would harm training. Test sets are never cleaned."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,11 +15,12 @@ _RATIO_SLACK = 3
 class Cleaning(Record):
     max_words: PositiveInt = 200
     max_ratio: float = Field(default=3.0, ge=1)
-    """The most that one side may outnumber the other in words, after adding 3 to both."""
+    """The largest allowed ratio of the two sides' word counts, after adding 3 to both."""
     normalise_punctuation: bool = False
-    """With Moses' rules, in training data only."""
+    """Normalise punctuation with Moses' rules. This applies to training data only."""
 
     def fault(self, segment: Segment) -> str | None:
+        """The reason to drop the segment, or None if it is fine."""
         lengths = list(map(count_words, segment))
         shortest, longest = min(lengths), max(lengths)
         if shortest == 0:
@@ -32,7 +33,7 @@ class Cleaning(Record):
 
 
 def clean(documents: Iterable[Document], cleaning: Cleaning, counts: Counter[str]) -> Iterator[Document]:
-    """A dropped sentence leaves its document whole: the context is a little older, but still true."""
+    """Drop faulty sentences. The document is not split there: the context becomes a little older, but stays true."""
     for document in documents:
         kept = []
         for segment in document:

@@ -1,4 +1,4 @@
-"""The one corpus format inside: `document<TAB>source[<TAB>target]` rows, documents numbered from 1."""
+"""The workflow's own corpus format: `document<TAB>source[<TAB>target]` rows, with documents numbered from 1."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ class Size:
 
 
 def count_words(sentence: str) -> int:
-    """Of a tidy sentence, whose words stand between single spaces."""
+    """Count the words of a tidied sentence, in which single spaces separate the words."""
     return sentence.count(" ") + 1 if sentence else 0
 
 
@@ -62,12 +62,12 @@ def count_sentences(path: Path) -> int:
 
 
 def as_sentences(documents: Iterable[Document]) -> Iterator[Document]:
-    """Forget the boundaries: each sentence becomes a document."""
+    """Make each sentence a document of its own."""
     return ([segment] for document in documents for segment in document)
 
 
 def first_sentences(documents: Iterable[Document], limit: int) -> Iterator[Document]:
-    """The documents that hold the first `limit` sentences, the last one cut short."""
+    """Yield documents until they hold `limit` sentences. The last one is cut short if necessary."""
     for document in documents:
         if limit <= 0:
             return
@@ -76,12 +76,12 @@ def first_sentences(documents: Iterable[Document], limit: int) -> Iterator[Docum
 
 
 def windows(sentences: Sequence[T], context: int) -> Iterator[Sequence[T]]:
-    """Each sentence with up to `context` before it; a document starts with fewer (footnote 1)."""
+    """Yield each sentence with up to `context` sentences before it. The first have fewer (the paper's footnote 1)."""
     return (sentences[max(0, end - context) : end + 1] for end in range(len(sentences)))
 
 
 def sample(items: Iterable[T], size: int, seed: int) -> list[T]:
-    """A seeded sample in the original order, holding no more than `size` items at a time."""
+    """Draw a seeded sample and return it in the original order. At most `size` items are in memory at a time."""
     rng = random.Random(seed)
     kept: list[tuple[int, T]] = []
     for index, item in enumerate(items):

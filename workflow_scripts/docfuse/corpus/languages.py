@@ -5,7 +5,7 @@ from functools import cache
 
 
 def primary(code: str) -> str:
-    """`de` for `de-DE` or `DE_at`."""
+    """The language part of a code: `de` for `de-DE` or `DE_at`."""
     return re.split("[-_]", code.strip().lower())[0]
 
 
@@ -31,7 +31,10 @@ def language_of(label: str, wanted: tuple[str, ...]) -> str | None:
 
 
 def same_language(label: str, code: str, wanted: tuple[str, ...]) -> bool:
-    """Where both wanted languages are variants of one, only the exact code fits."""
+    """True if the label names the language `code`.
+
+    If both wanted languages are variants of one language, only the exact code matches.
+    """
     if label.strip().casefold().replace("_", "-") == code.casefold().replace("_", "-"):
         return True
     return len(set(map(primary, wanted))) > 1 and language_of(label, wanted) == _standard(code)
@@ -39,7 +42,7 @@ def same_language(label: str, code: str, wanted: tuple[str, ...]) -> bool:
 
 @cache
 def _names(languages: tuple[str, ...]) -> dict[str, str]:
-    """In English, and in each of those languages."""
+    """Map the names of languages, in English and in each of the given languages, to their codes."""
     from babel import Locale, localedata
 
     locales = [Locale(code) for code in (*map(_standard, languages), "en") if localedata.exists(code)]

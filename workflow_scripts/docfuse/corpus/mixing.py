@@ -1,4 +1,4 @@
-"""Section 5: authentic and synthetic data in equal parts, with pseudo-documents."""
+"""Mixes authentic and synthetic data in equal parts, and makes pseudo-documents (the paper's Section 5)."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +17,7 @@ _MOST_LENGTHS = 1_000_000
 def pseudo_documents(
     corpus: Path, lengths: Iterable[int], seed: tuple[int, int], workspace: Path
 ) -> Iterator[Document]:
-    """The corpus's sentence pairs in random order, cut to the given lengths."""
+    """Shuffle the corpus's sentence pairs, and cut them into documents of the given lengths."""
     with closing(shuffled_lines(corpus, seed, workspace)) as lines:
         for length in lengths:
             document = [tuple(line.decode().removesuffix("\n").split("\t")[1:]) for line in islice(lines, length)]
@@ -29,7 +29,7 @@ def pseudo_documents(
 def mix(
     authentic: Path, authentic_as: Shape, synthetic: Path, synthetic_as: Shape, seed: int, workspace: Path
 ) -> Iterator[Document]:
-    """Both corpora, the smaller oversampled to as many sentences as the larger."""
+    """Yield both corpora, with the smaller one oversampled to as many sentences as the larger."""
     # Pseudo-documents take the real documents' lengths, so that short contexts are as common in both parts.
     lengths = cycle(map(len, islice(load_documents(synthetic), _MOST_LENGTHS)))
     sentences = max(count_sentences(authentic), count_sentences(synthetic))
@@ -43,6 +43,7 @@ def mix(
 def _reader(
     corpus: Path, shape: Shape, lengths: Iterator[int], seed: int, workspace: Path
 ) -> Callable[[int], Iterator[Document]]:
+    """A function that reads the corpus in the given shape. Its argument is the number of the oversampled copy."""
     if shape == "pseudo-documents":
         return lambda copy: pseudo_documents(corpus, lengths, (seed, copy), workspace)  # a new order for each copy
     if shape == "sentences":

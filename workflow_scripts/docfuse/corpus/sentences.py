@@ -1,4 +1,4 @@
-"""Cutting paragraphs into sentences by rule, with Moses' lists of abbreviations."""
+"""Splits paragraphs into sentences by rule, with Moses' lists of abbreviations."""
 
 import re
 from collections import Counter
@@ -34,11 +34,12 @@ def split_sentences(paragraph: str, language: str) -> list[str]:
 
 
 def is_paragraph(text: str, language: str) -> bool:
+    """True if the text seems to hold three sentences or more."""
     return len(_SENTENCE_END.findall(text)) > 1 and len(split_sentences(text, language)) > 2
 
 
 def split_segments(segments: Iterable[Segment], languages: Sequence[str], counts: Counter[str]) -> Iterator[Segment]:
-    """A pair is cut only where both sides give as many sentences."""
+    """Split segments into sentences. A pair is split only if both sides give the same number of sentences."""
     for segment in segments:
         sides = list(map(split_sentences, segment, languages[-len(segment) :]))
         if len(sides[0]) != len(sides[-1]):

@@ -1,4 +1,4 @@
-"""Cutting work into shards, always between documents."""
+"""Divides work into shards. A shard always ends between documents."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
@@ -31,7 +31,7 @@ class Shard(Record):
         return f"{self.index + 1}of{self.count}"
 
     def share(self, sizes: Iterable[int]) -> list[int]:
-        """The indices of consecutive documents that hold about an equal share of all their sentences."""
+        """The indices of this shard's documents. They are consecutive, and each shard gets about as many sentences."""
         *starts, total = accumulate(sizes, initial=0)
         return [index for index, start in enumerate(starts) if start * self.count // total == self.index]
 
@@ -40,7 +40,10 @@ class Shard(Record):
         return [passages[index] for index in self.share(len(passage.source) for passage in passages)]
 
     def documents(self, corpus: Path, max_sentences: int | None = None) -> Iterator[Document]:
-        """The same for a corpus's first sentences, by bytes, so that no job reads the shards before its own."""
+        """This shard's part of a corpus, or of its first `max_sentences` sentences.
+
+        The corpus is divided by bytes, so that a job need not parse the shards before its own.
+        """
         with corpus.open("rb") as stream:
             size = sum(map(len, islice(stream, max_sentences))) if max_sentences else corpus.stat().st_size
             start, end = (min(size, _boundary(stream, size * n // self.count)) for n in (self.index, self.index + 1))
@@ -49,7 +52,7 @@ class Shard(Record):
 
 
 def _boundary(stream: IO[bytes], offset: int) -> int:
-    """Where the document ends that holds the first whole line after `offset`; 0 stays 0."""
+    """The byte offset at which the document of the first whole line after `offset` ends. An offset of 0 stays 0."""
     if offset == 0:
         return 0
     stream.seek(offset)

@@ -1,4 +1,4 @@
-"""Shuffling a file's lines without holding them in memory."""
+"""Shuffles a file's lines without holding them all in memory."""
 
 import math
 import tempfile
@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 BUCKET_BYTES = 32 << 20
-_MOST_BUCKETS = 1000  # each is opened once a block; beyond this they grow instead, to 130 MB for ParaCrawl
+_MOST_BUCKETS = 1000  # each is opened once per block, so beyond this the buckets grow instead (ParaCrawl: 130 MB)
 _BLOCK_BYTES = 64 << 20
 
 
 def shuffled_lines(
     path: Path, seed: Sequence[int], workspace: Path, bucket_bytes: int = BUCKET_BYTES
 ) -> Generator[bytes, None, None]:
-    """Lines are dealt at random into buckets on disk, and each bucket is shuffled: a uniform shuffle."""
+    """Deal the lines at random into buckets on disk, then shuffle each bucket. The result is a uniform shuffle."""
     rng = np.random.default_rng(seed)
 
     def permuted(file: Path) -> Iterator[bytes]:
@@ -40,7 +40,7 @@ def shuffled_lines(
 
 
 def deal(items: int, hands: int, rng: np.random.Generator) -> list[list[int]]:
-    """For each hand, the indices that chance gives it, in rising order."""
+    """Deal the indices below `items` at random to `hands` lists. Each list is in rising order."""
     owners = rng.integers(hands, size=items)
     ends = np.bincount(owners, minlength=hands).cumsum()[:-1]
     return [part.tolist() for part in np.split(owners.argsort(kind="stable"), ends)]

@@ -1,4 +1,8 @@
-"""Readers that turn outside corpus formats into a stream of documents, in constant memory."""
+"""Reads a corpus in any format as a stream of documents, in constant memory.
+
+Each module here is one format, except for `base.py`, which says what a format consists of, and `registry.py`, which
+lists the formats. The code that they share is in `plumbing/`.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +19,7 @@ _WATCHED = 2000  # only this many lines at the start are checked for paragraphs
 
 
 def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None, Document]]:
-    """Each document, with its id if the format has them. A segment with one empty side stays."""
+    """Yield each document with its id, or with None if the format has no ids. Segments with one empty side are kept."""
     repairs = reading.repairs
     document: Document = []
     current, size = None, 0
@@ -36,6 +40,7 @@ def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None,
 
 
 def _segments(format_name: str, reading: Reading) -> Iterator[IdentifiedSegment]:
+    """Run the format's reader, tidy its text, and split paragraphs or warn of them."""
     file_format, repairs = FORMATS[format_name], reading.repairs
     watched = _WATCHED if file_format.may_hold_paragraphs else 0
     for number, (identifier, sides) in enumerate(file_format.read(reading)):
@@ -51,6 +56,7 @@ def _segments(format_name: str, reading: Reading) -> Iterator[IdentifiedSegment]
 def require_pairs(
     documents: Iterable[tuple[str | None, Document]], reading: Reading
 ) -> Iterator[tuple[str | None, Document]]:
+    """Pass the documents on, and refuse a corpus that has only one language."""
     for identifier, document in documents:
         if len(document[0]) < 2:
             raise UserError(
@@ -61,7 +67,7 @@ def require_pairs(
 
 
 def number_documents(segments: Iterable[IdentifiedSegment]) -> Iterator[tuple[int, Segment]]:
-    """Each segment that is not blank, with a number that rises at every boundary."""
+    """Yield each segment that is not blank, with a number that rises at every document boundary."""
     number, previous = 0, None
     for identifier, segment in segments:
         blank = not any(side.strip() for side in segment)

@@ -1,4 +1,4 @@
-"""What a reader is given, and what it yields."""
+"""What a format consists of, what its reader is given, and what the reader yields."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -28,7 +28,7 @@ _PACKINGS = (".gz", ".bz2", ".xz", ".zip", ".tar", ".tgz")
 
 
 class Columns(Record):
-    """Each by its name in the header, or by its number from 1."""
+    """The columns to read. Each is given by its name in the header, or by its number counted from 1."""
 
     document: str | PositiveInt | None = None
     source: str | PositiveInt | None = None
@@ -36,7 +36,7 @@ class Columns(Record):
 
 
 class TableOptions(Record):
-    """What a table is told where it cannot be inferred."""
+    """What the user can say about a table whose layout cannot be inferred."""
 
     columns: Columns = Columns()
     separator: str | None = Field(default=None, min_length=1, max_length=1)
@@ -47,6 +47,8 @@ class TableOptions(Record):
 
 @dataclass(frozen=True)
 class Reading:
+    """Everything that a reader needs: the files by their roles, and the user's settings."""
+
     files: Files
     encoding: str = "utf-8"
     repairs: Counter[str] = field(default_factory=Counter)
@@ -104,6 +106,10 @@ def extension(file_name: str) -> str:
 
 
 def as_document(identifier: str | None, segments: Iterable[Segment]) -> Iterator[IdentifiedSegment]:
-    """One document of a format whose markup gives the boundaries, so that a blank segment is none."""
+    """Yield the segments as one document, followed by a boundary.
+
+    This is for formats whose markup gives the boundaries. Blank segments are dropped, so that they do not end the
+    document.
+    """
     yield from ((identifier, segment) for segment in segments if any(side.strip() for side in segment))
     yield BOUNDARY

@@ -8,7 +8,7 @@ from docfuse.formats.plumbing.text import read_json_file
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Dialogues as English-German pairs; `source` is English for the agent, German for the customer."""
+    """Yield English-German pairs. A turn's `source` is English if the agent speaks, and German if the customer does."""
     file = reading.files["text"]
     try:
         for dialogue, turns in read_json_file(file, reading.encoding).items():

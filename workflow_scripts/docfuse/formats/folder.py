@@ -8,7 +8,11 @@ from docfuse.formats.plumbing.pairing import aligned_documents, files_by_name, m
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Blank lines stand between paragraphs here, and end nothing. Files of equal length are paired line by line."""
+    """Pair the files by name, and their lines by position.
+
+    Blank lines separate paragraphs here, and do not end a document. If two files differ in length, their blank lines
+    are dropped before the lines are paired.
+    """
     for name, texts in matched(reading, files_by_name(reading, lambda lines, _: list(lines))):
         if len(texts) == 1 and without_language(name, reading.languages[0]) != name:
             raise UserError(f"{reading.sides[0]} holds source files too ({name}); name each side's folder or `members`")

@@ -1,4 +1,4 @@
-"""IWSLT's TED talks: `train.tags` for training, and XML for validation and test."""
+"""IWSLT's training data: the `train.tags` files, which hold TED talks with lines of metadata between them."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def unescape_xml(text: str) -> str:
 
 
 def _talks(file: Location, encoding: str) -> Iterator[tuple[int, list[str]]]:
-    """The first line's number and the text of each talk that has any. Tags lie only between talks' texts."""
+    """Yield each talk that has text, as its first line's number and its lines. Tags occur only between talks."""
     start, size, talk = 0, 0, list[str]()
     for number, line in enumerate(read_lines(file, encoding), 1):
         if not _TAG.match(line.strip()):

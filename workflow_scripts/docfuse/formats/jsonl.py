@@ -16,7 +16,7 @@ _SAMPLE = 20
 
 
 def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each line's place and object, with keys in lower case. A blank line gives an empty one."""
+    """Yield each line's location (for messages) and its object, with keys in lower case. A blank line gives {}."""
     for number, line in enumerate(read_lines(file, encoding), 1):
         place = f"{file}, line {number}"
         if not isinstance(found := parse_json(line.strip() or "{}", place), dict):
@@ -25,7 +25,10 @@ def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """Hugging Face's datasets put both sides under `translation`. A key that stands twice becomes `outer.inner`."""
+    """Lift the keys of nested objects, as Hugging Face's datasets put both sides under `translation`.
+
+    A key that occurs in two nested objects becomes `outer.inner`.
+    """
     inner = [(key, k.lower(), v) for key, value in record.items() if isinstance(value, dict) for k, v in value.items()]
     uses = Counter(name for _, name, _ in inner)
     flat = {name if uses[name] == 1 else f"{outer}.{name}": value for outer, name, value in inner}
@@ -63,6 +66,7 @@ def _rows(reading: Reading) -> Iterator[IdentifiedSegment]:
 
 
 def _sentences(value: Any, is_monolingual: bool, place: str) -> list[str]:
+    """The sentences in a string or a list of strings. In monolingual text a line break also ends a sentence."""
     texts = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str | None) for text in texts):
         raise UserError(f"{place}: the text must be a string or a list of strings")

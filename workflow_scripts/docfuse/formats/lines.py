@@ -1,4 +1,4 @@
-"""General formats: line-aligned files, and BConTrasT's JSON."""
+"""Plain text with one sentence a line, and one file for each language."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from docfuse.formats.plumbing.text import read_aligned
 def read_identified_lines(
     paths: Sequence[Location], docids: Location | None, encoding: str
 ) -> Iterator[IdentifiedSegment]:
-    """Line-aligned files; boundaries come from blank lines and from a file of document ids."""
+    """Read the files side by side. A document ends at a blank line, or where the id in `docids` changes."""
     if docids is None:
         return ((None, row) for row in read_aligned(paths, encoding))
     return ((row[0].strip(), row[1:]) for row in read_aligned([docids, *paths], encoding))

@@ -7,7 +7,7 @@ from docfuse.formats.plumbing.crawls import tab_fields
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Two columns, in the alphabetical order of their languages; a blank line after each document."""
+    """The two columns are in the alphabetical order of their languages. A blank line ends a document."""
     step = 1 if reading.languages[0] < reading.languages[1] else -1
     for fields in tab_fields(reading, "text", 2, "two columns"):
         yield None, tuple(fields[::step])

@@ -3,18 +3,15 @@
 import base64
 from collections.abc import Iterator
 
-from docfuse.formats.base import (
-    ONE_LANGUAGE,
-    Format,
-    IdentifiedSegment,
-    Reading,
-    as_document,
-)
+from docfuse.formats.base import ONE_LANGUAGE, Format, IdentifiedSegment, Reading, as_document
 from docfuse.formats.plumbing.crawls import MALFORMED, tab_fields
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """One document a line: its date, then in base64 its text with one sentence a line, then its unsplit text."""
+    """Each line is a document: its date, its text with one sentence a line, and its unsplit text.
+
+    Both texts are in base64.
+    """
     for fields in filter(None, tab_fields(reading, "target", 3, "a date and two base64 fields")):
         try:
             text = base64.b64decode(fields[1], validate=True).decode()

@@ -1,4 +1,4 @@
-"""OPUS: line-aligned Moses files with their ids, and monolingual XML with a file for each document."""
+"""OPUS's Moses files: two line-aligned texts, and an `.ids` file that says where each line comes from."""
 
 import re
 from collections.abc import Iterator
@@ -11,17 +11,17 @@ _SUBTITLES = re.compile(r"(?:^|/)(\d+/\d+)/(\d+)(?:\.xml(?:\.gz)?)?$")
 
 
 def subtitle_id(path: str) -> str:
-    """`year/film/subtitle` for a path in OpenSubtitles; any other as it is."""
+    """Shorten a path in OpenSubtitles to `year/film/subtitle`. Any other path is returned unchanged."""
     return "/".join(match.groups()) if (match := _SUBTITLES.search(path)) else path
 
 
 def film_of(identifier: str | None) -> str | None:
-    """`year/film` for a subtitle id. A film has several subtitle files, with nearly the same text."""
+    """The `year/film` part of a subtitle id, or None. A film has several subtitle files with nearly the same text."""
     return match[1] if identifier and (match := _SUBTITLES.search(identifier)) else None
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """A document is named by the first path of its ids, which belongs to the alphabetically first language."""
+    """A document's id is the first path in the `.ids` file, which is that of the alphabetically first language."""
     ids, paths, identifier = reading.files["docids"], None, ""
     for number, (line, *sides) in enumerate(read_aligned([ids, *reading.sides], reading.encoding), 1):
         fields = line.split("\t")

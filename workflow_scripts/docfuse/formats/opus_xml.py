@@ -11,11 +11,11 @@ from docfuse.formats.plumbing.xml import Malformed, elements
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """The text of each <s>. A few of OPUS's files are malformed; they are dropped and counted."""
+    """Each <s> element is a sentence. A few of OPUS's files are malformed; those are dropped and counted."""
     good = bad = 0
     for name, raw in each_file(reading.files["target"]):
         try:
-            # The text lies between <time/> marks, or in <w>.
+            # A sentence's text is split by <time/> marks, or has each word in a <w>.
             texts = (" ".join(" ".join(element.itertext()).split()) for element in elements(raw, name, "s"))
             sentences = list(limits.one_document(texts, name))
         except Malformed:

@@ -7,7 +7,7 @@ from docfuse.formats.plumbing.crawls import tab_fields
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Two columns, English first. There are no documents, so each pair is one."""
+    """The first of the two columns is English. The corpus has no documents, so each pair becomes one."""
     step = -1 if reading.languages[1] == "en" else 1
     for fields in tab_fields(reading, "text", 2, "two columns"):
         yield None, tuple(fields[::step])

@@ -3,51 +3,36 @@
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 
 from docfuse.errors import UserError
-from docfuse.formats import (
-    bcontrast,
-    europarl,
-    folder,
-    iwslt_tags,
-    iwslt_xml,
-    jsonl,
-    lines,
-    news_commentary,
-    newscrawl,
-    opus_moses,
-    opus_xml,
-    paracrawl,
-    srt,
-    tables,
-    tmx,
-    wmt_sgml,
-    wmt_xml,
-)
+from docfuse.formats import folder, lines
 from docfuse.formats.base import Format
 from docfuse.formats.plumbing.archives import Members, each_file, locate
 
+# Each entry is `module:record`.
 # A file gets the first format that recognises its name, so a specific format must come before a general one.
-_ALL = [
-    lines.FORMAT,
-    folder.FORMAT,
-    news_commentary.FORMAT,
-    newscrawl.FORMAT,
-    iwslt_tags.FORMAT,
-    iwslt_xml.FORMAT,
-    wmt_xml.FORMAT,
-    tables.CSV,
-    jsonl.FORMAT,
-    tmx.FORMAT,
-    srt.FORMAT,
-    tables.TSV,
-    bcontrast.FORMAT,
-    wmt_sgml.FORMAT,
-    paracrawl.FORMAT,
-    opus_moses.FORMAT,
-    opus_xml.FORMAT,
-    europarl.FORMAT,
+_ENTRIES = [
+    "lines:FORMAT",
+    "folder:FORMAT",
+    "news_commentary:FORMAT",
+    "newscrawl:FORMAT",
+    "iwslt_tags:FORMAT",
+    "iwslt_xml:FORMAT",
+    "wmt_xml:FORMAT",
+    "tables:CSV",
+    "jsonl:FORMAT",
+    "tmx:FORMAT",
+    "srt:FORMAT",
+    "tables:TSV",
+    "bcontrast:FORMAT",
+    "wmt_sgml:FORMAT",
+    "paracrawl:FORMAT",
+    "opus_moses:FORMAT",
+    "opus_xml:FORMAT",
+    "europarl:FORMAT",
 ]
+_ALL: list[Format] = [resolve_name(f"docfuse.formats.{entry}") for entry in _ENTRIES]
 FORMATS = {each.name: each for each in _ALL}
 WRITABLE = [each.name for each in _ALL if each.write]
 DEFAULT = lines.FORMAT.name

@@ -1,4 +1,4 @@
-"""Subtitles as a corpus: a file is a document, and two files are aligned by their times."""
+"""SubRip subtitles. As a corpus, each file is a document, and two files are aligned by the times of their cues."""
 
 from collections.abc import Iterator
 from itertools import tee
@@ -36,19 +36,20 @@ def _texts(cues: list[Cue]) -> list[str]:
 
 
 def _pairs(group: Group) -> list[Segment]:
+    """Pair the speeches one by one if both sides have as many cues and speeches. Otherwise join each side's text."""
     source, target = map(_texts, group)
     is_alike = len(source) == len(target) and len(group[0]) == len(group[1])
     return list(zip(source, target, strict=True)) if is_alike else [(" ".join(source), " ".join(target))]
 
 
 def _overlap(one: Cue, other: Cue) -> bool:
-    """For at least half of the shorter one."""
+    """True if the two cues overlap for at least half the duration of the shorter one."""
     (a, b), (c, d) = one.span, other.span
     return min(b, d) - max(a, c) >= min(b - a, d - c) / 2
 
 
 def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
-    """The smallest groups that no overlap crosses."""
+    """Split the cues into the smallest groups such that cues that overlap are in the same group."""
     group: Group = ([], [])
     ordered = sorted([*((c.span, 0, c) for c in source), *((c.span, 1, c) for c in target)], key=lambda c: c[:2])
     for _, side, cue in ordered:

@@ -1,20 +1,21 @@
-"""Translation memories in TMX. A unit's document is named by one of its <prop> elements, if at all."""
+"""Translation memories in TMX. A unit may name its document in one of its <prop> elements."""
 
 import re
 from collections.abc import Iterator
+from xml.etree.ElementTree import Element
 
 from docfuse.corpus.languages import same_language
 from docfuse.errors import UserError
 from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, IdentifiedSegment, Reading, extension
 from docfuse.formats.plumbing.archives import each_file
-from docfuse.formats.plumbing.xml import Element, elements
+from docfuse.formats.plumbing.xml import elements
 
 _DOCUMENT = re.compile(r"(?i)(x-|txt::|att::)?(doc|document|file)[-_. ]*(id|name|no\.?)?")
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = ("bpt", "ept", "it", "ph", "ut")  # inline codes, which hold the original file's markup
 
 
 def _text(element: Element) -> str:
+    """The text of a <seg> without its inline codes."""
     text = element.text or ""
     for child in element:
         tail = child.tail or ""
@@ -24,6 +25,7 @@ def _text(element: Element) -> str:
 
 
 def _document(unit: Element, named: object) -> str | None:
+    """The unit's document id, from the <prop> type that the user named or else from a usual one."""
     for prop in unit.iter("prop"):
         kind = prop.get("type", "")
         if kind.casefold() == str(named).casefold() if named else _DOCUMENT.fullmatch(kind):
@@ -36,7 +38,7 @@ def read(reading: Reading) -> Iterator[IdentifiedSegment]:
     for name, raw in each_file(location):
         labels: dict[str, str | None] = {}  # each `xml:lang` seen, with the language that it stands for
         for unit in elements(raw, name, "tu"):
-            variants = {(v.get(_XML_LANG) or v.get("lang") or ""): v.find("seg") for v in unit.iter("tuv")}
+            variants = {(v.get("xml:lang") or v.get("lang") or ""): v.find("seg") for v in unit.iter("tuv")}
             if reading.any_languages and not labels and len(variants) == 2:
                 first, second = variants
                 if not all(any(same_language(v, code, languages) for v in variants) for code in languages):

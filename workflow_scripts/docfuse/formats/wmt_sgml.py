@@ -1,4 +1,4 @@
-"""WMT's test sets: pseudo-SGML with a file for each side, and since 2021 XML with both in one."""
+"""WMT's test sets before 2021: pseudo-SGML with one file for each language."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,11 @@ _MARKUP = re.compile(r"""<doc\b[^>]*?\bdocid\s*=\s*["']?([^"'\s>]+)|<seg\b[^>]*>
 
 
 def _documents(location: Location, encoding: str, unescape: Callable[[str], str]) -> Iterator[tuple[str, list[str]]]:
-    """By regular expression, as sacreBLEU reads them: bare ampersands and doubled attributes occur."""
+    """Yield each document's id and segments.
+
+    Like sacreBLEU, this uses a regular expression, because the files have bare ampersands and repeated attributes that
+    a parser would refuse.
+    """
     for name, stream in each_file(location):
         identifier, segments, size = None, list[str](), 0
         for number, line in enumerate(text_lines(stream, name, encoding), 1):
@@ -35,7 +39,7 @@ def _documents(location: Location, encoding: str, unescape: Callable[[str], str]
 
 
 def read(reading: Reading, unescape: Callable[[str], str] = str) -> Iterator[IdentifiedSegment]:
-    """Entities stay, as in sacreBLEU."""
+    """By default entities such as `&amp;` are left as they are, as in sacreBLEU."""
     sides = [_documents(side, reading.encoding, unescape) for side in reading.sides]
     return aligned_documents(reading, sides, "segments")
 

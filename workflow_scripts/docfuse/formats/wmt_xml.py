@@ -1,15 +1,16 @@
 """WMT's test sets since 2021: XML that holds the source and the references in one file."""
 
 from collections.abc import Iterator
+from xml.etree.ElementTree import Element
 
 from docfuse.errors import UserError
 from docfuse.formats.base import ONE_FILE, Format, IdentifiedSegment, Reading, as_document, suffixes
 from docfuse.formats.plumbing.archives import only_file
-from docfuse.formats.plumbing.xml import Element, elements
+from docfuse.formats.plumbing.xml import elements
 
 
 def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Each document's source and its first reference in the target language, matched by segment id."""
+    """Pair each document's source with its first reference in the target language, by segment id."""
     file, target = reading.files["text"], reading.languages[1]
     with only_file(file) as raw:
         for element in elements(raw, file, "doc"):

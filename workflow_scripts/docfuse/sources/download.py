@@ -1,4 +1,7 @@
-"""Fetching a source's file, from a mirror folder if it has the file, and verifying it."""
+"""Fetches a source's file, from a mirror folder if that has it, and verifies the file.
+
+This calls requests directly, because pooch cannot resume a download.
+"""
 
 import os
 import re
@@ -13,8 +16,8 @@ from docfuse.errors import UserError
 from docfuse.files import atomic, checksum
 from docfuse.sources.records import Download
 
-_ATTEMPTS = 5  # in a row that bring no new bytes
-_PAUSE_SECONDS = 1.0  # doubled after each of them
+_ATTEMPTS = 5  # give up after this many requests in a row that bring no new bytes
+_PAUSE_SECONDS = 1.0  # doubled after each such request
 _TIMEOUT_SECONDS = 60
 _BUSY = (408, 429, 500, 502, 503, 504)
 _WEB_PAGE = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)", re.IGNORECASE)
@@ -22,11 +25,11 @@ _MAGIC = {".gz": b"\x1f\x8b", ".tgz": b"\x1f\x8b", ".zip": b"PK", ".xz": b"\xfd7
 
 
 class _Failure(Exception):
-    """Trying again would not help."""
+    """A download failed in a way that trying again would not help."""
 
 
 def fetch(download: Download, output: Path, mirror: Path | None, entry: str | None = None) -> str:
-    """Write the verified file to `output`, and tell where it came from. `entry` is its key in `data`."""
+    """Write the verified file to `output`, and return where it came from. `entry` is the file's key in `data`."""
     namesakes = sorted(p for p in mirror.rglob("*") if p.name == download.file_name and p.is_file()) if mirror else []
     faults = {}
     for path in namesakes:
@@ -43,7 +46,7 @@ def fetch(download: Download, output: Path, mirror: Path | None, entry: str | No
         _version_of(partial).unlink(missing_ok=True)
         if fault := _fault(download, partial):
             partial.unlink()
-            raise _Failure(f"what came {fault}")
+            raise _Failure(f"the downloaded file {fault}")
     except _Failure as failure:
         remedy = f"put {download.file_name} in a folder that DOCFUSE_MIRROR or `--config mirror=DIR` names"
         remedy += "".join(f" ({path} {fault})" for path, fault in faults.items())
@@ -56,7 +59,10 @@ def fetch(download: Download, output: Path, mirror: Path | None, entry: str | No
 
 
 def _fault(download: Download, path: Path) -> str | None:
-    """Why the file cannot be the right one. For some sources no checksum is known, so its start is checked too."""
+    """Say why this cannot be the right file, or return None.
+
+    Some sources have no known checksum, so the file's first bytes are checked too.
+    """
     with path.open("rb") as stream:
         start = stream.read(512)
     size, suffix = path.stat().st_size, Path(download.file_name).suffix.lower()
@@ -73,6 +79,7 @@ def _fault(download: Download, path: Path) -> str | None:
 
 
 def _get_all(download: Download, partial: Path) -> None:
+    """Repeat the request until the file is complete, or until several attempts in a row bring no new bytes."""
     furthest = failures = 0
     while problem := _get_rest(download, partial):
         reached = _size(partial)
@@ -88,12 +95,12 @@ def _size(path: Path) -> int:
 
 
 def _version_of(partial: Path) -> Path:
-    """Holds the server's name for the version that was begun, so that two versions are never joined."""
+    """The file that holds the server's ETag or date for a partial download, so two versions are never joined."""
     return partial.with_name(f"{partial.name}.version")
 
 
 def _get_rest(download: Download, partial: Path) -> str | None:
-    """One request. None if the file is now whole, else what went wrong."""
+    """Request the bytes that are still missing. Returns None if the file is now complete, or else what went wrong."""
     headers, version, have = {"Accept-Encoding": "identity"}, _version_of(partial), _size(partial)
     if have and version.exists():
         headers |= {"Range": f"bytes={have}-"} | ({"If-Range": tag} if (tag := version.read_text()) else {})
@@ -111,7 +118,7 @@ def _get_rest(download: Download, partial: Path) -> str | None:
             if status not in (200, 206):
                 raise _Failure(f"HTTP {status}" + (_login_advice(download) if status in (401, 403) else ""))
             version.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified") or "")
-            # Some servers label a .gz file as an encoding, which must then not be undone.
+            # Some servers send a .gz file with `Content-Encoding: gzip`. It must still be saved compressed.
             encoded = Path(download.file_name).suffix.lower() not in _MAGIC
             with partial.open("ab" if resumes else "wb") as stream:
                 for block in response.raw.stream(1 << 16, decode_content=encoded):
@@ -122,7 +129,10 @@ def _get_rest(download: Download, partial: Path) -> str | None:
 
 
 def _login(download: Download) -> tuple[str, str] | None:
-    """From the environment; with None, requests looks in the user's netrc. It is never part of a job or message."""
+    """The login from the environment, which is never part of a job or message.
+
+    If this returns None, requests looks in the user's netrc.
+    """
     values = [os.environ.get(name, "") for name in download.login_variables]
     return (values[0], values[1]) if values and all(values) else None
 

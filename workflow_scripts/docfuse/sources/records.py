@@ -1,4 +1,4 @@
-"""How a config names data: a format, its files, and which part of it to use."""
+"""The records with which a config names data: a format, its files, and which part of the data to use."""
 
 from collections import Counter
 from pathlib import Path, PurePosixPath
@@ -44,7 +44,7 @@ def roles_of(format_name: str, count: int) -> list[str]:
 
 def _without_login(url: str) -> str:
     if "@" in urlsplit(url).netloc:
-        raise ValueError("a URL is logged, so it must hold no login; use `login` or ~/.netrc")
+        raise ValueError("URLs are logged, so a URL must not contain a login; use `login` or ~/.netrc")
     return url
 
 
@@ -55,7 +55,7 @@ class _Remote(Record):
     sha256: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     md5: str | None = Field(default=None, pattern=r"^[0-9a-f]{32}$")
     size: PositiveInt | None = None
-    """In bytes."""
+    """The file's size in bytes."""
     name: str | None = Field(default=None, pattern=r"^\w[^/]*$")
     """The file's name, if its URL does not end in it."""
     login: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
@@ -75,16 +75,16 @@ class Download(_Remote):
 
     @property
     def key(self) -> str:
-        """Names its content: by checksum if one is known, so that another URL for it changes nothing."""
+        """Identifies the file's content. It is the checksum if one is known, so that a new URL reruns nothing."""
         return (self.sha256 or self.md5 or fingerprint(self.url))[:16]
 
 
 class DataEntry(_Remote):
-    """A file that sources refer to by name. With neither `url` nor `path` it is not supplied."""
+    """A file that sources refer to by name. An entry with neither `url` nor `path` counts as not supplied."""
 
     url: Url | None = None
     path: Path | None = None
-    """A copy to read in place instead: the same archive, the folder it unpacks to, or the one file needed."""
+    """A local copy to read instead: the same archive, the folder it unpacks to, or the one file needed."""
 
 
 class Named(Record):
@@ -113,7 +113,11 @@ File = Annotated[
 
 
 def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
-    """Where the files have roles and are no folders, a missing `format` is `lines` whatever their names."""
+    """Fill in the format and the files' roles where the user left them out.
+
+    The format is guessed for files without roles, for a `text` file and for a folder. Otherwise it is `lines`, whatever
+    the files are called.
+    """
     files, stated = given["files"], given.get("format")
     bare = [files] if isinstance(files, str | Path) else files if isinstance(files, list) else []
     named = [file for role, file in files.items() if role != "docids"] if isinstance(files, dict) else bare
@@ -128,24 +132,24 @@ def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
 
 
 class Source(Grown):
-    """A path, or a list of a source and a target, stands for the whole record or for its `files`."""
+    """A corpus or test set. A path, or a list of a source path and a target path, can replace the record or `files`."""
 
     format: FormatName = DEFAULT
     files: dict[str, File]
-    """A null takes out a file that an earlier config named."""
+    """The files by their roles. A null removes a file that an earlier config named."""
     members: dict[str, str] = {}
-    """For a file that is an archive or folder: how the paths to read in it end, as a glob pattern."""
+    """For each file that is an archive or folder, a glob pattern that the paths to read in it must end in."""
     encoding: str = "utf-8"
     skip: NonNegativeInt = 0
-    """Documents to leave out at the start."""
+    """How many documents to leave out at the start."""
     take: PositiveInt | None = None
-    """Documents to use after those; all by default."""
+    """How many documents to use after the skipped ones; all by default."""
     split_sentences: bool = False
     columns: Columns = Columns()
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     quoting: bool | None = None
     header: bool | None = None
-    """These four for tables, where they cannot be inferred."""
+    """Whether a table has a header. Like the three keys before it, this is needed only if it cannot be inferred."""
 
     unsaid_if_default: ClassVar[tuple[str, ...]] = ("split_sentences", "columns", "separator", "quoting", "header")
 
@@ -202,7 +206,7 @@ class Source(Grown):
 
 class TrainingSource(Source):
     detokenise: bool = False
-    """For text that Moses has tokenised."""
+    """Undo Moses' tokenisation."""
 
     @model_validator(mode="after")
     def _is_a_corpus(self) -> "TrainingSource":
@@ -213,18 +217,18 @@ class TrainingSource(Source):
 
 class EvaluationSource(Source):
     documents: list[str] | None = Field(default=None, min_length=1)
-    """Only the documents with these ids. In OpenSubtitles, `2015/12` is also the 12th document of that year."""
+    """Use only the documents with these ids. In OpenSubtitles, `2015/12` also means the 12th document of that year."""
     context: NonNegativeInt = 2
     """How many earlier sentences to cut from OpenSubtitles for each ContraPro item."""
     sample: PositiveInt | None = None
     """Use a seeded sample of this many documents or challenge items; tables state it."""
     seed: int = 1
     shuffle_context: bool = False
-    """Give each challenge item another item's context: a control."""
+    """As a control, give each challenge item another item's context."""
     shards: PositiveInt = 1
-    """Jobs that translate it."""
+    """How many jobs share the translation of this test set."""
     without_sample: NonNegativeInt = 0
-    """First leave out what a `sample` of this size and seed holds, so that one file gives two sets."""
+    """Leave out what a `sample` of this size and seed would hold, so that one file can give two disjoint sets."""
 
     unsaid_if_default = (*Source.unsaid_if_default, "without_sample")
 

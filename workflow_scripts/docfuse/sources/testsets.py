@@ -1,4 +1,4 @@
-"""Reading a test set in any format: a challenge set, or parallel documents."""
+"""Reads a test set from a source in any format, whether a challenge set or parallel documents."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ def read_passages(
 
 
 def _documents(source: EvaluationSource, reading: Reading) -> Iterator[Passage]:
+    """Yield the documents as passages. If the source lists `documents`, only those are kept."""
     missing, years = set(source.documents or ()), Counter[str]()
     for identifier, document in require_pairs(read_named(source.format, reading), reading):
         names, film = {identifier}, film_of(identifier) if FORMATS[source.format].has_films else None

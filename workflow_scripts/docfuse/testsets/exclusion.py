@@ -1,4 +1,4 @@
-"""Keeping test text out of training data."""
+"""Keeps test text out of training data."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 def wording(text: str) -> str:
-    """What stays the same when only spacing, punctuation or case differ."""
+    """The text without spacing, punctuation and case, so that sentences that differ only in those compare equal."""
     return _NOT_LETTERS.sub("", text).casefold()
 
 
@@ -23,12 +23,14 @@ def _wordings(sentences: Iterable[str]) -> set[str]:
 
 
 def overlap(sentences: Sequence[str], corpus: Iterable[str]) -> int:
-    """How many of the sentences the corpus holds, not counting stock phrases."""
+    """Count the sentences that also occur in the corpus, leaving out short stock phrases."""
     found = _wordings(sentences).intersection(map(wording, corpus))
     return sum(bool(_wordings([sentence]) & found) for sentence in sentences)
 
 
 class Exclusion:
+    """The sentences and films of some test sets, which are to be removed from training data."""
+
     def __init__(self, passages: Iterable[Passage]) -> None:
         self.sources: set[str] = set()
         self.targets: set[str] = set()
@@ -36,7 +38,7 @@ class Exclusion:
         for passage in passages:
             self.sources |= _wordings([*passage.source_context, *passage.source])
             self.targets |= _wordings([*passage.reference_context, *passage.reference])
-            # Challenge items come from thousands of films, so only their own sentences go.
+            # Challenge items come from thousands of films, so only their own sentences are removed.
             if not passage.wrong and (film := film_of(passage.origin)):
                 self.films.add(film)
 
@@ -44,7 +46,10 @@ class Exclusion:
         return wording(segment[-1]) in self.targets or (len(segment) > 1 and wording(segment[0]) in self.sources)
 
     def apply(self, documents: Iterable[tuple[str | None, Document]], counts: Counter[str]) -> Iterator[Document]:
-        """A test film goes whole, in all its subtitle files. Elsewhere a removed sentence splits its document."""
+        """Remove the test text.
+
+        All subtitle files of a test film are dropped; any other document is split where a sentence is removed.
+        """
         for identifier, document in documents:
             if film_of(identifier) in self.films:
                 counts["sentences removed with a test film"] += len(document)

@@ -1,4 +1,4 @@
-"""Test sets inside: passages, one JSON object a line. A passage is a document or a challenge item."""
+"""The workflow's own form of a test set: one passage a line, as JSON. A passage is a document or a challenge item."""
 
 import json
 import random
@@ -23,20 +23,20 @@ class Passage:
     """The sentences that are scored."""
     reference: list[str]
     source_context: list[str] = field(default_factory=list)
-    """Sentences before them, which a system may translate but is not scored on."""
+    """The source sentences before the scored ones. A system may translate them, but is not scored on them."""
     reference_context: list[str] = field(default_factory=list)
-    """Their references, where the set has them."""
+    """The references of the context, if the set has them."""
     wrong: list[str] = field(default_factory=list)
     """Corrupted versions of a challenge item's reference."""
     labels: dict[str, str] = field(default_factory=dict)
-    """What contrastive accuracy is broken down by."""
+    """The categories by which contrastive accuracy is broken down."""
     origin: str | None = None
     """The document that an item was cut from, so that items of one document are resampled together."""
     expected: list[str] = field(default_factory=list)
     forbidden: list[str] = field(default_factory=list)
-    """A targeted item's translation must hold one of the first, and none of the second."""
+    """A targeted item's translation must hold one of the `expected` words, and none of the `forbidden` ones."""
     following: list[str] = field(default_factory=list)
-    """Source sentences after an item."""
+    """The source sentences that follow an item."""
 
     @classmethod
     def of(cls, document: Document) -> "Passage":
@@ -58,7 +58,10 @@ def load_passages(path: Path) -> list[Passage]:
 
 
 def read_translation(path: Path, passages: Sequence[Passage]) -> list[str]:
-    """Tidied as the references are. An outside translation may have a blank line after each document."""
+    """Read a translation of the passages, and tidy it as the references were.
+
+    An outside translation may have a blank line after each document.
+    """
     lengths = [len(passage.source) for passage in passages]
     lines = [tidy(line, Counter()) for line in read_lines(path)]
     gaps = {end + number for number, end in enumerate(accumulate(lengths))}
@@ -83,7 +86,7 @@ def _in_context_of(donor: Passage, item: Passage) -> Passage:
 
 
 def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
-    """Each sentence that has any before it, with that context. A challenge item stays as it is."""
+    """Turn each sentence but a document's first into an item with its context. Challenge items stay as they are."""
     for number, passage in enumerate(passages):
         if len(passage.source) == 1 and passage.source_context:
             yield passage
@@ -98,7 +101,7 @@ def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
 
 
 def under_condition(items: Sequence[Passage], condition: Condition) -> list[Passage]:
-    """With their true context, another item's, the same for all, or none (Li et al. 2020)."""
+    """Give the items their true context, another item's, the same one for all, or none (Li et al. 2020)."""
     if condition in ("true", "shuffled"):
         return list(items) if condition == "true" else shuffle_context(items, seed=1)
     donor = max(items, key=lambda item: len(item.source_context)) if condition == "fixed" else Passage([], [])

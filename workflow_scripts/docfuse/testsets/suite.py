@@ -36,6 +36,6 @@ def json_suite(name: str, title: str, parse: Callable[[Reading, Any], Iterator[P
 
 
 def make_item(reading: Reading, source: list[str], reference: list[str], wrong: list[str], **others: Any) -> Passage:
-    """The last sentence of each side is scored."""
+    """Build an item from its sentences. The last sentence of each side is scored, and the others are its context."""
     source, reference, wrong = ([tidy(text, reading.repairs) for text in texts] for texts in (source, reference, wrong))
     return Passage(source[-1:], reference[-1:], source[:-1], reference[:-1], wrong, **others)

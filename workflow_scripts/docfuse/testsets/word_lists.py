@@ -1,4 +1,4 @@
-"""The words that metrics and pronoun re-ranking look for. They are data: one JSON file for a language pair."""
+"""The words that metrics and pronoun re-ranking look for. Each language pair's words are in one JSON file."""
 
 import re
 import unicodedata
@@ -18,7 +18,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def words_of(text: str) -> list[str]:
-    """Runs of letters, so that "it's" gives "it"."""
+    """Split the text into runs of letters, so that "it's" gives "it" and "s"."""
     return _WORD.findall(text)
 
 
@@ -35,7 +35,7 @@ Lower = Annotated[Word, AfterValidator(str.lower)]
 class WordClass(Record):
     words: list[Word] = Field(min_length=1)
     unless: list[Lower] = []
-    """Source words that the same target words could translate; with one of them the class is not counted."""
+    """Source words that these target words could also translate. If one occurs, the class is not counted."""
     cased: bool = False
 
     @cached_property
@@ -45,7 +45,7 @@ class WordClass(Record):
 
 class Phenomenon(Record):
     triggers: list[Lower] = Field(min_length=1)
-    """A sentence counts if its source has one of them."""
+    """A sentence counts if its source has one of these words."""
     classes: dict[str, WordClass] = Field(min_length=1)
 
 
@@ -54,7 +54,7 @@ class Reranking(Record):
     choices: list[list[Lower]] = Field(min_length=1)
     """Sets of words that may replace each other, in lower case."""
     keep_inside: list[Word] = []
-    """Left alone unless they begin a sentence."""
+    """Words that are not replaced unless they begin a sentence."""
 
 
 class AlignedPronouns(Record):
@@ -66,7 +66,7 @@ class AlignedPronouns(Record):
 class Connectives(Record):
     source: list[Lower] = Field(min_length=1)
     senses: dict[str, list[Lower]] = Field(min_length=1)
-    """The target's connectives of each sense."""
+    """For each sense, the target language's connectives."""
 
 
 class WordLists(Record):
@@ -77,12 +77,12 @@ class WordLists(Record):
     aligned_pronouns: AlignedPronouns | None = None
     connectives: Connectives | None = None
     stop_words: dict[str, list[str]] | None = None
-    """By language, in place of those of the package stop-words."""
+    """Stop words by language. They replace those of the package stop-words."""
     thesaurus: list[list[Lower]] | None = None
     """Sets of related target words."""
 
     def version(self, section: str, languages: tuple[str, str]) -> str:
-        """For a score's signature."""
+        """Identify one section for a score's signature: 1 if it is the built-in one, or else its fingerprint."""
         found = getattr(self, section)
         is_built_in = found == getattr(_built_in(languages), section)
         return f"word-lists:{1 if is_built_in else fingerprint(self.model_dump(include={section}))}"
@@ -99,6 +99,6 @@ def _read(path: Path) -> WordLists:
 
 
 def load_word_lists(languages: tuple[str, str] = ("en", "de"), path: Path | None = None) -> WordLists:
-    """The file's sections replace the pair's built-in ones."""
+    """Load the language pair's built-in lists. Each section in the file at `path` replaces the built-in one."""
     own = _read(path) if path else WordLists()
     return _built_in(languages).model_copy(update={name: getattr(own, name) for name in own.model_fields_set})

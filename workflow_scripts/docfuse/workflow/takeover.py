@@ -17,7 +17,10 @@ _LONGEST_PAUSE = 60
 
 
 def claim(root: Path, experiment: str) -> IO[str]:
-    """Lock the experiment while the returned file is open. Unlike Snakemake's lock, it ends with its process."""
+    """Lock the experiment for as long as the returned file is open.
+
+    Unlike Snakemake's own lock, this one is released when its process ends.
+    """
     root.mkdir(parents=True, exist_ok=True)
     stream = (root / f"{experiment}.lock").open("a")
     if not try_lock(stream):

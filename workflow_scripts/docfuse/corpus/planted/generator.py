@@ -1,4 +1,4 @@
-"""Balanced families of planted documents, written in the real corpora's formats."""
+"""Generates the planted corpus in balanced families of documents, and writes it in the real corpora's formats."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Planted(Record):
 
 @dataclass(frozen=True)
 class Plant:
-    """An ambiguous sentence in its place."""
+    """An ambiguous sentence in its document, with the class that its cue gives it and the distance to that cue."""
 
     sentence: Ambiguous
     answer: str
@@ -48,7 +48,7 @@ class Plant:
 
     @property
     def scene(self) -> Document:
-        """The cue and the sentence, without what stands between them."""
+        """The cue and the ambiguous sentence, without the sentences between them."""
         return [self.window[-1 - self.distance], self.window[-1]]
 
     @property
@@ -63,7 +63,9 @@ class Story:
 
 
 def _family(rng: Random) -> list[Story]:
-    """Six documents with the same ambiguous English, each class equally often: no TM can beat chance."""
+    """Six documents with the same ambiguous English and each class equally often, so a sentence-level TM cannot beat
+    chance.
+    """
     sentences = {name: ambiguity.sentence(rng) for name, ambiguity in AMBIGUITIES.items()}
     answers = {
         name: rng.sample(ambiguity.classes * (FAMILY // len(ambiguity.classes)), FAMILY)
@@ -83,7 +85,7 @@ def _family(rng: Random) -> list[Story]:
 
 
 def _stories(seed: str, count: int, barred: set[tuple[tuple[str, ...], ...]]) -> list[Story]:
-    """Whole families, none of which holds a barred document or scene."""
+    """Generate `count` documents in whole families, skipping any family that holds a barred document or scene."""
     rng = Random(seed)
 
     def families() -> Iterator[list[Story]]:
@@ -151,7 +153,7 @@ def _write_contrapro(folder: Path, plants: list[Plant]) -> None:
 
 
 def _write_mt_geneval(folder: Path, plants: list[Plant]) -> None:
-    """The format has one line of context, so it is the cue itself."""
+    """MT-GenEval's format has only one sentence of context, so the cue is written as that sentence."""
     _write(folder / "professions.en", (f"{p.scene[0][0]} <sep> {p.sentence.english}" for p in plants))
     _write(folder / "professions.original.de", (plant.window[-1][1] for plant in plants))
     _write(folder / "professions.flipped.de", (text for plant in plants for text in plant.wrong.values()))

@@ -68,7 +68,7 @@ PROFESSIONS = _pairs(
     waiter=Kellner; pilot=Pilot; author=Autor; judge=Richter; dancer=Tänzer; researcher=Forscher"""
 )
 
-# These name no person and no thing, so they never stand between a cue and its use as a rival.
+# These name no person and no thing, so one that follows a cue cannot be mistaken for the cue.
 ASIDES = _pairs(
     """Nobody knows why.=Niemand weiß warum.; We are still waiting.=Wir warten noch.;
     I am glad.=Ich bin froh.; We had to laugh.=Wir mussten lachen.; I have little time.=Ich habe wenig Zeit.;

@@ -1,4 +1,8 @@
-"""The three ambiguities. A cue fixes a class; a later sentence, the same in English, depends on it."""
+"""The three planted ambiguities: pronoun, formality and profession.
+
+A cue sentence fixes a class, such as a noun's gender. A later sentence is the same in English for every class, but its
+German depends on the class.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

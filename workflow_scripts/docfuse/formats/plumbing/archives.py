@@ -1,4 +1,4 @@
-"""Reading files inside zip and tar archives, or a folder. Nothing is ever unpacked onto the disk."""
+"""Reads the files inside a zip archive, a tar archive or a folder. Nothing is ever unpacked onto the disk."""
 
 import lzma
 import re
@@ -15,7 +15,7 @@ from docfuse.errors import UserError
 from docfuse.formats.plumbing import limits
 
 DAMAGE = (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-"""What reading a damaged or cut-off file raises."""
+"""The exceptions that reading a damaged or cut-off file can raise."""
 
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$")
@@ -24,7 +24,7 @@ Entry = tuple[str, IO[bytes]]
 
 @dataclass(frozen=True)
 class Members:
-    """The files of an archive or folder whose paths end in a glob pattern. Archives inside are searched too."""
+    """The files in an archive or folder whose paths end in a glob pattern. Nested archives are searched too."""
 
     container: Path
     pattern: str
@@ -37,12 +37,15 @@ Location = Path | Members
 
 
 def locate(path: Path, pattern: str | None) -> Location:
-    """A file that is no archive stands for its member: someone has unpacked it already."""
+    """Apply the pattern if `path` is an archive or folder.
+
+    Any other file is taken to be the member itself, already unpacked.
+    """
     return Members(path, pattern or "*") if path.is_dir() or _ARCHIVE.search(path.name) else path
 
 
 def each_file(location: Location) -> Generator[Entry, None, None]:
-    """The name and bytes of every file. A stream is closed when the next is asked for."""
+    """Yield the name and the open stream of every file. Each stream is closed when the next one is asked for."""
     stream: IO[bytes]
     if isinstance(location, Path):
         with location.open("rb") as stream:
@@ -64,7 +67,7 @@ def each_file(location: Location) -> Generator[Entry, None, None]:
 
 @contextmanager
 def only_file(location: Location) -> Iterator[IO[bytes]]:
-    """For formats of one file. A second match is refused rather than left unread."""
+    """Open the single file that a format needs. If a second file matches, it is refused rather than left unread."""
     with closing(each_file(location)) as files:
         first, stream = next(files)
         yield stream
@@ -84,6 +87,7 @@ def _matches(name: str, pattern: str) -> bool:
 
 
 def _search(container: Path, pattern: str) -> Iterator[Entry]:
+    """Yield the matching files. A folder's archives are opened only if none of its plain files match."""
     if not container.is_dir():
         yield from _Packing(container, pattern).files(container.name, named=False)
         return
@@ -95,7 +99,7 @@ def _search(container: Path, pattern: str) -> Iterator[Entry]:
 
 
 class _Packing:
-    """One file on disk, and how much has been unpacked from it."""
+    """Walks through one file on disk and the archives inside it, and limits how much is unpacked from it."""
 
     def __init__(self, path: Path, pattern: str) -> None:
         self._path, self._pattern, self._size, self._unpacked = path, pattern, path.stat().st_size, 0

@@ -1,4 +1,4 @@
-"""Which of a table's columns, or of a JSON object's keys, hold the source, the target and the document's id."""
+"""Finds which columns of a table, or which keys of a JSON object, hold the source, target and document id."""
 
 import re
 from collections.abc import Sequence
@@ -21,6 +21,8 @@ _NAMES = {
 
 @dataclass(frozen=True)
 class Places:
+    """The indices of the document id's column, if there is one, and of the columns with text."""
+
     document: int | None
     sides: tuple[int, ...]
 
@@ -35,8 +37,8 @@ def named_places(names: Sequence[str], reading: Reading, place: str) -> Places |
     ambiguous = [role for role in found if len(fitting[role]) > 1 and (role != "text" or "target" not in found)]
     if given == Columns() and _is_a_pair_of_words(names, found, bool(ambiguous), reading):
         return None
-    candidates = [_plain(names[found[role]]) for role in ("source", "text") if role in found]
-    if candidates == ["source", "text"] and "target" in found and not (given.source or given.target):
+    is_inferred = "target" in found and not (given.source or given.target)
+    if is_inferred and all(role in found and _plain(names[found[role]]) == role for role in ("source", "text")):
         raise UserError(f"{place}: either 'source' or 'text' could be the source text; {REMEDY}")
     sides = _sides(names, found, reading, place)
     if sides and ambiguous:
@@ -64,7 +66,7 @@ def _columns_for(role: str, names: Sequence[str], reading: Reading) -> list[int]
 
 
 def _names_language(name: str, language: str, reading: Reading) -> bool:
-    """Also beside a word for its role, as in `src_en` or `Source (English)`."""
+    """True if the column's name is that language, alone or with a role as in `src_en` or `Source (English)`."""
     role = "|".join(_NAMES[each] for each in ("source", "target", "text"))
     label = re.sub(rf"(?i)^({role})[\W_]+|[\W_]+({role})\W*$", "", name.strip())
     label = label.rstrip(")") if "(" not in label else label
@@ -72,7 +74,7 @@ def _names_language(name: str, language: str, reading: Reading) -> bool:
 
 
 def _is_a_pair_of_words(names: Sequence[str], found: dict[str, int], is_ambiguous: bool, reading: Reading) -> bool:
-    """As a glossary may begin: Text and Text, German and Deutsch, Target and Ziel."""
+    """True if the row looks like a glossary's first entry, not a header: Text/Text, German/Deutsch, Target/Ziel."""
     if len(names) != 2 or "text" not in reading.files:
         return False
     first, second = (language_of(name, reading.languages) or name for name in names)
@@ -80,6 +82,7 @@ def _is_a_pair_of_words(names: Sequence[str], found: dict[str, int], is_ambiguou
 
 
 def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place: str) -> tuple[int, ...]:
+    """The columns with text: source and target, or one alone. The result is empty if none is recognised."""
     if "source" in found and "target" in found:
         return found["source"], found["target"]
     labels = [n for n, name in enumerate(names) if _is_language(name, reading)]
@@ -104,7 +107,10 @@ def _is_language(name: str, reading: Reading) -> bool:
 
 
 def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[object]], reading: Reading) -> Places:
-    """An `id` or a first column is the document's if its values repeat. The user is told what is left unread."""
+    """Look for a document id if no column is named as one, and report the columns that are left unread.
+
+    The first column, or one with a name such as `id`, is taken for the document id if its values repeat.
+    """
     unused = [n for n, name in enumerate(names) if n not in (places.document, *places.sides) and name.strip()]
     if places.document is None:
         likely = [n for n in unused if names[n].strip().lower() in ("id", "file", "page", "url", "title") or n == 0]
@@ -119,13 +125,14 @@ def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[
 
 
 def check_numbers(width: int, reading: Reading, place: str) -> None:
+    """Refuse a column number from the user that is beyond the table's width."""
     for role, choice in reading.table.columns:
         if isinstance(choice, int) and choice > width:
             raise UserError(f"{place} has {width} columns, so the {role} is not number {choice}; correct `columns`")
 
 
 def unnamed_places(rows: Sequence[Sequence[str]], reading: Reading, place: str) -> Places:
-    """Without a header: an optional document id, then the text."""
+    """Find the columns of a table without a known header: an optional document id, and then the text."""
     given = reading.table.columns
     if names := [choice for _, choice in given if isinstance(choice, str)]:
         raise UserError(f"{place} has no header with the columns {', '.join(names)}; correct `columns`")

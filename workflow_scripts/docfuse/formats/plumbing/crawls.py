@@ -1,4 +1,7 @@
-"""Corpora made from the web. A malformed line is dropped and counted: it must not end a pass over millions."""
+"""Reads the tab-separated web corpora.
+
+A malformed line is dropped and counted, so that it cannot end a pass over millions of lines.
+"""
 
 from collections.abc import Iterator
 
@@ -11,7 +14,7 @@ _TRIAL = 1000  # lines; if most of them are malformed, the file is in another fo
 
 
 def tab_fields(reading: Reading, role: str, columns: int, layout: str) -> Iterator[list[str]]:
-    """Each line's fields; none for a blank line."""
+    """Yield each line's fields, or an empty list for a blank line. `layout` describes a good line for the error."""
     file, good, bad = reading.files[role], 0, 0
     for line in read_lines(file, reading.encoding, reading.repairs):
         fields = line.split("\t")

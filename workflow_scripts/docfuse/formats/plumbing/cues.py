@@ -1,4 +1,8 @@
-"""SubRip (SRT) files: their cues, and a cue's text with its markup taken off and put on again."""
+"""Parses subtitles into cues, takes the markup off a cue's text, and puts it back around a translation.
+
+The libraries `srt` and `pysubs2` do not fit. Both rewrite timing lines, which a translation must keep as they are, and
+neither reads a timing such as `0:0:1 ---> 0:0:2`. `srt` also takes `,5` for 5 ms rather than 500.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -19,13 +23,13 @@ _CLOSING = re.compile(rf"(?:{_TAG}|[\s♪♫]){{0,40}}\Z")
 
 @dataclass(frozen=True)
 class Speech:
-    """What one speaker says in a cue."""
+    """What one speaker says in a cue: the plain text, and the markup before, after and inside it."""
 
     before: str
     text: str
     after: str
     marks: tuple[tuple[float, str], ...]
-    """The tags and line breaks inside, each with the share of the text that precedes it."""
+    """The tags and line breaks inside, each with the fraction of the text that comes before it."""
 
     @classmethod
     def of(cls, marked: str) -> "Speech":
@@ -41,7 +45,11 @@ class Speech:
         return any(map(str.isalpha, self.text))
 
     def around(self, translation: str) -> str:
-        """Each inner mark goes to the gap between words that is as far through the text."""
+        """Put the markup around a translation.
+
+        Each inner mark goes to the gap between words that is as far through the translation as the mark was through the
+        source.
+        """
         words = translation.split(" ")
         gaps = [0, *accumulate(len(word) + 1 for word in words)]
         before, after, breaks = [""] * len(gaps), [""] * len(gaps), set()
@@ -69,7 +77,7 @@ class Cue:
 
     @property
     def span(self) -> tuple[float, float]:
-        """In seconds."""
+        """The cue's start and end, in seconds."""
         timing = TIMING.match(self.heading[-1])
         assert timing
         start, end = (
@@ -80,7 +88,7 @@ class Cue:
 
     @property
     def speeches(self) -> list[Speech]:
-        """A dash at the start of a line begins another speaker's."""
+        """The cue's text, split by speaker. A dash at the start of a line marks a new speaker."""
         groups: list[str] = []
         for line in self.lines:
             groups.append(line if not groups or _DASH.match(line) else f"{groups.pop()}\n{line}")
@@ -95,7 +103,7 @@ def read_cues(lines: Iterable[str], name: object) -> Iterator[Cue]:
             if cue.heading:
                 yield cue
             elif cue.lines:
-                raise UserError(f"{name} is not SRT: text stands before its first cue, at line {number}")
+                raise UserError(f"{name} is not SRT: there is text before its first cue, which is at line {number}")
             cue, size = Cue([*counter, line]), 0
         elif re.search(r"\d[:,.]\d+\s*-->|-->\s*\d+[:,.]\d", line):
             raise UserError(f"{name}, line {number}: a timing must read 00:01:02,000 --> 00:01:04,500")

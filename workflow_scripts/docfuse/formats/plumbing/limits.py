@@ -1,4 +1,4 @@
-"""How much a reader takes in before it gives up. Each limit lies far above real text, and bounds its memory."""
+"""Limits on the size of input. Each lies far above what real text needs, and bounds a reader's memory."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,11 +6,11 @@ from docfuse.errors import UserError
 
 LINE = 5_000_000  # characters
 DOCUMENT = 20_000_000  # characters: six times "War and Peace"
-SENTENCES = 20_000  # in a document: several times a long film, so only text without boundaries is cut
+SENTENCES = 20_000  # per document: several times a long film, so only text without boundaries is cut
 JSON_FILE = 200_000_000  # characters, of a file that is parsed whole
 XML_DEPTH = 100
 ARCHIVE_DEPTH = 3
-EXPANSION, UNCHECKED_BYTES = 200, 20_000_000  # text is usually packed to a quarter
+EXPANSION, UNCHECKED_BYTES = 200, 20_000_000  # text usually expands only fourfold
 
 
 def overlong_document(name: object) -> UserError:
@@ -18,6 +18,7 @@ def overlong_document(name: object) -> UserError:
 
 
 def one_document(lines: Iterable[str], name: object) -> Iterator[str]:
+    """Pass on the lines of one document, and refuse the document if it grows beyond the limit."""
     size = 0
     for line in lines:
         if (size := size + len(line) + 1) > DOCUMENT:

@@ -14,10 +14,13 @@ T = TypeVar("T")
 
 
 def matched(reading: Reading, sides: Sequence[Iterator[tuple[str, T]]]) -> Iterator[tuple[str, list[T]]]:
-    """One or two sides' documents, in the first side's order; the other's are found by id."""
+    """Yield each document's id with its one or two sides.
+
+    The first side gives the order, and the second is matched to it by id.
+    """
     first, *others = sides
     files = " and ".join(map(str, reading.sides))
-    early: dict[str, T] = {}  # the second side's documents that came before their turn
+    early: dict[str, T] = {}  # documents of the second side that were read while looking for another
     for identifier, document in first:
         for other in others:
             while identifier not in early and (found := next(other, None)):
@@ -32,6 +35,7 @@ def matched(reading: Reading, sides: Sequence[Iterator[tuple[str, T]]]) -> Itera
 def aligned_documents(
     reading: Reading, sides: Sequence[Iterator[tuple[str, list[str]]]], unit: str
 ) -> Iterator[IdentifiedSegment]:
+    """Pair the segments of matched documents by position. `unit` is what the error message calls a segment."""
     for identifier, texts in matched(reading, sides):
         if len(texts[0]) != len(texts[-1]):
             counts, files = f"{len(texts[0])} and {len(texts[-1])} {unit}", " and ".join(map(str, reading.sides))
@@ -40,7 +44,7 @@ def aligned_documents(
 
 
 def files_by_name(reading: Reading, parse: Callable[[Iterator[str], str], T]) -> list[Iterator[tuple[str, T]]]:
-    """For each side its files, under names that are alike for a document's two sides."""
+    """For each side, yield its parsed files under names that are the same for both sides of a document."""
 
     def side(location: Location, language: str) -> Iterator[tuple[str, T]]:
         for name, stream in each_file(location):
@@ -52,6 +56,7 @@ def files_by_name(reading: Reading, parse: Callable[[Iterator[str], str], T]) ->
 
 
 def without_language(name: str, language: str) -> str:
+    """Remove the extension, and the language's code as a folder or suffix: `de/a.de.txt` becomes `a`."""
     code = re.escape(language)
     name = re.sub(r"(\.(txt|srt))?(\.(gz|bz2|xz))?$", "", name, flags=re.IGNORECASE)
     return re.sub(rf"(^|(?<=/)){code}/|[._-]{code}$", "", name, flags=re.IGNORECASE)

@@ -1,4 +1,8 @@
-"""TSV and CSV as spreadsheets and scripts save them. The layout is inferred from the start of the file."""
+"""Infers a table's separator, quoting, header and columns from the start of the file.
+
+The csv module parses the rows, but its Sniffer, which pandas also uses, cannot infer the layout of text. It splits
+tab-separated sentences at their commas, takes apostrophes for quotes, and fails on a title above the header.
+"""
 
 import csv
 import re
@@ -26,6 +30,7 @@ class Dialect:
     quoting: bool
 
     def rows(self, lines: Iterable[str], file: object) -> Iterator[Numbered]:
+        """Yield each row's fields, with the number of the line on which the row starts."""
         if not self.quoting:
             yield from enumerate((line.split(self.separator) for line in lines), 1)
             return
@@ -88,7 +93,10 @@ def _with_header(samples: dict[Dialect, list[Numbered]], reading: Reading, file:
 
 
 def _find_header(rows: list[Numbered], has_one_column: bool, reading: Reading, file: str) -> tuple[int, Places] | None:
-    """Its place among the rows. With `has_one_column` the file has one column, so a row of one is no title."""
+    """The header's index among the rows, and the columns that it names. Rows above it are titles.
+
+    A row with a single field counts as a title, unless the whole file has one column.
+    """
     for index, (number, names) in enumerate(rows[:_TITLE_ROWS]):
         width, later = len(_trimmed(names)), [fields for _, fields in rows[index + 1 : index + 6]]
         if (width > 1 or has_one_column) and (places := _header(names, reading, f"{file}, line {number}")):
@@ -104,6 +112,7 @@ def _find_header(rows: list[Numbered], has_one_column: bool, reading: Reading, f
 
 
 def _check_headerless(opening: list[str], dialect: Dialect, rows: list[list[str]], reading: Reading, file: str) -> None:
+    """Refuse prose that only seems to be a table, and warn if the first row looks like an unknown header."""
     check_numbers(len(rows[0]), reading, file)
     text, mark = "\n".join(opening), dialect.separator
     if mark in ",;" and not reading.table.separator and 0 < text.count(mark) == text.count(f"{mark} "):
@@ -126,7 +135,7 @@ def _header(names: list[str], reading: Reading, place: str) -> Places | None:
 
 
 def _even(samples: dict[Dialect, list[Numbered]], usual: Dialect, file: str) -> Dialect:
-    """Without a header, the separator that gives every row as many columns."""
+    """Choose the dialect of a table without a header: the one that gives every row the same number of columns."""
     widths = {dialect: {len(fields) for _, fields in rows} for dialect, rows in samples.items()}
     even = [dialect for dialect, found in widths.items() if len(found) == 1 and found != {1}]
     if usual.separator == "\t" and widths[usual] != {1}:
@@ -145,18 +154,23 @@ def _sample(dialect: Dialect, opening: list[str]) -> list[Numbered]:
 
 
 def _trimmed(fields: Sequence[str]) -> Sequence[str]:
+    """The fields without the empty ones at the end."""
     return fields[: max((n + 1 for n, field in enumerate(fields) if field.strip()), default=0)]
 
 
 def _is_quoted(opening: list[str], separator: str, reading: Reading) -> bool:
-    """Between tabs, quotes are text unless every one of them is CSV's, and some can be nothing else."""
+    """True if quotes enclose fields as in CSV.
+
+    In a tab-separated file quotes are usually text. They count as CSV's only if every quote fits that reading, and some
+    quote fits no other.
+    """
     if reading.table.quoting is not None or separator != "\t":
         return reading.table.quoting is not False
     text = "\n".join(opening)
     fields = list(re.finditer(r'(?<![^\t\n])"([^"]*(?:""[^"]*)*)"(?![^\t\n])', text))
     if not fields or sum(field[0].count('"') for field in fields) < text.count('"'):
         return False
-    if any("\n" in field[1] and "\t" in field[1] for field in fields):  # a speech that runs over several rows
+    if any("\n" in field[1] and "\t" in field[1] for field in fields):  # quoted speech that runs over several rows
         return False
     rest = re.sub(r'"[^"]*"', "", text)
     is_all_quoted = len(fields) > 3 and not re.search(r"[^\s\d]", rest)

@@ -19,7 +19,7 @@ def as_requested(rows: Iterator[IdentifiedSegment], reading: Reading) -> Iterato
 
 
 def _identified(rows: Iterator[IdentifiedSegment], docids: Location, reading: Reading) -> Iterator[IdentifiedSegment]:
-    """The file of ids has a line for each row with text."""
+    """Give each row that has text the next id from the file of ids."""
     segments = (segment for _, segment in rows if any(segment))
     identifiers = filter(None, map(str.strip, read_lines(docids, reading.encoding)))
     for number, (identifier, segment) in enumerate(zip_longest(identifiers, segments)):

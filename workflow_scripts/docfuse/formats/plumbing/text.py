@@ -1,4 +1,4 @@
-"""Text files as people save them, read as lines that end at LF alone."""
+"""Reads text files as people save them: compressed or not, in any encoding, with LF or CRLF ending the lines."""
 
 import codecs
 import io
@@ -36,7 +36,10 @@ _UNDECODABLE = re.compile("[\x00\udc80-\udcff]")
 
 
 class _Counted(io.RawIOBase):
-    """With `packed`, the stream that it is unpacked from, it refuses to grow out of all proportion."""
+    """A stream that counts the bytes read from it.
+
+    Given `packed`, the compressed stream behind it, it refuses to expand beyond the limit.
+    """
 
     def __init__(self, stream: Any, name: object, packed: "_Counted | None" = None) -> None:
         self._stream, self._name, self._packed, self.count = stream, name, packed, 0
@@ -79,6 +82,7 @@ def decompressed(raw: IO[bytes], name: object) -> Iterator[Any]:
 
 @contextmanager
 def _decoded(raw: IO[bytes], name: object, encoding: str) -> Iterator[TextIO]:
+    """Yield the stream as text. A byte-order mark takes precedence over `encoding`."""
     with decompressed(raw, name) as stream:
         if re.match(rb"PK\x03\x04|\xd0\xcf\x11\xe0|%PDF-", stream.peek(5)):
             raise UserError(f"{name} is an office file, a PDF or an archive; save it as CSV or as plain text")
@@ -97,9 +101,10 @@ def _decoded(raw: IO[bytes], name: object, encoding: str) -> Iterator[TextIO]:
 def text_lines(
     raw: IO[bytes], name: object, encoding: str, dropped: Counter[str] | None = None, longest: int | None = None
 ) -> Iterator[str]:
-    """Lines without their LF or CRLF. One that is overlong or not in the encoding is refused, or counted in `dropped`.
+    """Yield the lines without their LF or CRLF. In a file without any LF, CR ends a line, as on old Macs.
 
-    In a file without any LF, CR ends a line, as on old Macs.
+    A line that is too long or not in the encoding is refused. If `dropped` is given, such a line is skipped and counted
+    there instead.
     """
     longest = longest or limits.LINE
     with _decoded(raw, name, encoding) as text:
@@ -170,7 +175,7 @@ def read_tidy_rows(paths: Sequence[Location], encoding: str, repairs: Counter[st
 
 
 def tidy(text: str, repairs: Counter[str]) -> str:
-    """One sentence on one line: composed accents, single spaces and no control characters."""
+    """Make the text safe as one field on one line: compose accents, replace control characters, collapse spaces."""
     if not unicodedata.is_normalized("NFC", text):
         text = unicodedata.normalize("NFC", text)
         repairs["sentences with accents composed"] += 1

@@ -1,4 +1,4 @@
-"""ContraPro (Müller et al. 2018): its JSON with context from OpenSubtitles, or its text export."""
+"""ContraPro (Müller et al. 2018), read from its JSON with context from OpenSubtitles, or from its text export."""
 
 import re
 from collections import Counter, deque
@@ -21,7 +21,7 @@ _MOST_DISAGREEMENT = 0.05
 
 
 def _from_subtitles(reading: Reading) -> Iterator[Passage]:
-    """Sentences come from the JSON, and the lines before them from OpenSubtitles' Moses files."""
+    """Take the items' sentences from the JSON, and the lines before them from OpenSubtitles' Moses files."""
     file, repairs = reading.files["items"], reading.repairs
     try:
         items = read_json_file(file)
@@ -52,7 +52,10 @@ def _texts(item: dict[str, Any]) -> list[str]:
 
 
 def _windows(reading: Reading, places: set[Place]) -> dict[Place, list[Segment]]:
-    """Lines are counted for each German file, also where it is aligned to a second English one later on."""
+    """Find the corpus line at each place, with the lines before it.
+
+    Lines are counted for each German file, and the count goes on if that file is later aligned to a second English one.
+    """
     recent: dict[str, deque[Segment]] = {name: deque(maxlen=reading.context + 1) for name, _ in places}
     lengths, windows, path, name = Counter[str](), {}, None, ""
     for ids, *sides in read_aligned([reading.files["docids"], *reading.sides], reading.encoding):
@@ -67,7 +70,7 @@ def _windows(reading: Reading, places: set[Place]) -> dict[Place, list[Segment]]
 
 
 def _from_export(reading: Reading) -> Iterator[Passage]:
-    """The official text export, grouped by the JSON file (`items`) or by line offsets (`groups`)."""
+    """Read the official text export. Its lines are grouped into items by the JSON (`items`) or offsets (`groups`)."""
     files, encoding = reading.files, reading.encoding
     text = read_tidy_rows(reading.sides, encoding, reading.repairs)
     context = read_tidy_rows([files["source_context"], files["target_context"]], encoding, reading.repairs)
@@ -96,7 +99,7 @@ def _passage(item: dict[str, Any], source: str, reference: str, wrong: list[str]
 
 
 def _groups(files: Files, encoding: str, lines: int) -> tuple[list[int], list[dict[str, Any]]]:
-    """Where each item starts, closed by the number of lines, and what the JSON says of each."""
+    """The line at which each item starts, followed by the total number of lines, and each item's JSON object."""
     path = files.get("items") or files["groups"]
     try:
         if "items" in files:
@@ -116,7 +119,10 @@ def _groups(files: Files, encoding: str, lines: int) -> tuple[list[int], list[di
 
 
 def _labels(item: dict[str, Any], reference: str, wrong: str) -> dict[str, str]:
-    """ContraPro's breakdowns. The export alone shows only the pronoun: the word that was replaced."""
+    """The labels of ContraPro's breakdowns.
+
+    Without the JSON only the pronoun is known: it is the word that the wrong version replaces.
+    """
     right_words, wrong_words = (Counter(re.findall(r"\w+", text.lower())) for text in (reference, wrong))
     replaced = next((word for word in right_words - wrong_words if word in ("er", "sie", "es")), "other")
     labels = {"pronoun": f"{item.get('src pronoun', 'it')}:{item.get('ref pronoun', replaced)}".lower()}

@@ -1,4 +1,4 @@
-"""Challenge sets as items: a user's own in JSON Lines, and the published suites besides ContraPro."""
+"""A user's own challenge set: JSON Lines with one contrastive or targeted item on each line."""
 
 from collections.abc import Iterator
 from typing import Any
