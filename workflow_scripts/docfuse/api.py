@@ -8,7 +8,7 @@ from typing import Any, cast, get_args
 
 from docfuse.errors import UserError
 from docfuse.files import checked
-from docfuse.formats.lines import tidy
+from docfuse.formats.plumbing.text import tidy
 from docfuse.methods import default_method
 from docfuse.methods.base import Method
 from docfuse.methods.running import LoadedSystem, Translator, load

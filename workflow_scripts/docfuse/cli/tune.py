@@ -45,10 +45,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     from docfuse.api import named_models
     from docfuse.corpus.shards import Shard
-    from docfuse.formats.sources import EvaluationSource, File
     from docfuse.methods.running import Translator
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
-    from docfuse.testsets.reading import read_passages
+    from docfuse.sources.records import EvaluationSource, File
+    from docfuse.sources.testsets import read_passages
     from docfuse.tuning.choices import GridPlan
     from docfuse.tuning.grid import GridSearch
     from docfuse.tuning.store import store_best_trial

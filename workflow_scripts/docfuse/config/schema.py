@@ -20,7 +20,6 @@ from pydantic import (
 from docfuse.config.site import Cluster, Resources, Storage
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
-from docfuse.formats.sources import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
 from docfuse.methods.base import REWRITE, Sides
 from docfuse.methods.noisy_channel import ChannelTuning
 from docfuse.methods.released import ChannelScales, MethodFlags, flags_as_method, with_released_settings
@@ -32,6 +31,7 @@ from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
+from docfuse.sources.records import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.word_lists import WordLists, load_word_lists

@@ -9,8 +9,6 @@ from pydantic import ValidationError
 from docfuse.config.schema import Config, Task
 from docfuse.corpus.planted.generator import FILES
 from docfuse.errors import UserError, unknown
-from docfuse.formats.layouts import CONTRASTIVE
-from docfuse.formats.sources import Generated
 from docfuse.methods.base import FORWARD, TARGET, Sides
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import FairseqModel
@@ -19,7 +17,9 @@ from docfuse.paper.built_in import FURTHER_TABLES, PAPER_SYSTEMS, TABLES
 from docfuse.paper.models import LLM, MODELS
 from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import CORPUS_ROWS, FIGURE
+from docfuse.sources.records import Generated
 from docfuse.testsets.passages import Condition
+from docfuse.testsets.registry import CONTRASTIVE
 from docfuse.tuning.choices import CustomChoice, GridChoice
 
 _TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
@@ -138,8 +138,10 @@ def _check_sources(key: str, task: Task) -> None:
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
         raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
     for place, source in task.sources():
-        if source.format == "bcontrast" and (task.source_language, task.target_language) != ("en", "de"):
-            raise UserError(f"config: {key}.{place}: the bcontrast format is for tasks from en to de")
+        if (pair := source.fixed_languages) and (task.source_language, task.target_language) != pair:
+            raise UserError(
+                f"config: {key}.{place}: the {source.format} format is for tasks from {pair[0]} to {pair[1]}"
+            )
         for role, file in source.files.items():
             where = f"{key}.{place}.files.{role}"
             if isinstance(file, Path) and not file.is_dir():

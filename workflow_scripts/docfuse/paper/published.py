@@ -4,7 +4,7 @@ import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from docfuse.formats.sources import Named, Source
+from docfuse.sources.records import Named, Source
 
 # The entries of the paper's config that hold each task's parallel data and test set. The e-Commerce data is private.
 _DATA = {

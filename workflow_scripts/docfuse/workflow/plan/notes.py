@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from docfuse.config.schema import Config, Tuning
-from docfuse.formats.sources import Download, File, Generated, Named
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import HuggingFaceModel
 from docfuse.paper.models import MODELS

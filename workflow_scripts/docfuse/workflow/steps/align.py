@@ -5,7 +5,7 @@ from pathlib import Path
 
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import write_text
-from docfuse.formats.lines import read_lines
+from docfuse.formats.plumbing.text import read_lines
 from docfuse.testsets.passages import load_passages, read_translation
 from docfuse.workflow.plan import Job, SystemPlan, Unavailable
 from docfuse.workflow.steps.corpus import plan_corpus

@@ -25,8 +25,7 @@ class DecodeJob(Job):
     def run(self) -> None:
         from docfuse.methods.running import Translator, load
 
-        passages = load_passages(self.testset)
-        requests = [Request.of(passages[index]) for index in self.shard.share(len(each.source) for each in passages)]
+        requests = list(map(Request.of, self.shard.passages(load_passages(self.testset))))
         translator, start = Translator(load(self.system), self.decoding), time.perf_counter()
         with atomic_text(self.output) as stream:
             stream.writelines(f"{line}\n" for document in translator.translate(requests) for line in document)

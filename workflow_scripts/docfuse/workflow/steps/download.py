@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TypeVar
 
-from docfuse.formats.sources import Download, File, Generated, Named, Source
+from docfuse.sources.records import Download, File, Generated, Named, Source
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 from docfuse.workflow.steps.generate import plan_planted
 
@@ -20,7 +20,7 @@ class DownloadJob(Job):
     incidental = ("download", "entry")  # the output's path names the content
 
     def run(self) -> None:
-        from docfuse.formats.download import fetch
+        from docfuse.sources.download import fetch
 
         # The mirror is no part of the record: where a verified file comes from changes no result.
         mirror = os.environ.get("DOCFUSE_MIRROR")

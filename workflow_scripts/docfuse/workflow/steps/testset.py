@@ -6,9 +6,9 @@ from pathlib import Path
 
 from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
-from docfuse.formats.sources import EvaluationSource
+from docfuse.sources.records import EvaluationSource
+from docfuse.sources.testsets import read_passages
 from docfuse.testsets.passages import shuffle_context, write_passages
-from docfuse.testsets.reading import read_passages
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 from docfuse.workflow.steps.ablation import plan_ablation
 from docfuse.workflow.steps.download import with_local_files
