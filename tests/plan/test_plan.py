@@ -139,7 +139,7 @@ def test_planning_the_steps_and_the_reports_import_no_torch():
     """The environments for text have none, and every step's module is imported there."""
     program = """
 import importlib, pkgutil, sys, docfuse
-light = ("cli", "config", "corpus", "formats", "metrics", "paper", "reporting", "sources", "subwords", "testsets", "workflow")
+light = "cli config corpus formats metrics paper reporting sources subwords testsets workflow".split()
 names = [m.name for n in light for m in pkgutil.walk_packages([f"{docfuse.__path__[0]}/{n}"], f"docfuse.{n}.")]
 for name in names:
     importlib.import_module(name)

@@ -30,6 +30,7 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
     from docfuse.search.contrast import signature
+    from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
 
     files: dict[str, File] = (

@@ -65,6 +65,7 @@ def _segments(given: argparse.Namespace) -> Segments:
     from docfuse.formats import number_documents
     from docfuse.formats.lines import read_identified_lines
     from docfuse.sources.records import EvaluationSource
+    from docfuse.sources.testsets import read_passages
     from docfuse.testsets.passages import read_translation
     from docfuse.testsets.word_lists import load_word_lists
 

@@ -11,6 +11,7 @@ from docfuse.paper.models import MODELS
 from docfuse.paper.systems import SystemRecord
 from docfuse.reporting.cells import Cell
 from docfuse.search.settings import TENTHS, Grid, described, races
+from docfuse.sources.records import Download, File, Generated, Named
 from docfuse.tuning.choices import CustomChoice, GridChoice, OnTheFlyChoice
 
 
