@@ -84,8 +84,8 @@ own_systems:
     lm: llm
     ilm: no-context
     scales: {kind: grid, testset: held_out_pronouns, points: [[1, 0.2, 0.2], [1, 0.4, 0.4], [1, 0.6, 0.6]]}
-  llm_rerank: {<<: *fusion, label: "SmolLM2: n-best re-ranking", rerank: true}
-  llm_rerank_pronouns: {label: "SmolLM2: re-rank pronouns", lm: llm, rerank_pronouns: true}
+  llm_rerank: {<<: *fusion, label: "SmolLM2: n-best re-ranking", method: nbest}
+  llm_rerank_pronouns: {label: "SmolLM2: re-rank pronouns", lm: llm, method: pronoun-reranking}
   llm_contrastive: &contrastive
     <<: *fusion
     label: "SmolLM2: fusion, tuned for contrast"
@@ -94,7 +94,7 @@ own_systems:
       testset: held_out_pronouns
       metric: contrastive_acc
       points: [[1, 0.5, 0.5], [1, 1, 1], [1, 1.5, 1.5], [1, 2, 2], [1, 3, 3], [1, 1, 0.5], [1, 2, 1.5]]
-  llm_fused_pronouns: {<<: *contrastive, label: "SmolLM2: re-rank pronouns by fusion", rerank_pronouns: true}
+  llm_fused_pronouns: {<<: *contrastive, label: "SmolLM2: re-rank pronouns by fusion", method: pronoun-reranking}
   llm_running_contrastive:
     <<: *fusion
     label: "SmolLM2 on running text: fusion, tuned for contrast"

@@ -15,12 +15,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 torch.set_num_threads(1)  # the models are tiny
 
+SLOW_FIXTURES = {"experiment", "fairseq_python", "paper", "checkout", "real_data"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a costly fixture go to one process."""
+    """Tests that share a costly fixture go to one process, and count as slow."""
     for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
         item.add_marker(pytest.mark.xdist_group("experiment" if "experiment" in item.fixturenames else item.path.stem))
+
+
+@pytest.fixture(autouse=True)
+def conda_only_in_slow_tests(request, monkeypatch):
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr("support.build_environments", lambda *_: pytest.fail("this needs conda; mark it `slow`"))
 
 
 @pytest.fixture(scope="session")

@@ -46,7 +46,7 @@ def test_a_mistake_in_the_site_file_is_named(text, message):
 
 
 def test_a_url_with_a_login_is_refused_without_showing_it():
-    with pytest.raises(UserError, match="no login") as refusal:
+    with pytest.raises(UserError, match="must not contain a login") as refusal:
         load_config(shipped("demo") | {"data": {"x": {"url": "https://me:secret@127.0.0.1/x"}}})
     assert "secret" not in str(refusal.value)
 

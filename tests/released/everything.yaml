@@ -1,6 +1,6 @@
 # A config in the spelling of format version 1 that plans every kind of job. It is only planned, never run.
 experiment: all
-tasks: [a]
+tasks: [a, b]
 comet: Unbabel/wmt22-comet-da
 seeds: {lm: [1, 2]}
 data:
@@ -38,6 +38,11 @@ task_settings:
     models:
       llm: {huggingface: HuggingFaceTB/SmolLM2-135M, running_text: true}
     back_translation: {shards: 2, precision: int8}
+  b:
+    source_language: en
+    target_language: it
+    parallel: [&talks {format: tsv, files: {text: {data: talks}}}]
+    testsets: {valid: *talks, test: *talks}
 tuning: {mode: racing, shards: 2, documents: 5, noisy_channel: {candidates: 6, paths: 3}}
 own_systems:
   nbest: {lm: lm, ilm: ilm, rerank: true, scales: {kind: grid}}

@@ -11,6 +11,7 @@ from support import random_comet, snakemake
 
 
 @pytest.mark.skipif(not os.environ.get("DOCFUSE_TEST_COMET"), reason="builds a large environment: DOCFUSE_TEST_COMET=1")
+@pytest.mark.slow
 def test_comet_scores_are_the_librarys_and_need_no_network_after_fetch(tmp_path, parallel):
     samples = [{"src": en, "mt": de.replace("ist", "war"), "ref": de} for d in parallel[:60:6] for en, de in d]
     samples[0]["mt"] = "sehr alt " * 400

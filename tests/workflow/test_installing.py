@@ -31,6 +31,7 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
+@pytest.mark.slow
 def test_an_installed_copy_translates_and_runs_the_workflow(tmp_path, models, package):
     """The new environment borrows its dependencies from this one, which saves minutes and gigabytes."""
     build_environments()
@@ -50,6 +51,7 @@ def test_an_installed_copy_translates_and_runs_the_workflow(tmp_path, models, pa
     assert link.resolve() == site / "docfuse"
 
 
+@pytest.mark.slow
 def test_another_snakefile_uses_the_workflow_as_a_module(tmp_path):
     build_environments()
     shutil.copy(ROOT / "examples/module.smk", tmp_path / "Snakefile")

@@ -99,6 +99,7 @@ def test_outside_translations_get_a_row_and_stale_scores_leave_the_list(experime
     assert ("baseline", "bleu") not in listed
 
 
+@pytest.mark.slow
 def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
     arguments = ("--configfile", ROOT / "configs" / "demo.yaml", "--config", "decoding={beam_sise: 4}")
     result = snakemake(tmp_path, *arguments, check=False)
@@ -109,6 +110,7 @@ def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
 @pytest.mark.parametrize(
     ("config", "count"), [("config.yaml", 13), ("configs/chat.yaml", 10), ("configs/pretrained.yaml", 5)]
 )
+@pytest.mark.slow
 def test_the_shipped_configs_plan_every_table(tmp_path, config, count):
     tables = {
         output

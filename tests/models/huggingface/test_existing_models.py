@@ -11,6 +11,7 @@ from docfuse.models.manifest import read_any_manifest, read_manifest
 from support import read_tsv, snakemake
 
 
+@pytest.mark.slow
 def test_a_model_and_documents_give_a_fused_system_without_parallel_data(pretrained, planted, tmp_path):
     (folder := tmp_path / "my documents").mkdir()
     for number, text in enumerate((planted / "mono.de").read_text().split("\n\n")[:40]):
