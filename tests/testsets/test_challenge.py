@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 import pytest
 
 from docfuse.corpus.planted.generator import FILES, Planted, generate
-from docfuse.corpus.planted.lexicon import NOUNS
+from docfuse.corpus.planted.scenes import words
 from docfuse.errors import UserError
 from docfuse.sources.records import EvaluationSource
 from docfuse.sources.testsets import read_passages
@@ -29,7 +29,7 @@ def pronouns(planted):
 
 
 def test_a_planted_pronoun_follows_the_one_noun_in_its_context(pronouns):
-    gender = {german: pronoun for pronoun, nouns in NOUNS.items() for _, german in nouns}
+    gender = {german: pronoun for pronoun, nouns in words().nouns.items() for _, german in nouns}
     for item in pronouns:
         found = [
             (gender[word], distance)

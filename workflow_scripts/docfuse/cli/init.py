@@ -36,9 +36,7 @@ def run(given: argparse.Namespace) -> None:
         mono=[options.source(given, [path], is_mono=True) for path in given.mono],
         testsets={name: options.source(given, paths) for name in ("valid", "test") if (paths := getattr(given, name))},
     )
-    text = starter_config(
-        given.name, tuple(given.languages), files, given.tm, lambda note: print(note, file=sys.stderr)
-    )
+    text = starter_config(given.name, tuple(given.languages), files, given.tm)
     if given.output:
         write_text(given.output, text)
     else:

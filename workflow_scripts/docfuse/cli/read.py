@@ -29,9 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    source = options.source(
-        given, [given.file, *filter(None, [given.target])], given.format, given.docids, given.members
-    )
+    files = [given.file, *filter(None, [given.target])]
+    source = options.source(given, files, given.format, given.docids, given.members)
     first, second = given.languages or ("en", "de")
     repairs: Counter[str] = Counter()
     reading = replace(source.reading(repairs, (first, second)), any_languages=not given.languages)

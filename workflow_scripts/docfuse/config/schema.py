@@ -6,16 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, cast, get_args
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    NonNegativeFloat,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from docfuse.config.site import Cluster, Resources, Storage
 from docfuse.corpus.cleaning import Cleaning
@@ -40,8 +31,7 @@ from docfuse.tuning.choices import Choice
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
-SeedList = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1)]
-Values = Annotated[list[NonNegativeFloat], Field(min_length=1)]
+Values = Annotated[list[Annotated[float, Field(ge=0)]], Field(min_length=1)]
 
 
 class Recipes(Record):
@@ -220,6 +210,15 @@ class Tuning(Record):
     noisy_channel: ChannelTuning = ChannelTuning()
 
 
+def _differ(seeds: list[int]) -> list[int]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("a seed is listed twice")
+    return seeds
+
+
+SeedList = Annotated[list[Annotated[int, Field(ge=0, lt=2**31)]], Field(min_length=1), AfterValidator(_differ)]
+
+
 class Seeds(Record):
     """A system runs once for each combination of the seeds of its models."""
 
@@ -227,13 +226,6 @@ class Seeds(Record):
     lm: SeedList = [1]
     ilm: SeedList = [1]
     backward: SeedList = [1]
-
-    @field_validator("*")
-    @classmethod
-    def _differ(cls, seeds: list[int]) -> list[int]:
-        if len(set(seeds)) < len(seeds):
-            raise ValueError("a seed is listed twice")
-        return seeds
 
 
 class OwnSystem(MethodFlags, SystemRecord):

@@ -1,34 +1,24 @@
-"""The config that `docfuse init` writes."""
+"""The config that `docfuse init` writes. Its layout is in `templates/starter.yaml.jinja`."""
 
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.formats import read_named
 from docfuse.sources.records import Source
 from docfuse.subwords.vocabulary import MANIFEST
-from docfuse.training.recipes import LM_DEFAULTS, Recipe
+from docfuse.training.recipes import LM_DEFAULTS, SIZED_KEYS, Recipe
 
 _SET_SENTENCES, _PASSES, _SUBWORDS_A_WORD = 1000, 12, 1.6
-_RECIPE_KEYS = {
-    "layers",
-    "width",
-    "feed_forward",
-    "heads",
-    "pre_norm",
-    "batch",
-    "learning_rate",
-    "warmup",
-    "checkpoint_every",
-    "patience",
-}
+_RECIPE_KEYS = {*SIZED_KEYS, "pre_norm", "patience"}
 
 
 @dataclass(frozen=True)
@@ -53,12 +43,13 @@ class _Corpus:
 
 
 def _flow(value: Any) -> str:
-    return yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30).strip()[
-        1:-1
-    ]
+    """The value as YAML on one line. It is dumped inside a list, since a bare string would get a document's end."""
+    listed = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    return listed.strip()[1:-1]
 
 
-def _survey(source: Source, languages: tuple[str, str], sides: int, tell: Callable[[str], None]) -> _Corpus:
+def _survey(source: Source, languages: tuple[str, str], sides: int) -> _Corpus:
+    """Read the source as the workflow will, and tell the user what it holds."""
     repairs, lengths, words, characters = Counter[str](), [], 0, set[str]()
     name = ", ".join(map(str, source.paths.values()))
     for _, document in read_named(source.format, source.reading(repairs, languages)):
@@ -69,52 +60,29 @@ def _survey(source: Source, languages: tuple[str, str], sides: int, tell: Callab
         characters.update(*(side for segment in document for side in segment))
     if not lengths:
         raise UserError(f"{name} holds no text")
-    tell(
-        "; ".join(
-            [
-                f"{name}: {sum(lengths)} sentences in {len(lengths)} documents",
-                *(f"{n} {what}" for what, n in repairs.items()),
-            ]
-        )
-    )
+    notes = "".join(f"; {count} {what}" for what, count in repairs.items())
+    print(f"{name}: {sum(lengths)} sentences in {len(lengths)} documents{notes}", file=sys.stderr)
     return _Corpus(source, lengths, words, len(characters))
 
 
-def starter_config(
-    name: str, languages: tuple[str, str], files: Files, tm: str | None, tell: Callable[[str], None]
-) -> str:
+def starter_config(name: str, languages: tuple[str, str], files: Files, tm: str | None) -> str:
     if not (files.parallel or (tm and files.mono and "test" in files.testsets)):
         raise UserError("give parallel data; or an existing model with --tm, documents with --mono, and --test")
-    parallel = _survey(files.parallel, languages, 2, tell) if files.parallel else None
-    mono = [_survey(source, languages, 1, tell) for source in files.mono]
-    testsets = {key: _survey(source, languages, 2, tell).part() for key, source in files.testsets.items()}
-    task = [f"source_language: {_flow(languages[0])}", f"target_language: {_flow(languages[1])}"]
-    if tm:
-        task.append(f"models: {_flow({'tm': tm if Path(tm, MANIFEST).exists() else {'huggingface': tm}})}")
-    task += (
-        _data(parallel, mono, testsets, trains_tm=not tm)
-        if parallel
-        else [f"mono: [{', '.join(each.part() for each in mono)}]"]
-    )
-    task += ["testsets:", *(f"  {key}: {source}" for key, source in testsets.items())]
-    target, pair = "before_after" if tm else "table1", _flow("_".join(languages))
-    lines = [
-        f"# Build it with: docfuse run {target} --configfile THIS_FILE",
-        f"experiment: {_flow(name)}  # results go to results/{name}/",
-        f"tasks: [{pair}]",
-        "task_settings:",
-        f"  {pair}:",
-        *(f"    {line}" for line in task),
-        "systems: [baseline, lm_on_the_fly]  # without this line, every system of the paper",
-        "tuning: {mode: racing}",
-        f"report: [{target}]",
-    ]
-    load_config(yaml.safe_load(text := "\n".join(lines) + "\n"))
+    parallel = _survey(files.parallel, languages, 2) if files.parallel else None
+    mono = [_survey(source, languages, 1) for source in files.mono]
+    testsets = {key: _survey(source, languages, 2).part() for key, source in files.testsets.items()}
+    model = tm if not tm or Path(tm, MANIFEST).exists() else {"huggingface": tm}
+    data = _training_data(parallel, mono, testsets) if parallel else None
+    jinja = Environment(loader=PackageLoader("docfuse.config"), undefined=StrictUndefined, trim_blocks=True)
+    jinja.filters["flow"] = _flow
+    template = jinja.get_template("starter.yaml.jinja")
+    text = template.render(name=name, languages=languages, tm=model, data=data, mono=mono, testsets=testsets) + "\n"
+    load_config(yaml.safe_load(text))
     return text
 
 
-def _data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str], trains_tm: bool) -> Iterator[str]:
-    """The config's lines about training data. Sets that are cut from the parallel data are added to `testsets`."""
+def _training_data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str]) -> dict[str, Any]:
+    """The config's values about training data. Sets that are cut from the parallel data are added to `testsets`."""
     lengths, used = parallel.lengths, 0
     wanted = min(_SET_SENTENCES, sum(lengths) // 20)
     if len(lengths) < 10 and not (mono and len(testsets) == 2):
@@ -124,28 +92,22 @@ def _data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str], trai
         )
     for key in ("valid", "test"):
         if key not in testsets:
-            count = next(
-                n for n, total in enumerate(accumulate(lengths[used:]), 1) if total >= wanted or n >= len(lengths) // 5
-            )
+            totals = enumerate(accumulate(lengths[used:]), 1)
+            count = next(n for n, total in totals if total >= wanted or n >= len(lengths) // 5)
             testsets[key], used = parallel.part(used, count), used + count
     own = len(lengths) - used if mono else (len(lengths) - used) // 2
-    yield f"parallel: [{parallel.part(used, None if mono else own)}]"
-    if len(lengths) in (1, sum(lengths)):
-        yield "parallel_has_documents: false"
-    if mono:
-        yield f"mono: [{', '.join(each.part() for each in mono)}]"
-    else:
-        yield f"mono: [{parallel.part(used + own)}]  # the second half's target side; name more documents here"
-    documents = sum(len(each.lengths) for each in mono) or own
-    yield f"held_out: {min(500, documents // 20)}  # monolingual documents that train no model"
-    share = sum(lengths[used : used + own]) / sum(lengths)
-    sentences, words = round(share * sum(lengths)), round(share * parallel.words)
-    if trains_tm:
-        yield f"vocabulary: {{size: {300 + parallel.characters + min(31_000, int(2 * words**0.6))}}}"
-    yield "recipes:  # sized to the data; training stops once the validation set stops improving"
-    more = [sum(sum(each.lengths) for each in mono) or sentences, sum(each.words for each in mono) or words]
-    yield f"  tm: {_recipe(sentences, words)}"
-    yield f"  lm: {_recipe(max(sentences, more[0]), words + more[1])}"
+    sentences = sum(lengths[used : used + own])
+    words = round(sentences / sum(lengths) * parallel.words)
+    mono_sentences, mono_words = sum(sum(each.lengths) for each in mono), sum(each.words for each in mono)
+    return {
+        "parallel": parallel.part(used, None if mono else own),
+        "has_documents": len(lengths) not in (1, sum(lengths)),
+        "second_half": parallel.part(used + own),
+        "held_out": min(500, (sum(len(each.lengths) for each in mono) or own) // 20),
+        "vocabulary": 300 + parallel.characters + min(31_000, int(2 * words**0.6)),
+        "tm_recipe": _recipe(sentences, words),
+        "lm_recipe": _recipe(max(sentences, mono_sentences), words + (mono_words or words)),
+    }
 
 
 def _recipe(sentences: int, words: int) -> str:

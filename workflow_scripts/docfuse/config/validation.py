@@ -80,25 +80,31 @@ def _keys_at(schema: Any, definitions: Mapping[str, Any], path: list[str]) -> se
     return {key for child in children for key in _keys_at(child, definitions, path[1:])}
 
 
+def _refusal(key: str, problem: object) -> UserError:
+    return UserError(f"config: {key}: {problem}")
+
+
+def _require_unused(key: str, names: Collection[str], taken: set[str]) -> None:
+    if clash := sorted(taken.intersection(names)):
+        raise _refusal(key, f"the name '{clash[0]}' is taken; choose another")
+
+
 def _require(key: str, kind: str, name: str | None, known: Collection[str]) -> None:
     if name is not None and name not in known:
-        raise UserError(f"config: {key}: {unknown(kind, name, known)}")
+        raise _refusal(key, unknown(kind, name, known))
 
 
 def _require_file(key: str, path: Path) -> None:
     if not path.is_file():
-        raise UserError(f"config: {key}: there is no file {path} (paths start from the working directory)")
+        raise _refusal(key, f"there is no file {path} (paths start from the working directory)")
 
 
 def _check_names(config: Config) -> None:
     systems = {*config.all_systems, *CORPUS_ROWS}
-    for key, names, taken in (
-        ("tasks", config.tasks, _TAKEN_TASK_NAMES),
-        ("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS}),
-        ("own_tables", config.own_tables, {*TABLES, FIGURE, "fetch", "preflight"} - {"table5", "table6", "table8"}),
-    ):
-        if clash := sorted(taken.intersection(names)):
-            raise UserError(f"config: {key}: the name '{clash[0]}' is taken; choose another")
+    _require_unused("tasks", config.tasks, _TAKEN_TASK_NAMES)
+    _require_unused("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS})
+    targets = {*TABLES, FIGURE, "fetch", "preflight"}
+    _require_unused("own_tables", config.own_tables, targets - {"table5", "table6", "table8"})
     for name in config.tasks:
         _require("tasks", "task", name, config.task_settings)
     for name in config.systems or []:
@@ -112,14 +118,13 @@ def _check_names(config: Config) -> None:
     for name, table in config.own_tables.items():
         for row in table.rows:
             _require(f"own_tables.{name}.rows", "system", row.system, systems)
+        key = f"own_tables.{name}.columns"
         for column in table.columns:
-            _require(f"own_tables.{name}.columns", "test set", column.testset, testsets)
+            _require(key, "test set", column.testset, testsets)
             if column.against and len({n.rpartition("+")[0] for n in (column.against, column.testset)} - {""}) != 1:
-                raise UserError(
-                    f"config: own_tables.{name}.columns: `against` takes a set such as test+true beside test+none"
-                )
-            _require(f"own_tables.{name}.columns", "test set", column.against, testsets)
-            _require(f"own_tables.{name}.columns", "metric", column.metric, METRICS)
+                raise _refusal(key, "`against` takes a set such as test+true beside test+none")
+            _require(key, "test set", column.against, testsets)
+            _require(key, "metric", column.metric, METRICS)
 
 
 def _check_data(config: Config) -> None:
@@ -134,14 +139,12 @@ def _check_data(config: Config) -> None:
 
 def _check_sources(key: str, task: Task) -> None:
     if any(source.is_monolingual for source in task.parallel):
-        raise UserError(f"config: {key}.parallel: parallel data needs a `source` file")
+        raise _refusal(f"{key}.parallel", "parallel data needs a `source` file")
     if "valid" in task.testsets and task.testsets["valid"].is_contrastive:
-        raise UserError(f"config: {key}.testsets.valid: validation needs documents, not a challenge set")
+        raise _refusal(f"{key}.testsets.valid", "validation needs documents, not a challenge set")
     for place, source in task.sources():
         if (pair := source.fixed_languages) and (task.source_language, task.target_language) != pair:
-            raise UserError(
-                f"config: {key}.{place}: the {source.format} format is for tasks from {pair[0]} to {pair[1]}"
-            )
+            raise _refusal(f"{key}.{place}", f"the {source.format} format is for tasks from {pair[0]} to {pair[1]}")
         for role, file in source.files.items():
             where = f"{key}.{place}.files.{role}"
             if isinstance(file, Path) and not file.is_dir():
@@ -156,12 +159,11 @@ def _check_task(key: str, task: Task) -> None:
     if task.word_lists:
         _require_file(f"{key}.word_lists", task.word_lists)
         _ = task.words  # reading them checks them
-    if clash := sorted(task.windows.keys() & {*MODELS, LLM, *task.models}):
-        raise UserError(f"config: {key}.windows: the name '{clash[0]}' is taken; choose another")
+    _require_unused(f"{key}.windows", task.windows, {*MODELS, LLM, *task.models})
     for name in task.exclude:
         _require(f"{key}.exclude", "test set", name, task.testsets)
     if task.parallel and "valid" not in task.testsets:
-        raise UserError(f"config: {key}.testsets: training needs a set named `valid`")
+        raise _refusal(f"{key}.testsets", "training needs a set named `valid`")
 
 
 def _check_existing_models(key: str, task: Task, named: set[str]) -> None:
@@ -175,7 +177,7 @@ def _check_existing_models(key: str, task: Task, named: set[str]) -> None:
         if not MODELS[name].vocabulary and (isinstance(manifest, Manifest) or manifest.source_language)
     }
     if len({manifest.vocabulary.fingerprint for manifest in replacing.values()}) > 1:
-        raise UserError(f"config: {key}.models: {', '.join(map(str, replacing))} differ in their vocabularies")
+        raise _refusal(f"{key}.models", f"{', '.join(map(str, replacing))} differ in their vocabularies")
     for name, model in task.models.items():
         if isinstance(model, FairseqModel):
             for role, file in dict(model).items():
@@ -200,7 +202,7 @@ def _check_model(key: str, name: str, sides: Sides, task: Task) -> None:
     else:
         return
     if found != task.languages(sides):
-        raise UserError(f"config: {key}: '{name}' is {described(*found)}; name {described(*task.languages(sides))}")
+        raise _refusal(key, f"'{name}' is {described(*found)}; name {described(*task.languages(sides))}")
 
 
 def _check_system(key: str, system: SystemRecord, config: Config) -> None:
@@ -217,7 +219,7 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
                 _check_model(f"{key}.{role}", name, sides, config.task_settings[task])
     for testset in system.method.tuning_sets():
         if testset != "valid" and not any(config.testset(task, testset) for task in config.tasks):
-            raise UserError(f"config: {key}.method: no task has a test set '{testset}'")
+            raise _refusal(f"{key}.method", f"no task has a test set '{testset}'")
     _check_scales(key, system, config)
     for task, files in (system.translations or {}).items():
         _require(f"{key}.translations", "task", task, config.task_settings)
@@ -230,10 +232,8 @@ def _check_scales(key: str, system: SystemRecord, config: Config) -> None:
     if isinstance(grid := system.scales, GridChoice):
         sources = [source for task in config.tasks if (source := config.testset(task, grid.testset))]
         if grid.testset != "valid" and not sources:
-            raise UserError(f"config: {key}.scales.testset: no task has a test set '{grid.testset}'")
+            raise _refusal(f"{key}.scales.testset", f"no task has a test set '{grid.testset}'")
         if grid.metric == "contrastive_acc" and any(source.format not in CONTRASTIVE for source in sources):
-            raise UserError(
-                f"config: {key}.scales: contrastive accuracy needs a contrastive `testset`, such as contrapro"
-            )
+            raise _refusal(f"{key}.scales", "contrastive accuracy needs a contrastive `testset`, such as contrapro")
     if isinstance(system.scales, CustomChoice):
         _require_file(f"{key}.scales.file", system.scales.file)

@@ -1,7 +1,7 @@
 """Mixes authentic and synthetic data in equal parts, and makes pseudo-documents (the paper's Section 5)."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -34,18 +34,11 @@ def mix(
     lengths = cycle(map(len, islice(load_documents(synthetic), _MOST_LENGTHS)))
     sentences = max(count_sentences(authentic), count_sentences(synthetic))
 
+    def read(corpus: Path, shape: Shape, copy: int) -> Iterator[Document]:
+        if shape == "pseudo-documents":
+            return pseudo_documents(corpus, lengths, (seed, copy), workspace)  # a new order for each copy
+        return as_sentences(load_documents(corpus)) if shape == "sentences" else load_documents(corpus)
+
     for corpus, shape in ((authentic, authentic_as), (synthetic, synthetic_as)):
-        copies = range(math.ceil(sentences / count_sentences(corpus)))
-        copy = _reader(corpus, shape, lengths, seed, workspace)
-        yield from first_sentences(chain.from_iterable(map(copy, copies)), sentences)
-
-
-def _reader(
-    corpus: Path, shape: Shape, lengths: Iterator[int], seed: int, workspace: Path
-) -> Callable[[int], Iterator[Document]]:
-    """A function that reads the corpus in the given shape. Its argument is the number of the oversampled copy."""
-    if shape == "pseudo-documents":
-        return lambda copy: pseudo_documents(corpus, lengths, (seed, copy), workspace)  # a new order for each copy
-    if shape == "sentences":
-        return lambda _: as_sentences(load_documents(corpus))
-    return lambda _: load_documents(corpus)
+        copies = (read(corpus, shape, copy) for copy in range(math.ceil(sentences / count_sentences(corpus))))
+        yield from first_sentences(chain.from_iterable(copies), sentences)

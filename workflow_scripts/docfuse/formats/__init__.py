@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from docfuse.corpus.documents import Document, Segment
 from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_segments
 from docfuse.errors import UserError
-from docfuse.formats.base import IdentifiedSegment, Reading
+from docfuse.formats.base import IdentifiedSegment, Reading, Rows
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.text import tidy
 from docfuse.formats.registry import FORMATS
@@ -39,7 +39,7 @@ def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None,
         yield current, document
 
 
-def _segments(format_name: str, reading: Reading) -> Iterator[IdentifiedSegment]:
+def _segments(format_name: str, reading: Reading) -> Rows:
     """Run the format's reader, tidy its text, and split paragraphs or warn of them."""
     file_format, repairs = FORMATS[format_name], reading.repairs
     watched = _WATCHED if file_format.may_hold_paragraphs else 0

@@ -8,12 +8,15 @@ from pathlib import PurePath
 from pydantic import Field, PositiveInt
 
 from docfuse.corpus.documents import Segment
-from docfuse.formats.plumbing.archives import Location
+from docfuse.formats.plumbing.archives import Location, each_file
+from docfuse.formats.plumbing.text import read_aligned, read_lines, text_lines, tidy
 from docfuse.records import Record
 
 Files = Mapping[str, Location]
 IdentifiedSegment = tuple[str | None, Segment]
 """A segment with its document's id, which is None in a format without ids. A blank segment ends a document."""
+Rows = Iterator[IdentifiedSegment]
+"""What a reader yields."""
 BOUNDARY: IdentifiedSegment = (None, ())
 
 Translate = Callable[[Iterable[IdentifiedSegment]], Iterator[str]]
@@ -70,6 +73,20 @@ class Reading:
         """A table is given as `text`, or as `target` if only its target side is wanted."""
         return self.files.get("text") or self.files["target"]
 
+    def lines(self, file: Location) -> Iterator[str]:
+        return read_lines(file, self.encoding)
+
+    def side_by_side(self, *files: Location) -> Iterator[tuple[str, ...]]:
+        """Yield the files' lines side by side, and refuse files of unequal length."""
+        return read_aligned(files, self.encoding)
+
+    def each_text(self, location: Location, dropped: Counter[str] | None = None) -> Iterator[tuple[str, Iterator[str]]]:
+        """Yield the name and the lines of every file in a folder or archive. `dropped` is as in `text_lines`."""
+        return ((name, text_lines(stream, name, self.encoding, dropped)) for name, stream in each_file(location))
+
+    def tidied(self, texts: Iterable[str]) -> list[str]:
+        return [tidy(text, self.repairs) for text in texts]
+
 
 @dataclass(frozen=True)
 class Format:
@@ -79,10 +96,10 @@ class Format:
     """The value of the config's `format` key and of `--format`."""
     files: Sequence[set[str]]
     """The sets of file roles, such as `source` and `target`, that make a complete source."""
-    read: Callable[[Reading], Iterator[IdentifiedSegment]]
+    read: Callable[[Reading], Rows]
     recognises: Callable[[str], bool] | None = None
     """Tells from a file's name whether it is in this format. With None, the user must name the format."""
-    write: Callable[[Iterator[IdentifiedSegment], object, Translate], Iterator[str]] | None = None
+    write: Callable[[Rows, object, Translate], Iterator[str]] | None = None
     """For `docfuse translate`: takes a file's lines, its name and a translator, and yields the translated file."""
     recognises_line: Callable[[str], object] | None = None
     """For `docfuse translate`: recognises the format by the first line that is neither blank nor a number."""
@@ -105,7 +122,7 @@ def extension(file_name: str) -> str:
     return next((suffix for suffix in reversed(suffixes(file_name)) if suffix not in _PACKINGS), "")
 
 
-def as_document(identifier: str | None, segments: Iterable[Segment]) -> Iterator[IdentifiedSegment]:
+def as_document(identifier: str | None, segments: Iterable[Segment]) -> Rows:
     """Yield the segments as one document, followed by a boundary.
 
     This is for formats whose markup gives the boundaries. Blank segments are dropped, so that they do not end the

@@ -1,13 +1,11 @@
 """BConTrasT's customer service dialogues: one JSON file, always English and German."""
 
-from collections.abc import Iterator
-
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_FILE, Format, IdentifiedSegment, Reading, suffixes
+from docfuse.formats.base import ONE_FILE, Format, Reading, Rows, suffixes
 from docfuse.formats.plumbing.text import read_json_file
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """Yield English-German pairs. A turn's `source` is English if the agent speaks, and German if the customer does."""
     file = reading.files["text"]
     try:

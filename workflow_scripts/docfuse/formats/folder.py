@@ -1,13 +1,11 @@
 """A folder or archive with one file for each document."""
 
-from collections.abc import Iterator
-
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows
 from docfuse.formats.plumbing.pairing import aligned_documents, files_by_name, matched, without_language
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """Pair the files by name, and their lines by position.
 
     Blank lines separate paragraphs here, and do not end a document. If two files differ in length, their blank lines

@@ -6,12 +6,13 @@ from itertools import chain, islice
 from typing import Any
 
 from docfuse.errors import UserError
-from docfuse.formats.base import BOUNDARY, Format, IdentifiedSegment, Reading, as_document, extension
+from docfuse.formats.base import BOUNDARY, Reading, Rows, as_document, extension
 from docfuse.formats.plumbing.archives import Location
 from docfuse.formats.plumbing.columns import REMEDY, check_numbers, named_places, with_document
-from docfuse.formats.plumbing.tabular import TABLE_FILES, as_requested
+from docfuse.formats.plumbing.tabular import table_format
 from docfuse.formats.plumbing.text import parse_json, read_lines
 
+_EXTENSIONS = (".jsonl", ".ndjson")
 _SAMPLE = 20
 
 
@@ -35,7 +36,7 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
     return flat | {key: value for key, value in record.items() if not isinstance(value, dict)}
 
 
-def _rows(reading: Reading) -> Iterator[IdentifiedSegment]:
+def _rows(reading: Reading) -> Rows:
     file = reading.table_file
     records = ((place, _flat(record)) for place, record in objects(file, reading.encoding))
     opening = list(islice(records, _SAMPLE))
@@ -78,11 +79,4 @@ def _sentences(value: Any, is_monolingual: bool, place: str) -> list[str]:
     return [line for text in texts for line in text.split("\n")] if is_monolingual else texts
 
 
-FORMAT = Format(
-    "jsonl",
-    TABLE_FILES,
-    lambda reading: as_requested(_rows(reading), reading),
-    recognises=lambda name: extension(name) in (".jsonl", ".ndjson"),
-    may_hold_paragraphs=True,
-    refuses_two_files=True,
-)
+FORMAT = table_format("jsonl", _rows, recognises=lambda name: extension(name) in _EXTENSIONS, refuses_two_files=True)

@@ -1,13 +1,12 @@
 """WMT's NewsCrawl, in the release that is split into documents."""
 
 import base64
-from collections.abc import Iterator
 
-from docfuse.formats.base import ONE_LANGUAGE, Format, IdentifiedSegment, Reading, as_document
+from docfuse.formats.base import ONE_LANGUAGE, Format, Reading, Rows, as_document
 from docfuse.formats.plumbing.crawls import MALFORMED, tab_fields
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """Each line is a document: its date, its text with one sentence a line, and its unsplit text.
 
     Both texts are in base64.

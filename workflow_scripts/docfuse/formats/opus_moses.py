@@ -1,11 +1,9 @@
 """OPUS's Moses files: two line-aligned texts, and an `.ids` file that says where each line comes from."""
 
 import re
-from collections.abc import Iterator
 
 from docfuse.errors import UserError
-from docfuse.formats.base import Format, IdentifiedSegment, Reading
-from docfuse.formats.plumbing.text import read_aligned
+from docfuse.formats.base import Format, Reading, Rows
 
 _SUBTITLES = re.compile(r"(?:^|/)(\d+/\d+)/(\d+)(?:\.xml(?:\.gz)?)?$")
 
@@ -20,10 +18,10 @@ def film_of(identifier: str | None) -> str | None:
     return match[1] if identifier and (match := _SUBTITLES.search(identifier)) else None
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """A document's id is the first path in the `.ids` file, which is that of the alphabetically first language."""
     ids, paths, identifier = reading.files["docids"], None, ""
-    for number, (line, *sides) in enumerate(read_aligned([ids, *reading.sides], reading.encoding), 1):
+    for number, (line, *sides) in enumerate(reading.side_by_side(ids, *reading.sides), 1):
         fields = line.split("\t")
         if len(fields) < 4:
             raise UserError(f"{ids}, line {number}: expected two paths and two lists of sentence ids, between tabs")

@@ -1,16 +1,14 @@
 """OPUS's monolingual XML, with one file for each document."""
 
-from collections.abc import Iterator
-
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_LANGUAGE, Format, IdentifiedSegment, Reading, as_document
+from docfuse.formats.base import ONE_LANGUAGE, Format, Reading, Rows, as_document
 from docfuse.formats.opus_moses import subtitle_id
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.archives import each_file
 from docfuse.formats.plumbing.xml import Malformed, elements
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """Each <s> element is a sentence. A few of OPUS's files are malformed; those are dropped and counted."""
     good = bad = 0
     for name, raw in each_file(reading.files["target"]):

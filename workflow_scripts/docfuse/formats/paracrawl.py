@@ -1,12 +1,10 @@
 """ParaCrawl's text release."""
 
-from collections.abc import Iterator
-
-from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, IdentifiedSegment, Reading
+from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, Reading, Rows
 from docfuse.formats.plumbing.crawls import tab_fields
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     """The first of the two columns is English. The corpus has no documents, so each pair becomes one."""
     step = -1 if reading.languages[1] == "en" else 1
     for fields in tab_fields(reading, "text", 2, "two columns"):

@@ -5,7 +5,15 @@ from itertools import tee
 
 from docfuse.corpus.documents import Segment
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, Translate, as_document, extension
+from docfuse.formats.base import (
+    ONE_OR_TWO_SIDES,
+    Format,
+    Reading,
+    Rows,
+    Translate,
+    as_document,
+    extension,
+)
 from docfuse.formats.plumbing.cues import TIMING, Cue, read_cues
 from docfuse.formats.plumbing.pairing import files_by_name, matched
 
@@ -13,7 +21,7 @@ Group = tuple[list[Cue], list[Cue]]
 """Source cues and target cues that are shown at the same time."""
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     sides = files_by_name(reading, lambda lines, name: list(read_cues(lines, name)))
     for name, films in matched(reading, sides):
         if len(films) == 1:
@@ -61,7 +69,7 @@ def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
         yield group
 
 
-def write(lines: Iterator[IdentifiedSegment], name: object, translate: Translate) -> Iterator[str]:
+def write(lines: Rows, name: object, translate: Translate) -> Iterator[str]:
     """Translate the film as one document. Cue numbers, timings and cues without a word stay as they are."""
     ahead, behind = tee((cue, cue.speeches) for cue in read_cues((text for _, (text,) in lines), name))
     translations = translate((None, (s.text,)) for _, speeches in ahead for s in speeches if s.has_words)
@@ -70,11 +78,8 @@ def write(lines: Iterator[IdentifiedSegment], name: object, translate: Translate
         yield "\n".join([*cue.heading, *texts]) + "\n\n"
 
 
-FORMAT = Format(
-    "srt",
-    ONE_OR_TWO_SIDES,
-    read,
-    recognises=lambda name: extension(name) == ".srt",
-    write=write,
-    recognises_line=TIMING.match,
-)
+def _is_srt(file_name: str) -> bool:
+    return extension(file_name) == ".srt"
+
+
+FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt, write=write, recognises_line=TIMING.match)

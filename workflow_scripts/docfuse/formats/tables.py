@@ -1,30 +1,30 @@
 """TSV and CSV as spreadsheets and scripts save them. The two differ only in the separator that is tried first."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
 
 from docfuse.errors import UserError
-from docfuse.formats.base import BOUNDARY, Format, IdentifiedSegment, Reading, extension, suffixes
+from docfuse.formats.base import BOUNDARY, Reading, Rows, extension, suffixes
 from docfuse.formats.plumbing.table_layout import SEPARATORS, Layout, infer_layout
-from docfuse.formats.plumbing.tabular import TABLE_FILES, as_requested
-from docfuse.formats.plumbing.text import read_lines
+from docfuse.formats.plumbing.tabular import table_format
 
 _OPENING_LINES, _OPENING_CHARACTERS = 20_000, 2_000_000  # the layout is inferred from this much
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 
 
-def _rows(reading: Reading, usual_separator: str) -> Iterator[IdentifiedSegment]:
-    lines, opening, size = read_lines(reading.table_file, reading.encoding), [], 0
+def _rows(reading: Reading, usual: str = ",") -> Rows:
+    """`usual` is the separator that is tried first."""
+    lines, opening, size = reading.lines(reading.table_file), [], 0
     for line in islice(lines, _OPENING_LINES):
         opening.append(line)
         if (size := size + len(line)) > _OPENING_CHARACTERS:
             break
     if any(line.strip() for line in opening):
-        yield from _body(chain(opening, lines), infer_layout(opening, usual_separator, reading), reading)
+        yield from _body(chain(opening, lines), infer_layout(opening, usual, reading), reading)
 
 
-def _body(lines: Iterable[str], layout: Layout, reading: Reading) -> Iterator[IdentifiedSegment]:
+def _body(lines: Iterable[str], layout: Layout, reading: Reading) -> Rows:
     """The segments in the rows below the header."""
     dialect, header, places, file = layout.dialect, layout.header, layout.places, reading.table_file
     last_needed, identifier = max(places.document or 0, *places.sides), ""
@@ -54,18 +54,5 @@ def _body(lines: Iterable[str], layout: Layout, reading: Reading) -> Iterator[Id
             yield identifier, segment
 
 
-TSV = Format(
-    "tsv",
-    TABLE_FILES,
-    lambda reading: as_requested(_rows(reading, "\t"), reading),
-    recognises=lambda name: ".tsv" in suffixes(name),
-    may_hold_paragraphs=True,
-)
-CSV = Format(
-    "csv",
-    TABLE_FILES,
-    lambda reading: as_requested(_rows(reading, ","), reading),
-    recognises=lambda name: extension(name) == ".csv",
-    may_hold_paragraphs=True,
-    refuses_two_files=True,
-)
+TSV = table_format("tsv", lambda reading: _rows(reading, "\t"), recognises=lambda name: ".tsv" in suffixes(name))
+CSV = table_format("csv", _rows, recognises=lambda name: extension(name) == ".csv", refuses_two_files=True)

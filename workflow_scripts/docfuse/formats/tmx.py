@@ -1,12 +1,11 @@
 """Translation memories in TMX. A unit may name its document in one of its <prop> elements."""
 
 import re
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from docfuse.corpus.languages import same_language
 from docfuse.errors import UserError
-from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, IdentifiedSegment, Reading, extension
+from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, Reading, Rows, extension
 from docfuse.formats.plumbing.archives import each_file
 from docfuse.formats.plumbing.xml import elements
 
@@ -33,7 +32,7 @@ def _document(unit: Element, named: object) -> str | None:
     return None
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading) -> Rows:
     location, languages = reading.files["text"], reading.languages
     for name, raw in each_file(location):
         labels: dict[str, str | None] = {}  # each `xml:lang` seen, with the language that it stands for

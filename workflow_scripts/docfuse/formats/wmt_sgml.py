@@ -4,24 +4,23 @@ import re
 from collections.abc import Callable, Iterator
 
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, suffixes
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, suffixes
 from docfuse.formats.plumbing import limits
-from docfuse.formats.plumbing.archives import Location, each_file
+from docfuse.formats.plumbing.archives import Location
 from docfuse.formats.plumbing.pairing import aligned_documents
-from docfuse.formats.plumbing.text import text_lines
 
 _MARKUP = re.compile(r"""<doc\b[^>]*?\bdocid\s*=\s*["']?([^"'\s>]+)|<seg\b[^>]*>(?:(.*?)</seg>)?""", re.IGNORECASE)
 
 
-def _documents(location: Location, encoding: str, unescape: Callable[[str], str]) -> Iterator[tuple[str, list[str]]]:
+def _documents(reading: Reading, side: Location, unescape: Callable[[str], str]) -> Iterator[tuple[str, list[str]]]:
     """Yield each document's id and segments.
 
     Like sacreBLEU, this uses a regular expression, because the files have bare ampersands and repeated attributes that
     a parser would refuse.
     """
-    for name, stream in each_file(location):
+    for name, lines in reading.each_text(side):
         identifier, segments, size = None, list[str](), 0
-        for number, line in enumerate(text_lines(stream, name, encoding), 1):
+        for number, line in enumerate(lines, 1):
             for match in _MARKUP.finditer(line):
                 if match[1]:
                     if identifier:
@@ -38,10 +37,9 @@ def _documents(location: Location, encoding: str, unescape: Callable[[str], str]
         yield identifier, segments
 
 
-def read(reading: Reading, unescape: Callable[[str], str] = str) -> Iterator[IdentifiedSegment]:
+def read(reading: Reading, unescape: Callable[[str], str] = str) -> Rows:
     """By default entities such as `&amp;` are left as they are, as in sacreBLEU."""
-    sides = [_documents(side, reading.encoding, unescape) for side in reading.sides]
-    return aligned_documents(reading, sides, "segments")
+    return aligned_documents(reading, [_documents(reading, side, unescape) for side in reading.sides], "segments")
 
 
 FORMAT = Format("wmt-sgml", ONE_OR_TWO_SIDES, read, recognises=lambda name: ".sgm" in suffixes(name))

@@ -29,8 +29,7 @@ class Rendering(NamedTuple):
 def renderings(segments: Segments, wanted: Callable[[str], bool]) -> Iterator[list[tuple[str, Rendering, Rendering]]]:
     """For each sentence, list its wanted source words with their renderings in the hypothesis and the reference."""
     assert segments.hypothesis_links is not None and segments.reference_links is not None
-    texts = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
-    for lines, *both in zip(texts, segments.hypothesis_links, segments.reference_links, strict=True):
+    for lines, *both in zip(segments.triples(), segments.hypothesis_links, segments.reference_links, strict=True):
         source, *targets = map(tokens, lines)
         places = [place for place, word in enumerate(source) if wanted(word)]
         hypothesis, reference = (

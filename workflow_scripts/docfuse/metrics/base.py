@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import fmean
@@ -49,6 +49,10 @@ class Segments:
         """The range of line numbers of each document."""
         starts = [n for n, name in enumerate(self.documents or [0]) if n == 0 or name != (self.documents or [])[n - 1]]
         return [range(start, end) for start, end in pairwise([*starts, len(self.hypothesis)])]
+
+    def triples(self) -> Iterator[tuple[str, str, str]]:
+        """Each line's source, hypothesis and first reference."""
+        return zip(self.required("source"), self.hypothesis, self.references[0], strict=True)
 
     def signed(self, name: str, section: str) -> str:
         """The signature of a metric that uses a section of the word lists."""

@@ -68,8 +68,7 @@ def with_context(segments: Segments) -> list[dict[str, str]]:
 
 
 def comet(segments: Segments) -> Measurement:
-    lines = zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True)
-    samples = [{"src": source, "mt": hypothesis, "ref": reference} for source, hypothesis, reference in lines]
+    samples = [dict(zip(("src", "mt", "ref"), texts, strict=True)) for texts in segments.triples()]
     return _measure(samples, segments.comet_model or DEFAULT_MODEL, context=False)
 
 

@@ -16,7 +16,7 @@ def _counts(phenomenon: Phenomenon, source: set[str], target: str) -> list[int]:
 def _statistics(section: str, segments: Segments) -> list[tuple[int, int, int]]:
     """Count each sentence's matches (clipped per class), listed words in the hypothesis and those in the reference."""
     counts, phenomenon = [], getattr(segments.words, section)
-    for source, *targets in zip(segments.required("source"), segments.hypothesis, segments.references[0], strict=True):
+    for source, *targets in segments.triples():
         found, wanted = (_counts(phenomenon, set(words_of(source.lower())), text) for text in targets)
         counts.append((sum(map(min, found, wanted)), sum(found), sum(wanted)))
     return counts

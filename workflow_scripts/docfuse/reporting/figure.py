@@ -15,12 +15,7 @@ from docfuse.subwords.casing import SPACE
 
 # The subwords that the paper points out, and the same pronouns with a capital letter.
 MARKED = ("▁er", "▁sie", "▁es", "▁Er", "▁Sie", "▁Es", "in", "▁Lehrer")
-_LATEX_FLOAT = r"""%% Needs \usepackage{graphicx}
-\begin{figure}\centering
-\includegraphics[width=\linewidth]{%s.pdf}
-\caption{%s}
-\end{figure}
-"""
+_LATEX_FLOAT = (Path(__file__).parent / "templates" / "figure.tex").read_text()
 
 
 def _draw(scales: Mapping[str, float], subject: str) -> Figure:

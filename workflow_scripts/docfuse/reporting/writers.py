@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import pandas as pd
 
@@ -16,14 +17,7 @@ COLUMNS = [
 ]
 _ARROWS = {"↑": r"$^\uparrow$", "↓": r"$^\downarrow$", "": ""}
 # pandas writes only the tabular. It cannot shrink a wide table to the page, nor put notes below it.
-_LATEX_FLOAT = r"""%% Needs \usepackage{booktabs,graphicx}; some accented letters also \usepackage[T1]{fontenc}
-\begin{table*}\centering
-\caption{%s}
-\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%%
-%s}
-\par\smallskip{\footnotesize\raggedright %s\par}
-\end{table*}
-"""
+_LATEX_FLOAT = (Path(__file__).parent / "templates" / "table.tex").read_text()
 
 
 def score_frame(results: Iterable[tuple[Cell, Result]]) -> pd.DataFrame:

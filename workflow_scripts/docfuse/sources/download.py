@@ -51,9 +51,8 @@ def fetch(download: Download, output: Path, mirror: Path | None, entry: str | No
         remedy = f"put {download.file_name} in a folder that DOCFUSE_MIRROR or `--config mirror=DIR` names"
         remedy += "".join(f" ({path} {fault})" for path, fault in faults.items())
         remedy += f", or give your copy as `data.{entry}.path`" if entry else ""
-        raise UserError(
-            f"cannot download {entry or download.file_name} from {download.url}: {failure}; {remedy}"
-        ) from None
+        name = entry or download.file_name
+        raise UserError(f"cannot download {name} from {download.url}: {failure}; {remedy}") from None
     partial.replace(output)
     return download.url
 

@@ -5,16 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import (
-    AfterValidator,
-    Discriminator,
-    Field,
-    NonNegativeInt,
-    PositiveInt,
-    Tag,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Discriminator, Field, NonNegativeInt, PositiveInt, Tag, model_validator
 
 from docfuse.files import fingerprint
 from docfuse.formats.base import Columns, Reading, TableOptions
@@ -112,8 +103,12 @@ File = Annotated[
 ]
 
 
+def _expanded(file: Any) -> Any:
+    return str(Path(file).expanduser()) if isinstance(file, str) else file
+
+
 def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
-    """Fill in the format and the files' roles where the user left them out.
+    """Fill in the format and the files' roles where the user left them out, and drop files that are null.
 
     The format is guessed for files without roles, for a `text` file and for a folder. Otherwise it is `lines`, whatever
     the files are called.
@@ -128,6 +123,8 @@ def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
     if bare and len(bare) <= 2 and name in FILE_ROLES:
         name = format_of_two(name, Path(str(bare[0]))) if not stated and len(bare) == 2 else name
         files = dict(zip(roles_of(name, len(bare)), bare, strict=True))
+    if isinstance(files, dict):
+        files = {role: _expanded(file) for role, file in files.items() if file is not None}
     return {**given, "format": name, "files": files}
 
 
@@ -156,14 +153,6 @@ class Source(Record):
     def _expand(cls, given: Any) -> Any:
         given = {"files": given} if isinstance(given, str | Path | list) else given
         return _with_roles(given) if isinstance(given, dict) and given.get("files") else given
-
-    @field_validator("files", mode="before")
-    @classmethod
-    def _drop_nulls(cls, files: Any) -> Any:
-        if not isinstance(files, dict):
-            return files
-        named = {role: file for role, file in files.items() if file is not None}
-        return {role: str(Path(f).expanduser()) if isinstance(f, str) else f for role, f in named.items()}
 
     @model_validator(mode="after")
     def _has_its_files(self) -> "Source":

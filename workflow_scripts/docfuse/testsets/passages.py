@@ -88,16 +88,13 @@ def _in_context_of(donor: Passage, item: Passage) -> Passage:
 def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
     """Turn each sentence but a document's first into an item with its context. Challenge items stay as they are."""
     for number, passage in enumerate(passages):
-        if len(passage.source) == 1 and passage.source_context:
+        source, reference = passage.source, passage.reference
+        if len(source) == 1 and passage.source_context:
             yield passage
-        for place in range(1, len(passage.source)):
+        for place in range(1, len(source)):
             own, before = slice(place, place + 1), slice(max(0, place - context), place)
-            sides = (side[part] for part in (own, before) for side in (passage.source, passage.reference))
-            source, reference, source_context, reference_context = sides
-            following = passage.source[place + 1 : place + 2]
-            yield Passage(
-                source, reference, source_context, reference_context, origin=f"document {number}", following=following
-            )
+            item = Passage(source[own], reference[own], source[before], reference[before])
+            yield replace(item, origin=f"document {number}", following=source[place + 1 : place + 2])
 
 
 def under_condition(items: Sequence[Passage], condition: Condition) -> list[Passage]:

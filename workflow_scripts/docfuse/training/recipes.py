@@ -11,8 +11,8 @@ from docfuse.records import Record
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 LM_DEFAULTS: dict[str, Any] = {"pre_norm": True, "batch": 90_000}
-_SIZED_KEYS = ("layers", "width", "feed_forward", "heads", "batch", "learning_rate", "warmup", "checkpoint_every")
-_SIZES = {  # the values of _SIZED_KEYS for a corpus with fewer than this many sentences
+SIZED_KEYS = ("layers", "width", "feed_forward", "heads", "batch", "learning_rate", "warmup", "checkpoint_every")
+_SIZES = {  # the values of SIZED_KEYS for a corpus with fewer than this many sentences
     50_000: (2, 128, 256, 4, 2048, 4e-3, 200, 200),
     500_000: (3, 256, 1024, 4, 4096, 2e-3, 500, 500),
     5_000_000: (4, 384, 1536, 6, 16_000, 1e-3, 2000, 1000),
@@ -67,7 +67,7 @@ class Recipe(Record):
         if not self.sized:
             return self
         row = next(values for most, values in _SIZES.items() if sentences < most)
-        sizes = {**dict(zip(_SIZED_KEYS, row, strict=True)), "patience": 4}
+        sizes = {**dict(zip(SIZED_KEYS, row, strict=True)), "patience": 4}
         if {"width", "heads"}.intersection(self.kept):
             del sizes["width"], sizes["heads"]  # the width must stay a multiple of the heads
         return self.model_copy(update={key: value for key, value in sizes.items() if key not in self.kept})

@@ -1,8 +1,7 @@
 """Generates the planted corpus in balanced families of documents, and writes it in the real corpora's formats."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Annotated
@@ -10,8 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from docfuse.corpus.documents import Document
-from docfuse.corpus.planted.lexicon import ASIDES
-from docfuse.corpus.planted.scenes import AMBIGUITIES, Ambiguous
+from docfuse.corpus.planted.scenes import AMBIGUITIES, Ambiguous, words
 from docfuse.files import write_json, write_text
 from docfuse.records import Record
 
@@ -76,7 +74,7 @@ def _family(rng: Random) -> list[Story]:
         story = Story([], {})
         for name in rng.sample(list(AMBIGUITIES), len(AMBIGUITIES)):
             sentence, answer = sentences[name], answers[name][member]
-            asides = [rng.choice(ASIDES)] if rng.random() < 1 / 3 else []
+            asides = [tuple(rng.choice(words().asides))] if rng.random() < 1 / 3 else []
             cue = AMBIGUITIES[name].cue(rng, answer)
             story.document.extend([cue, *asides, (sentence.english, sentence.german[answer])])
             story.plants[name] = Plant(sentence, answer, 1 + len(asides), story.document[-CONTEXT - 1 :])
@@ -86,16 +84,13 @@ def _family(rng: Random) -> list[Story]:
 
 def _stories(seed: str, count: int, barred: set[tuple[tuple[str, ...], ...]]) -> list[Story]:
     """Generate `count` documents in whole families, skipping any family that holds a barred document or scene."""
-    rng = Random(seed)
-
-    def families() -> Iterator[list[Story]]:
-        while True:
-            family = _family(rng)
-            texts = (text for s in family for text in (s.document, *(p.scene for p in s.plants.values())))
-            if barred.isdisjoint(map(tuple, texts)):
-                yield family
-
-    return list(islice(chain.from_iterable(families()), count))
+    rng, stories = Random(seed), list[Story]()
+    while len(stories) < count:
+        family = _family(rng)
+        texts = (text for s in family for text in (s.document, *(p.scene for p in s.plants.values())))
+        if barred.isdisjoint(map(tuple, texts)):
+            stories += family
+    return stories[:count]
 
 
 def generate(sizes: Planted, folder: Path) -> None:
@@ -125,28 +120,28 @@ def _write_side(path: Path, stories: list[Story], side: int) -> None:
     _write(path, ("".join(f"{segment[side]}\n" for segment in story.document) for story in stories))
 
 
+def _contrapro_item(number: int, plant: Plant) -> dict[str, object]:
+    return {
+        "document id": f"planted_{number}.de",
+        "src segment": plant.sentence.english,
+        "ref segment": plant.sentence.german[plant.answer],
+        "src pronoun": "it",
+        "ref pronoun": plant.answer,
+        "ante distance": plant.distance,
+        "intrasegmental": False,
+        "errors": [{"contrastive": line, "replacement": name} for name, line in plant.wrong.items()],
+    }
+
+
 def _write_contrapro(folder: Path, plants: list[Plant]) -> None:
     text: Document = []
     context: Document = []
-    items = []
-    for number, plant in enumerate(plants, 1):
+    for plant in plants:
         *before, (english, german) = plant.window
         for candidate in (german, *plant.wrong.values()):
             text.append((english, candidate))
             context += [("", "")] * (CONTEXT - len(before)) + before
-        items.append(
-            {
-                "document id": f"planted_{number}.de",
-                "src segment": english,
-                "ref segment": german,
-                "src pronoun": "it",
-                "ref pronoun": plant.answer,
-                "ante distance": plant.distance,
-                "intrasegmental": False,
-                "errors": [{"contrastive": line, "replacement": name} for name, line in plant.wrong.items()],
-            }
-        )
-    write_json(folder / "pronouns.json", items)
+    write_json(folder / "pronouns.json", [_contrapro_item(n, plant) for n, plant in enumerate(plants, 1)])
     for side, language in enumerate(("en", "de")):
         _write(folder / f"pronouns.text.{language}", (segment[side] for segment in text))
         _write(folder / f"pronouns.context.{language}", (segment[side] for segment in context))

@@ -88,9 +88,8 @@ def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place:
     labels = [n for n, name in enumerate(names) if _is_language(name, reading)]
     if len(labels) == 2 and reading.any_languages:
         return tuple(labels)
-    if len({language_of(names[n], reading.languages) for n in labels}) > 1 and (
-        "text" in reading.files or "target" not in found
-    ):
+    has_several = len({language_of(names[n], reading.languages) for n in labels}) > 1
+    if has_several and ("text" in reading.files or "target" not in found):
         raise UserError(
             f"{place}: the columns are {', '.join(names)}, but the languages {' and '.join(reading.languages)}; "
             f"correct the languages, or {REMEDY}"
@@ -153,10 +152,8 @@ def _guessed_places(rows: Sequence[Sequence[str]], reading: Reading, place: str)
         if not is_id and all(" " in row[0].strip() for row in rows):
             return Places(None, (0, 1))
         return Places(0, (1,))
-    is_prose = (
-        width == 3 and len(rows) > 2 and all(a[0] != b[0] and re.search(r" .*\D$", a[0]) for a, b in pairwise(rows))
-    )
-    if width > 3 or is_prose or (len(rows) > 2 and any(is_number[1:])) or (width == 1 and "text" in reading.files):
+    is_prose = width == 3 and all(a[0] != b[0] and re.search(r" .*\D$", a[0]) for a, b in pairwise(rows))
+    if width > 3 or (len(rows) > 2 and (is_prose or any(is_number[1:]))) or (width == 1 and "text" in reading.files):
         raise UserError(
             f"{place}: {width} columns and no known header; rows without one must be source, target or "
             f"document, source, target. Otherwise, {REMEDY}"

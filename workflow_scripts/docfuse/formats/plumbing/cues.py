@@ -69,6 +69,10 @@ class Speech:
         return self.before + text + self.after
 
 
+def _seconds(hours: str, minutes: str, seconds: str, part: str | None) -> float:
+    return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{part or 0}")
+
+
 @dataclass
 class Cue:
     heading: list[str]
@@ -80,11 +84,7 @@ class Cue:
         """The cue's start and end, in seconds."""
         timing = TIMING.match(self.heading[-1])
         assert timing
-        start, end = (
-            3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{part or 0}")
-            for hours, minutes, seconds, part in (timing.groups()[:4], timing.groups()[4:])
-        )
-        return start, end
+        return _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
 
     @property
     def speeches(self) -> list[Speech]:

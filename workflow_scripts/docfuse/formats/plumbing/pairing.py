@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from docfuse.errors import UserError
-from docfuse.formats.base import IdentifiedSegment, Reading, as_document
+from docfuse.formats.base import Reading, Rows, as_document
 from docfuse.formats.plumbing import limits
-from docfuse.formats.plumbing.archives import Location, Members, each_file
-from docfuse.formats.plumbing.text import text_lines
+from docfuse.formats.plumbing.archives import Location, Members
 
 T = TypeVar("T")
 
@@ -32,9 +31,7 @@ def matched(reading: Reading, sides: Sequence[Iterator[tuple[str, T]]]) -> Itera
         raise UserError(f"document {identifier} is in only the second of {files}, or twice there; they must match")
 
 
-def aligned_documents(
-    reading: Reading, sides: Sequence[Iterator[tuple[str, list[str]]]], unit: str
-) -> Iterator[IdentifiedSegment]:
+def aligned_documents(reading: Reading, sides: Sequence[Iterator[tuple[str, list[str]]]], unit: str) -> Rows:
     """Pair the segments of matched documents by position. `unit` is what the error message calls a segment."""
     for identifier, texts in matched(reading, sides):
         if len(texts[0]) != len(texts[-1]):
@@ -47,10 +44,9 @@ def files_by_name(reading: Reading, parse: Callable[[Iterator[str], str], T]) ->
     """For each side, yield its parsed files under names that are the same for both sides of a document."""
 
     def side(location: Location, language: str) -> Iterator[tuple[str, T]]:
-        for name, stream in each_file(location):
-            lines = limits.one_document(text_lines(stream, name, reading.encoding), name)
+        for name, lines in reading.each_text(location):
             inner = name.removeprefix(f"{location.container}/") if isinstance(location, Members) else "1"
-            yield without_language(inner, language), parse(lines, name)
+            yield without_language(inner, language), parse(limits.one_document(lines, name), name)
 
     return list(map(side, reading.sides, reading.languages[-len(reading.sides) :]))
 

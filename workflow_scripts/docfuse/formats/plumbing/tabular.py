@@ -1,27 +1,30 @@
 """What TSV, CSV and JSON Lines share: the files that they take, and how a separate file of ids is applied."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from itertools import zip_longest
+from typing import Any
 
 from docfuse.errors import UserError
-from docfuse.formats.base import IdentifiedSegment, Reading
-from docfuse.formats.plumbing.archives import Location
-from docfuse.formats.plumbing.text import read_lines
+from docfuse.formats.base import Format, Reading, Rows
 
-TABLE_FILES = [{"text"}, {"target"}, {"text", "docids"}, {"target", "docids"}]
+_FILES = [{"text"}, {"target"}, {"text", "docids"}, {"target", "docids"}]
 
 
-def as_requested(rows: Iterator[IdentifiedSegment], reading: Reading) -> Iterator[IdentifiedSegment]:
-    """Take the ids from the `docids` file if there is one, and drop the source side of a table given as `target`."""
-    if "docids" in reading.files:
-        rows = _identified(rows, reading.files["docids"], reading)
-    return ((identifier, sides[-1:]) for identifier, sides in rows) if "target" in reading.files else rows
+def table_format(name: str, read_rows: Callable[[Reading], Rows], **others: Any) -> Format:
+    """A format whose files hold one table. `others` are further fields of `Format`."""
+
+    def read(reading: Reading) -> Rows:
+        """Take the ids from the `docids` file if there is one, and drop the source of a table given as `target`."""
+        rows = _identified(read_rows(reading), reading) if "docids" in reading.files else read_rows(reading)
+        return ((identifier, sides[-1:]) for identifier, sides in rows) if "target" in reading.files else rows
+
+    return Format(name, _FILES, read, may_hold_paragraphs=True, **others)
 
 
-def _identified(rows: Iterator[IdentifiedSegment], docids: Location, reading: Reading) -> Iterator[IdentifiedSegment]:
+def _identified(rows: Rows, reading: Reading) -> Rows:
     """Give each row that has text the next id from the file of ids."""
-    segments = (segment for _, segment in rows if any(segment))
-    identifiers = filter(None, map(str.strip, read_lines(docids, reading.encoding)))
+    docids, segments = reading.files["docids"], (segment for _, segment in rows if any(segment))
+    identifiers = filter(None, map(str.strip, reading.lines(docids)))
     for number, (identifier, segment) in enumerate(zip_longest(identifiers, segments)):
         if identifier is None or segment is None:
             ids = number + (identifier is not None) + sum(1 for _ in identifiers)

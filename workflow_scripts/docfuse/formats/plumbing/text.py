@@ -170,10 +170,6 @@ def read_aligned(paths: Sequence[Location], encoding: str = "utf-8") -> Iterator
         yield row
 
 
-def read_tidy_rows(paths: Sequence[Location], encoding: str, repairs: Counter[str]) -> list[list[str]]:
-    return [[tidy(side, repairs) for side in row] for row in read_aligned(paths, encoding)]
-
-
 def tidy(text: str, repairs: Counter[str]) -> str:
     """Make the text safe as one field on one line: compose accents, replace control characters, collapse spaces."""
     if not unicodedata.is_normalized("NFC", text):

@@ -1,14 +1,11 @@
 """Bawden et al.'s English-French sets for anaphora and lexical choice."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from docfuse.formats.base import Reading
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import json_suite, make_item
+from docfuse.testsets.suite import Items, Reading, json_suite, make_item
 
 
-def _items(reading: Reading, blocks: Any) -> Iterator[Passage]:
+def _items(reading: Reading, blocks: Any) -> Items:
     for key in sorted(blocks, key=int):
         block = blocks[key]
         for example in block.get("examples") or [{"src": block["src"], "trg": pair} for pair in block["trg"]]:

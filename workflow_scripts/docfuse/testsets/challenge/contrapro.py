@@ -2,31 +2,28 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
 from docfuse.corpus.documents import Segment
 from docfuse.errors import UserError
-from docfuse.formats.base import Files, Reading
 from docfuse.formats.opus_moses import subtitle_id
-from docfuse.formats.plumbing.text import read_aligned, read_json_file, read_lines, read_tidy_rows, tidy
+from docfuse.formats.plumbing.text import read_json_file, tidy
 from docfuse.testsets.exclusion import wording
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import Suite
+from docfuse.testsets.suite import Items, Passage, Reading, Suite
 
 Place = tuple[str, int]
 """A document's name, and a line in it counted from 1."""
 _MOST_DISAGREEMENT = 0.05
 
 
-def _from_subtitles(reading: Reading) -> Iterator[Passage]:
+def _from_subtitles(reading: Reading) -> Items:
     """Take the items' sentences from the JSON, and the lines before them from OpenSubtitles' Moses files."""
     file, repairs = reading.files["items"], reading.repairs
     try:
         items = read_json_file(file)
         places = [(item["document id"], int(item["segment id"])) for item in items]
-        texts = [[tidy(text, repairs) for text in _texts(item)] for item in items]
+        texts = [reading.tidied(_texts(item)) for item in items]
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{file} is not ContraPro's JSON list; check the file and the `format`") from error
     windows = _windows(reading, set(places))
@@ -43,7 +40,7 @@ def _from_subtitles(reading: Reading) -> Iterator[Passage]:
     if unlike:
         repairs["items whose corpus line has other words"] += len(unlike)
     for item, place, (source, reference, *wrong) in zip(items, places, texts, strict=True):
-        before = [[tidy(side, repairs) for side in row] for row in windows[place][:-1]]
+        before = [reading.tidied(row) for row in windows[place][:-1]]
         yield _passage(item, source, reference, wrong, before)
 
 
@@ -58,7 +55,7 @@ def _windows(reading: Reading, places: set[Place]) -> dict[Place, list[Segment]]
     """
     recent: dict[str, deque[Segment]] = {name: deque(maxlen=reading.context + 1) for name, _ in places}
     lengths, windows, path, name = Counter[str](), {}, None, ""
-    for ids, *sides in read_aligned([reading.files["docids"], *reading.sides], reading.encoding):
+    for ids, *sides in reading.side_by_side(reading.files["docids"], *reading.sides):
         if (first := ids.split("\t", 1)[0]) != path:
             path, name = first, subtitle_id(first).replace("/", "_") + ".de"
         if name in recent:
@@ -69,50 +66,44 @@ def _windows(reading: Reading, places: set[Place]) -> dict[Place, list[Segment]]
     return windows
 
 
-def _from_export(reading: Reading) -> Iterator[Passage]:
+def _from_export(reading: Reading) -> Items:
     """Read the official text export. Its lines are grouped into items by the JSON (`items`) or offsets (`groups`)."""
-    files, encoding = reading.files, reading.encoding
-    text = read_tidy_rows(reading.sides, encoding, reading.repairs)
-    context = read_tidy_rows([files["source_context"], files["target_context"]], encoding, reading.repairs)
+    files = reading.files
+    text = list(map(reading.tidied, reading.side_by_side(*reading.sides)))
+    context = list(map(reading.tidied, reading.side_by_side(files["source_context"], files["target_context"])))
     if not text or len(context) % len(text):
         raise UserError(
             f"{files['source_context']} has {len(context)} lines, which is no multiple of the "
             f"{len(text)} in {files['source']}; export both together"
         )
     width = len(context) // len(text)
-    offsets, items = _groups(files, encoding, len(text))
+    offsets, items = _groups(reading, len(text))
     for (start, end), item in zip(pairwise(offsets), items, strict=True):
         (source, reference), wrong = text[start], [row[1] for row in text[start + 1 : end]]
         yield _passage(item, source, reference, wrong, context[start * width : (start + 1) * width])
 
 
 def _passage(item: dict[str, Any], source: str, reference: str, wrong: list[str], before: list[list[str]]) -> Passage:
-    return Passage(
-        source=[source],
-        reference=[reference],
-        source_context=[row[0] for row in before if all(row)],
-        reference_context=[row[1] for row in before if all(row)],
-        wrong=wrong,
-        labels=_labels(item, reference, wrong[0]),
-        origin=item.get("document id"),
-    )
+    sources, references = ([row[side] for row in before if all(row)] for side in (0, 1))
+    labels = _labels(item, reference, wrong[0])
+    return Passage([source], [reference], sources, references, wrong, labels, origin=item.get("document id"))
 
 
-def _groups(files: Files, encoding: str, lines: int) -> tuple[list[int], list[dict[str, Any]]]:
+def _groups(reading: Reading, lines: int) -> tuple[list[int], list[dict[str, Any]]]:
     """The line at which each item starts, followed by the total number of lines, and each item's JSON object."""
-    path = files.get("items") or files["groups"]
+    path = reading.files.get("items") or reading.files["groups"]
     try:
-        if "items" in files:
+        if "items" in reading.files:
             items = read_json_file(path)
             offsets = [0, *accumulate(1 + len(item["errors"]) for item in items)]
         else:
-            offsets = sorted({lines, *(int(line) for line in read_lines(path, encoding) if line.strip())})
+            offsets = sorted({lines, *(int(line) for line in reading.lines(path) if line.strip())})
             items = [{}] * (len(offsets) - 1)
     except (KeyError, TypeError, ValueError) as error:
         raise UserError(f"{path} is neither ContraPro's JSON list nor one line offset a line") from error
     if offsets[0] != 0 or offsets[-1] != lines or any(end - start < 2 for start, end in pairwise(offsets)):
         raise UserError(
-            f"{path} does not cut the {lines} lines of {files['target']} into groups of a reference and "
+            f"{path} does not cut the {lines} lines of {reading.files['target']} into groups of a reference and "
             "its wrong versions; use the file that belongs to this export"
         )
     return offsets, items
@@ -133,7 +124,7 @@ def _labels(item: dict[str, Any], reference: str, wrong: str) -> dict[str, str]:
     return labels
 
 
-def read(reading: Reading) -> Iterator[Passage]:
+def read(reading: Reading) -> Items:
     return _from_subtitles(reading) if "docids" in reading.files else _from_export(reading)
 
 

@@ -1,17 +1,12 @@
 """MT-GenEval (Currey et al. 2022). Each item has a context, a reference, and that reference in the other gender."""
 
-from collections.abc import Iterator
-
 from docfuse.errors import UserError
-from docfuse.formats.base import Reading
-from docfuse.formats.plumbing.text import read_tidy_rows
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import Suite
+from docfuse.testsets.suite import Items, Passage, Reading, Suite
 
 
-def read(reading: Reading) -> Iterator[Passage]:
+def read(reading: Reading) -> Items:
     files = reading.files
-    rows = read_tidy_rows([*reading.sides, files["flipped"]], reading.encoding, reading.repairs)
+    rows = list(map(reading.tidied, reading.side_by_side(*reading.sides, files["flipped"])))
     for number, (line, reference, flipped) in enumerate(rows, 1):
         if line.count("<sep>") != 1:
             raise UserError(f"{files['source']}, line {number}: expected `context <sep> sentence`")

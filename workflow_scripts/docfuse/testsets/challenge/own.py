@@ -1,38 +1,36 @@
 """A user's own challenge set: JSON Lines with one contrastive or targeted item on each line."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, ValidationError
 
 from docfuse.errors import UserError, unknown
-from docfuse.formats.base import Reading
 from docfuse.formats.jsonl import objects
-from docfuse.formats.plumbing.text import tidy
 from docfuse.records import Record
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import Suite, make_item
+from docfuse.testsets.suite import Items, Reading, Suite, make_item
+
+
+def _listed(value: Any) -> Any:
+    return [text for text in value if text != ""] if isinstance(value, list) else [value] if value else []
+
+
+_Texts = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class _Item(Record):
     source: str = Field(pattern=r"\S")
     reference: str = Field(pattern=r"\S")
-    source_context: list[str] = []
-    reference_context: list[str] = []
-    wrong: list[str] = []
-    expected: list[str] = []
-    forbidden: list[str] = []
+    source_context: _Texts = []
+    reference_context: _Texts = []
+    wrong: _Texts = []
+    expected: _Texts = []
+    forbidden: _Texts = []
     labels: dict[str, str | int | bool] = {}
     document: str | int | None = None
     id: str | int | None = None
 
-    @field_validator("source_context", "reference_context", "wrong", "expected", "forbidden", mode="before")
-    @classmethod
-    def _listed(cls, value: Any) -> Any:
-        return [text for text in value if text != ""] if isinstance(value, list) else [value] if value else []
 
-
-def _read(reading: Reading, is_contrastive: bool) -> Iterator[Passage]:
+def _read(reading: Reading, is_contrastive: bool) -> Items:
     for place, fields in objects(reading.files["items"], reading.encoding):
         if not fields:
             continue
@@ -53,8 +51,8 @@ def _read(reading: Reading, is_contrastive: bool) -> Iterator[Passage]:
             item.wrong,
             labels={kind: str(label) for kind, label in item.labels.items()},
             origin=None if item.document is None else str(item.document),
-            expected=[tidy(text, reading.repairs) for text in item.expected],
-            forbidden=[tidy(text, reading.repairs) for text in item.forbidden],
+            expected=reading.tidied(item.expected),
+            forbidden=reading.tidied(item.forbidden),
         )
 
 

@@ -1,14 +1,11 @@
 """Voita et al.'s English-Russian consistency sets. Their text is tokenised, so it is detokenised here."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from docfuse.formats.base import Reading
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import json_suite, make_item
+from docfuse.testsets.suite import Items, Reading, json_suite, make_item
 
 
-def _items(reading: Reading, items: Any) -> Iterator[Passage]:
+def _items(reading: Reading, items: Any) -> Items:
     from sacremoses import MosesDetokenizer  # slow to import
 
     english, russian = MosesDetokenizer("en"), MosesDetokenizer("ru")

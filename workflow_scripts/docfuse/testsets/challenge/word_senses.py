@@ -1,16 +1,13 @@
 """ContraWSD and MuCoW's scoring suite, which test word senses and share one JSON layout."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from docfuse.formats.base import Reading
-from docfuse.testsets.passages import Passage
-from docfuse.testsets.suite import json_suite, make_item
+from docfuse.testsets.suite import Items, Reading, json_suite, make_item
 
 _FREQUENCIES = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)  # the upper ends of the frequency classes
 
 
-def _items(reading: Reading, items: Any) -> Iterator[Passage]:
+def _items(reading: Reading, items: Any) -> Items:
     for item in items:
         labels = {"sense": f"{item['ambig word']}:{item['sense']}"}
         if counts := [value for key, value in item.items() if key.startswith("frequency of sense/ambig word")]:

@@ -1,4 +1,8 @@
-"""IWSLT's training data: the `train.tags` files, which hold TED talks with lines of metadata between them."""
+"""IWSLT's TED talks.
+
+The training data is in `train.tags` files, with lines of metadata between the talks. The validation and test sets have
+the shape of WMT's SGML, but their entities stand for characters.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,27 +10,26 @@ from itertools import zip_longest
 from xml.sax.saxutils import unescape
 
 from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, IdentifiedSegment, Reading, as_document
+from docfuse.formats import wmt_sgml
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, as_document, suffixes
 from docfuse.formats.plumbing import limits
-from docfuse.formats.plumbing.archives import Location
-from docfuse.formats.plumbing.text import read_lines
 
 _TAG = re.compile(r"</?(doc|url|keywords|speaker|talkid|title|description|reviewer|translator)\b[^>]*>")
 
 
-def unescape_xml(text: str) -> str:
+def _unescape(text: str) -> str:
     return unescape(text, {"&quot;": '"', "&apos;": "'"})
 
 
-def _talks(file: Location, encoding: str) -> Iterator[tuple[int, list[str]]]:
+def _talks(lines: Iterator[str], file: object) -> Iterator[tuple[int, list[str]]]:
     """Yield each talk that has text, as its first line's number and its lines. Tags occur only between talks."""
     start, size, talk = 0, 0, list[str]()
-    for number, line in enumerate(read_lines(file, encoding), 1):
+    for number, line in enumerate(lines, 1):
         if not _TAG.match(line.strip()):
             start, size = (start, size + len(line) + 1) if talk else (number, len(line))
             if size > limits.DOCUMENT:
                 raise limits.overlong_document(file)
-            talk.append(unescape_xml(line))
+            talk.append(_unescape(line))
         elif talk:
             yield start, talk
             talk = []
@@ -34,8 +37,8 @@ def _talks(file: Location, encoding: str) -> Iterator[tuple[int, list[str]]]:
         yield start, talk
 
 
-def read(reading: Reading) -> Iterator[IdentifiedSegment]:
-    sides = (_talks(file, reading.encoding) for file in reading.sides)
+def _read_tags(reading: Reading) -> Rows:
+    sides = (_talks(reading.lines(file), file) for file in reading.sides)
     for talks in zip_longest(*sides, fillvalue=(0, list[str]())):
         if len({len(lines) for _, lines in talks}) > 1:
             counts = [
@@ -46,4 +49,10 @@ def read(reading: Reading) -> Iterator[IdentifiedSegment]:
         yield from as_document(None, zip(*(lines for _, lines in talks), strict=True))
 
 
-FORMAT = Format("iwslt-tags", ONE_OR_TWO_SIDES, read, recognises=lambda name: name.startswith("train.tags"))
+TAGS = Format("iwslt-tags", ONE_OR_TWO_SIDES, _read_tags, recognises=lambda name: name.startswith("train.tags"))
+XML = Format(
+    "iwslt-xml",
+    ONE_OR_TWO_SIDES,
+    lambda reading: wmt_sgml.read(reading, _unescape),
+    recognises=lambda name: name.startswith("IWSLT") and ".xml" in suffixes(name),
+)
