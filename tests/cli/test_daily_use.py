@@ -7,7 +7,7 @@ import yaml
 
 from docfuse import api
 from docfuse.config.validation import load_config
-from docfuse.formats.plumbing.cues import Speech
+from docfuse.formats.srt import Speech
 from docfuse.translation import stream
 from docfuse.workflow.plan.experiment import Plan
 

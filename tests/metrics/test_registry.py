@@ -32,7 +32,7 @@ def exact_match(monkeypatch):
         return mean_percent([a == b for a, b in zip(segments.hypothesis, segments.references[0], strict=True)], "", {})
 
     monkeypatch.setitem(sys.modules, "docfuse.metrics.exact", SimpleNamespace(exact_match=measure))
-    monkeypatch.setitem(METRICS, "exact_match", Metric("exact match", "text", "exact.exact_match"))
+    monkeypatch.setitem(METRICS, "exact_match", Metric("exact match", "exact.exact_match"))
 
 
 def test_the_command_line_offers_a_new_metric(exact_match, docfuse, capsys):

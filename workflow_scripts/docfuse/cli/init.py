@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", type=Path, nargs="+", metavar="FILE", help="default: cut from the parallel data"
         )
-    parser.add_argument("--tm", metavar="MODEL", help="an existing model: a folder, or a Hugging Face name")
+    parser.add_argument("--tm", default="", metavar="MODEL", help="an existing model: a folder, or a Hugging Face name")
     parser.add_argument("--name", default="mine", help="of the experiment (default: mine)")
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     options.add_docids(parser)
@@ -26,17 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.config.starter import Files, starter_config
+    from docfuse.config.starter import starter_config
     from docfuse.files import write_text
 
     if given.output and given.output.exists():
         raise UserError(f"{given.output} exists; name a new file with --output")
-    files = Files(
-        parallel=options.source(given, given.parallel, docids=given.docids) if given.parallel else None,
-        mono=[options.source(given, [path], is_mono=True) for path in given.mono],
-        testsets={name: options.source(given, paths) for name in ("valid", "test") if (paths := getattr(given, name))},
-    )
-    text = starter_config(given.name, tuple(given.languages), files, given.tm)
+    parallel = options.source(given, given.parallel, docids=given.docids) if given.parallel else None
+    mono = [options.source(given, [path], is_mono=True) for path in given.mono]
+    testsets = {name: options.source(given, paths) for name in ("valid", "test") if (paths := getattr(given, name))}
+    text = starter_config(given.name, tuple(given.languages), parallel, mono, testsets, given.tm)
     if given.output:
         write_text(given.output, text)
     else:

@@ -70,8 +70,8 @@ def _segments(given: argparse.Namespace) -> Segments:
     from docfuse.testsets.word_lists import load_word_lists
 
     languages = (given.source_language, given.target_language)
-    common: dict[str, Any] = {"languages": languages, "words": load_word_lists(languages, given.word_lists)}
-    common["comet_model"] = given.comet_model
+    words = load_word_lists(languages, given.word_lists)
+    common: dict[str, Any] = {"languages": languages, "words": words, "comet_model": given.comet_model}
     if given.items:
         items = read_passages(EvaluationSource(format="targeted", files={"items": given.items}), Counter())
         source, reference = zip(*(item.document[0] for item in items), strict=True)

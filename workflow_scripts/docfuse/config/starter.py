@@ -22,13 +22,6 @@ _RECIPE_KEYS = {*SIZED_KEYS, "pre_norm", "patience"}
 
 
 @dataclass(frozen=True)
-class Files:
-    parallel: Source | None
-    mono: list[Source]
-    testsets: dict[str, Source]
-
-
-@dataclass(frozen=True)
 class _Corpus:
     source: Source
     lengths: list[int]
@@ -65,12 +58,15 @@ def _survey(source: Source, languages: tuple[str, str], sides: int) -> _Corpus:
     return _Corpus(source, lengths, words, len(characters))
 
 
-def starter_config(name: str, languages: tuple[str, str], files: Files, tm: str | None) -> str:
-    if not (files.parallel or (tm and files.mono and "test" in files.testsets)):
+def starter_config(
+    name: str, languages: tuple[str, str], pairs: Source | None, texts: list[Source], sets: dict[str, Source], tm: str
+) -> str:
+    """`pairs` is the parallel data, `texts` the monolingual data, and `sets` the test sets by name."""
+    if not (pairs or (tm and texts and "test" in sets)):
         raise UserError("give parallel data; or an existing model with --tm, documents with --mono, and --test")
-    parallel = _survey(files.parallel, languages, 2) if files.parallel else None
-    mono = [_survey(source, languages, 1) for source in files.mono]
-    testsets = {key: _survey(source, languages, 2).part() for key, source in files.testsets.items()}
+    parallel = _survey(pairs, languages, 2) if pairs else None
+    mono = [_survey(source, languages, 1) for source in texts]
+    testsets = {key: _survey(source, languages, 2).part() for key, source in sets.items()}
     model = tm if not tm or Path(tm, MANIFEST).exists() else {"huggingface": tm}
     data = _training_data(parallel, mono, testsets) if parallel else None
     jinja = Environment(loader=PackageLoader("docfuse.config"), undefined=StrictUndefined, trim_blocks=True)

@@ -16,9 +16,10 @@ from docfuse.formats.registry import FORMATS
 
 CUTS = f"cuts in documents of over {limits.SENTENCES} sentences"
 _WATCHED = 2000  # only this many lines at the start are checked for paragraphs
+NamedDocuments = Iterator[tuple[str | None, Document]]
 
 
-def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None, Document]]:
+def read_named(format_name: str, reading: Reading) -> NamedDocuments:
     """Yield each document with its id, or with None if the format has no ids. Segments with one empty side are kept."""
     repairs = reading.repairs
     document: Document = []
@@ -53,9 +54,7 @@ def _segments(format_name: str, reading: Reading) -> Rows:
         yield identifier, segment
 
 
-def require_pairs(
-    documents: Iterable[tuple[str | None, Document]], reading: Reading
-) -> Iterator[tuple[str | None, Document]]:
+def require_pairs(documents: NamedDocuments, reading: Reading) -> NamedDocuments:
     """Pass the documents on, and refuse a corpus that has only one language."""
     for identifier, document in documents:
         if len(document[0]) < 2:

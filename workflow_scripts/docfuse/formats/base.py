@@ -1,4 +1,7 @@
-"""What a format consists of, what its reader is given, and what the reader yields."""
+"""What a format consists of, what its reader is given, and what the reader yields.
+
+A format's module imports all that every format needs from here, including `Location` and `UserError`.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,6 +11,7 @@ from pathlib import PurePath
 from pydantic import Field, PositiveInt
 
 from docfuse.corpus.documents import Segment
+from docfuse.errors import UserError as UserError
 from docfuse.formats.plumbing.archives import Location, each_file
 from docfuse.formats.plumbing.text import read_aligned, read_lines, text_lines, tidy
 from docfuse.records import Record

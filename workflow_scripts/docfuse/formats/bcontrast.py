@@ -1,7 +1,6 @@
 """BConTrasT's customer service dialogues: one JSON file, always English and German."""
 
-from docfuse.errors import UserError
-from docfuse.formats.base import ONE_FILE, Format, Reading, Rows, suffixes
+from docfuse.formats.base import ONE_FILE, Format, Reading, Rows, UserError, suffixes
 from docfuse.formats.plumbing.text import read_json_file
 
 

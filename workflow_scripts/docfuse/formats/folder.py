@@ -1,7 +1,6 @@
 """A folder or archive with one file for each document."""
 
-from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserError
 from docfuse.formats.plumbing.pairing import aligned_documents, files_by_name, matched, without_language
 
 

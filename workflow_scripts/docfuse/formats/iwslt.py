@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from xml.sax.saxutils import unescape
 
-from docfuse.errors import UserError
 from docfuse.formats import wmt_sgml
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, as_document, suffixes
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserError, as_document, suffixes
 from docfuse.formats.plumbing import limits
 
 _TAG = re.compile(r"</?(doc|url|keywords|speaker|talkid|title|description|reviewer|translator)\b[^>]*>")

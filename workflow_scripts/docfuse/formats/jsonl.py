@@ -5,20 +5,17 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from docfuse.errors import UserError
-from docfuse.formats.base import BOUNDARY, Reading, Rows, as_document, extension
-from docfuse.formats.plumbing.archives import Location
-from docfuse.formats.plumbing.columns import REMEDY, check_numbers, named_places, with_document
-from docfuse.formats.plumbing.tabular import table_format
-from docfuse.formats.plumbing.text import parse_json, read_lines
+from docfuse.formats.base import BOUNDARY, Location, Reading, Rows, UserError, as_document, extension
+from docfuse.formats.plumbing.tabular import REMEDY, check_numbers, named_places, table_format, with_document
+from docfuse.formats.plumbing.text import parse_json
 
 _EXTENSIONS = (".jsonl", ".ndjson")
 _SAMPLE = 20
 
 
-def objects(file: Location, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def objects(file: Location, reading: Reading) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yield each line's location (for messages) and its object, with keys in lower case. A blank line gives {}."""
-    for number, line in enumerate(read_lines(file, encoding), 1):
+    for number, line in enumerate(reading.lines(file), 1):
         place = f"{file}, line {number}"
         if not isinstance(found := parse_json(line.strip() or "{}", place), dict):
             raise UserError(f"{place}: JSON Lines has one object on each line")
@@ -38,12 +35,12 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
 
 def _rows(reading: Reading) -> Rows:
     file = reading.table_file
-    records = ((place, _flat(record)) for place, record in objects(file, reading.encoding))
+    records = ((place, _flat(record)) for place, record in objects(file, reading))
     opening = list(islice(records, _SAMPLE))
     if not (sample := [record for _, record in opening if record]):
         return
     keys = list(dict.fromkeys(chain.from_iterable(sample)))
-    check_numbers(len(keys), reading, str(file))
+    check_numbers(len(keys), reading)
     if not (places := named_places(keys, reading, str(file))):
         raise UserError(f"{file}: no key of {', '.join(keys)} is known to hold text; {REMEDY}")
     places = with_document(places, keys, [[record.get(key) for key in keys] for record in sample], reading)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, Translate
-from docfuse.formats.plumbing.archives import Location
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Location, Reading, Rows, Translate
 from docfuse.formats.plumbing.text import read_aligned
 
 

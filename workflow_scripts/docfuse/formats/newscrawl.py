@@ -17,7 +17,7 @@ def read(reading: Reading) -> Rows:
         except ValueError:
             reading.repairs[MALFORMED] += 1
         else:
-            yield from as_document(None, ((sentence,) for sentence in text.split("\n")))
+            yield from as_document(None, zip(text.split("\n")))
 
 
 FORMAT = Format("newscrawl", ONE_LANGUAGE, read, recognises=lambda name: name.startswith("news-docs"))

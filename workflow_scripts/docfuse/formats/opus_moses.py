@@ -2,8 +2,7 @@
 
 import re
 
-from docfuse.errors import UserError
-from docfuse.formats.base import Format, Reading, Rows
+from docfuse.formats.base import Format, Reading, Rows, UserError
 
 _SUBTITLES = re.compile(r"(?:^|/)(\d+/\d+)/(\d+)(?:\.xml(?:\.gz)?)?$")
 

@@ -1,7 +1,6 @@
 """OPUS's monolingual XML, with one file for each document."""
 
-from docfuse.errors import UserError
-from docfuse.formats.base import ONE_LANGUAGE, Format, Reading, Rows, as_document
+from docfuse.formats.base import ONE_LANGUAGE, Format, Reading, Rows, UserError, as_document
 from docfuse.formats.opus_moses import subtitle_id
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.archives import each_file
@@ -21,7 +20,7 @@ def read(reading: Reading) -> Rows:
             reading.repairs["malformed XML files dropped"] += 1
         else:
             good += 1
-            yield from as_document(subtitle_id(name), ((sentence,) for sentence in sentences))
+            yield from as_document(subtitle_id(name), zip(sentences))
     if bad > good:
         raise UserError(f"{reading.files['target']}: most files are not well-formed XML; check the source's `format`")
 

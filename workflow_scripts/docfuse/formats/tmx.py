@@ -4,8 +4,7 @@ import re
 from xml.etree.ElementTree import Element
 
 from docfuse.corpus.languages import same_language
-from docfuse.errors import UserError
-from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, Reading, Rows, extension
+from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, Reading, Rows, UserError, extension
 from docfuse.formats.plumbing.archives import each_file
 from docfuse.formats.plumbing.xml import elements
 

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from docfuse.errors import UserError
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, suffixes
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Location, Reading, Rows, UserError, suffixes
 from docfuse.formats.plumbing import limits
-from docfuse.formats.plumbing.archives import Location
 from docfuse.formats.plumbing.pairing import aligned_documents
 
 _MARKUP = re.compile(r"""<doc\b[^>]*?\bdocid\s*=\s*["']?([^"'\s>]+)|<seg\b[^>]*>(?:(.*?)</seg>)?""", re.IGNORECASE)

@@ -2,8 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from docfuse.errors import UserError
-from docfuse.formats.base import ONE_FILE, Format, Reading, Rows, as_document, suffixes
+from docfuse.formats.base import ONE_FILE, Format, Reading, Rows, UserError, as_document, suffixes
 from docfuse.formats.plumbing.archives import only_file
 from docfuse.formats.plumbing.xml import elements
 

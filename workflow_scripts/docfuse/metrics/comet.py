@@ -49,34 +49,36 @@ def _predict(network: Any, samples: list[dict[str, str]]) -> list[float]:
     return network.predict(samples, batch_size=1, **options).scores
 
 
+def _sample(source: str, hypothesis: str, reference: str) -> dict[str, str]:
+    return {"src": source, "mt": hypothesis, "ref": reference}
+
+
 def with_context(segments: Segments) -> list[dict[str, str]]:
     """Put the two previous sentences before each text, as Vernikos et al. (2022) do.
 
     The hypothesis gets the reference's previous sentences, not its own.
     """
-    source, reference, samples = segments.required("source"), segments.references[0], []
+    triples, samples = list(segments.triples()), []
     for span in segments.spans():
         item = segments.items[span.start] if segments.items else Passage([], [])
-        sources, references = [*item.source_context], [*item.reference_context]
-        for n in span:
-            texts = {"src": (sources, source[n]), "mt": (references, segments.hypothesis[n])}
-            texts["ref"] = (references, reference[n])
-            samples.append({key: " </s> ".join([*before[-2:], text]) for key, (before, text) in texts.items()})
-            sources.append(source[n])
-            references.append(reference[n])
+        sources, references = item.source_context, item.reference_context
+        for source, hypothesis, reference in triples[span.start : span.stop]:
+            translated = [*references[-2:], hypothesis]
+            sources, references = [*sources[-2:], source], [*references[-2:], reference]
+            samples.append(_sample(*map(" </s> ".join, (sources, translated, references))))
     return samples
 
 
 def comet(segments: Segments) -> Measurement:
-    samples = [dict(zip(("src", "mt", "ref"), texts, strict=True)) for texts in segments.triples()]
-    return _measure(samples, segments.comet_model or DEFAULT_MODEL, context=False)
+    return _measure([_sample(*texts) for texts in segments.triples()], segments, context=False)
 
 
 def comet_with_context(segments: Segments) -> Measurement:
-    return _measure(with_context(segments), segments.comet_model or DEFAULT_MODEL, context=True)
+    return _measure(with_context(segments), segments, context=True)
 
 
-def _measure(samples: list[dict[str, str]], model: str, context: bool) -> Measurement:
+def _measure(samples: list[dict[str, str]], segments: Segments, context: bool) -> Measurement:
+    model = segments.comet_model or DEFAULT_MODEL
     network = load_comet(model)
     if context:
         network.enable_context()

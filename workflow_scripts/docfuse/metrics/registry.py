@@ -17,7 +17,9 @@ from docfuse.testsets.word_lists import WordLists
 @dataclass(frozen=True)
 class Metric:
     label: str
-    kind: Literal["text", "comet", "forced", "fact"]
+    function: str = ""
+    """The `module.function` in this package that computes it. The module is imported on first use."""
+    kind: Literal["text", "comet", "forced", "fact"] = "text"
     """Where the value comes from.
 
     text: it is computed from a translation.
@@ -25,8 +27,6 @@ class Metric:
     forced: it is computed from the scores that a system's models give to the references.
     fact: an earlier step recorded it.
     """
-    function: str = ""
-    """The `module.function` in this package that computes it. The module is imported on first use."""
     best: Literal["max", "min"] | None = "max"
     """Which value of a column is marked as the best. With None, no value is."""
     decimals: int = 1
@@ -53,41 +53,34 @@ class Metric:
 
 
 METRICS = {
-    "bleu": Metric("BLEU", "text", "overlap.bleu"),
-    "chrf": Metric("chrF", "text", "overlap.chrf"),
-    "comet": Metric("COMET", "comet", "comet.comet"),
-    "pronoun_f1": Metric("pronoun F1", "text", "pronouns.pronoun_f1", words="pronoun"),
-    "pronoun_acc": Metric("pronoun acc.", "text", "pronouns.pronoun_accuracy", words="pronoun"),
-    "formality_f1": Metric("formality F1", "text", "pronouns.formality_f1", words="formality"),
+    "bleu": Metric("BLEU", "overlap.bleu"),
+    "chrf": Metric("chrF", "overlap.chrf"),
+    "comet": Metric("COMET", "comet.comet", kind="comet"),
+    "pronoun_f1": Metric("pronoun F1", "pronouns.pronoun_f1", words="pronoun"),
+    "pronoun_acc": Metric("pronoun acc.", "pronouns.pronoun_accuracy", words="pronoun"),
+    "formality_f1": Metric("formality F1", "pronouns.formality_f1", words="formality"),
     "gender_acc": Metric(
-        "gender acc.",
-        "text",
-        "gender.gender_accuracy",
-        test_formats=("mt-geneval",),
-        needs="flipped",
-        shown_with=("bleu",),
+        "gender acc.", "gender.gender_accuracy", test_formats=("mt-geneval",), needs="flipped", shown_with=("bleu",)
     ),
-    "targeted_acc": Metric("targeted acc.", "text", "targeted.targeted_accuracy", test_formats=TARGETED, needs="items"),
-    "apt": Metric("APT", "text", "aligned.apt", words="aligned_pronouns", aligned=True),
-    "auto_prf": Metric("AutoPRF", "text", "aligned.auto_prf", words="aligned_pronouns", aligned=True),
-    "act": Metric("ACT", "text", "aligned.act", words="connectives", aligned=True),
-    "rc": Metric("RC", "text", "cohesion.repetition", best=None, of_documents=True),
-    "lc": Metric("LC", "text", "cohesion.lexical_cohesion", best=None, words="thesaurus", of_documents=True),
-    "consistency": Metric(
-        "term consistency", "text", "cohesion.consistency", best=None, aligned=True, of_documents=True
-    ),
-    "document_bleu": Metric("d-BLEU", "text", "overlap.document_bleu", of_documents=True),
-    "comet_context": Metric("COMET with context", "comet", "comet.comet_with_context"),
-    "contrastive_acc": Metric("contrastive acc.", "forced", test_formats=CONTRASTIVE),
-    "context_gain": Metric("log-prob. gain", "forced", decimals=2),
-    "perplexity": Metric("perplexity", "forced", best="min"),
-    "lambda": Metric("LM scale", "fact", best=None, decimals=2),
-    "preparation_minutes": Metric("preparation (min)", "fact", best="min", decimals=2),
-    "building_minutes": Metric("building (min)", "fact", best="min", decimals=1),
-    "search_minutes": Metric("search (min)", "fact", best="min", decimals=2),
-    "documents": Metric("documents", "fact", best=None, decimals=0),
-    "sentences": Metric("sentences", "fact", best=None, decimals=0),
-    "words": Metric("target words", "fact", best=None, decimals=0),
+    "targeted_acc": Metric("targeted acc.", "targeted.targeted_accuracy", test_formats=TARGETED, needs="items"),
+    "apt": Metric("APT", "aligned.apt", words="aligned_pronouns", aligned=True),
+    "auto_prf": Metric("AutoPRF", "aligned.auto_prf", words="aligned_pronouns", aligned=True),
+    "act": Metric("ACT", "aligned.act", words="connectives", aligned=True),
+    "rc": Metric("RC", "cohesion.repetition", best=None, of_documents=True),
+    "lc": Metric("LC", "cohesion.lexical_cohesion", best=None, words="thesaurus", of_documents=True),
+    "consistency": Metric("term consistency", "cohesion.consistency", best=None, aligned=True, of_documents=True),
+    "document_bleu": Metric("d-BLEU", "overlap.document_bleu", of_documents=True),
+    "comet_context": Metric("COMET with context", "comet.comet_with_context", kind="comet"),
+    "contrastive_acc": Metric("contrastive acc.", kind="forced", test_formats=CONTRASTIVE),
+    "context_gain": Metric("log-prob. gain", kind="forced", decimals=2),
+    "perplexity": Metric("perplexity", kind="forced", best="min"),
+    "lambda": Metric("LM scale", kind="fact", best=None, decimals=2),
+    "preparation_minutes": Metric("preparation (min)", kind="fact", best="min", decimals=2),
+    "building_minutes": Metric("building (min)", kind="fact", best="min", decimals=1),
+    "search_minutes": Metric("search (min)", kind="fact", best="min", decimals=2),
+    "documents": Metric("documents", kind="fact", best=None, decimals=0),
+    "sentences": Metric("sentences", kind="fact", best=None, decimals=0),
+    "words": Metric("target words", kind="fact", best=None, decimals=0),
 }
 
 

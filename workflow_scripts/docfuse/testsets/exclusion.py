@@ -32,15 +32,11 @@ class Exclusion:
     """The sentences and films of some test sets, which are to be removed from training data."""
 
     def __init__(self, passages: Iterable[Passage]) -> None:
-        self.sources: set[str] = set()
-        self.targets: set[str] = set()
-        self.films: set[str] = set()
-        for passage in passages:
-            self.sources |= _wordings([*passage.source_context, *passage.source])
-            self.targets |= _wordings([*passage.reference_context, *passage.reference])
-            # Challenge items come from thousands of films, so only their own sentences are removed.
-            if not passage.wrong and (film := film_of(passage.origin)):
-                self.films.add(film)
+        items = list(passages)
+        self.sources = _wordings(text for item in items for text in item.source_context + item.source)
+        self.targets = _wordings(text for item in items for text in item.reference_context + item.reference)
+        # Challenge items come from thousands of films, so only their own sentences are removed.
+        self.films = {film_of(item.origin) for item in items if not item.wrong} - {None}
 
     def _holds(self, segment: Segment) -> bool:
         return wording(segment[-1]) in self.targets or (len(segment) > 1 and wording(segment[0]) in self.sources)

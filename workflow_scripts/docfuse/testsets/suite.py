@@ -1,6 +1,6 @@
 """What defines a challenge set, and helpers for the modules that read one.
 
-Those modules import `Reading` and `Passage` from here too.
+Those modules import `Reading`, `Passage` and `UserError` from here too.
 """
 
 from collections.abc import Callable, Iterator

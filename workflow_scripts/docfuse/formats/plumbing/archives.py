@@ -89,13 +89,15 @@ def _matches(name: str, pattern: str) -> bool:
 def _search(container: Path, pattern: str) -> Iterator[Entry]:
     """Yield the matching files. A folder's archives are opened only if none of its plain files match."""
     if not container.is_dir():
-        yield from _Packing(container, pattern).files(container.name, named=False)
+        with container.open("rb") as stream:
+            yield from _Packing(container, pattern).members(container.name, stream, 1)
         return
     files = {path.relative_to(container).as_posix(): path for path in sorted(container.rglob("*")) if path.is_file()}
     archives = [name for name in files if _ARCHIVE.search(name)]
     unpacked = [name for name in files if not _ARCHIVE.search(name) and _matches(name, pattern)]
     for name in unpacked or archives:
-        yield from _Packing(files[name], pattern).files(name, named=True)
+        with files[name].open("rb") as stream:
+            yield from _Packing(files[name], pattern).visit(name, stream, 0)
 
 
 class _Packing:
@@ -104,13 +106,9 @@ class _Packing:
     def __init__(self, path: Path, pattern: str) -> None:
         self._path, self._pattern, self._size, self._unpacked = path, pattern, path.stat().st_size, 0
 
-    def files(self, name: str, named: bool) -> Iterator[Entry]:
-        with self._path.open("rb") as stream:
-            yield from self._visit(name, stream, 0) if named else self._members(name, stream, 1)
-
-    def _visit(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+    def visit(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
         if _ARCHIVE.search(name):
-            yield from ((f"{name}/{inner}", data) for inner, data in self._members(name, stream, depth + 1))
+            yield from ((f"{name}/{inner}", data) for inner, data in self.members(name, stream, depth + 1))
         else:
             yield name, stream
 
@@ -119,7 +117,7 @@ class _Packing:
         limits.check_expansion(self._path, self._unpacked, self._size)
         return _matches(member, "*" if _ARCHIVE.search(member) else self._pattern)
 
-    def _members(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
+    def members(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Entry]:
         if depth > limits.ARCHIVE_DEPTH:
             raise UserError(f"{self._path} nests archives more than {limits.ARCHIVE_DEPTH} deep; unpack it yourself")
         if name.lower().endswith(".zip"):
@@ -129,9 +127,9 @@ class _Packing:
                         if info.flag_bits & 1:
                             raise UserError(f"{self._path} needs a password; unpack it yourself")
                         with zipped.open(info) as data:
-                            yield from self._visit(info.filename, data, depth)
+                            yield from self.visit(info.filename, data, depth)
         else:
             with tarfile.open(fileobj=stream) as tar:
                 for entry in tar:
                     if self._is_wanted(entry.name, entry.size + tarfile.BLOCKSIZE) and entry.isfile():
-                        yield from self._visit(entry.name, cast(IO[bytes], tar.extractfile(entry)), depth)
+                        yield from self.visit(entry.name, cast(IO[bytes], tar.extractfile(entry)), depth)

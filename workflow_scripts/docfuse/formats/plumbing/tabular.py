@@ -1,13 +1,169 @@
-"""What TSV, CSV and JSON Lines share: the files that they take, and how a separate file of ids is applied."""
+"""What TSV, CSV and JSON Lines share: the files that they take, and how their columns are found.
 
-from collections.abc import Callable
-from itertools import zip_longest
+A column of a table, or a key of a JSON object, may hold the source, the target or the document id.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 from typing import Any
 
+from docfuse.corpus.languages import language_of, same_language
 from docfuse.errors import UserError
-from docfuse.formats.base import Format, Reading, Rows
+from docfuse.formats.base import Columns, Format, Reading, Rows
 
+REMEDY = "name the columns with --columns or the source's `columns`"
+_TEXT = "(text|sentence|segment|line)?s?"
+_NAMES = {
+    "document": "(doc|document|dialog|dialogue|conversation|talk|article)(id|no|number|name)?s?",
+    "source": f"(source|src|original){_TEXT}",
+    "target": f"(target|tgt|trg|translation|reference|ref){_TEXT}",
+    "text": "(text|sentence|segment|line|content)s?",
+}
 _FILES = [{"text"}, {"target"}, {"text", "docids"}, {"target", "docids"}]
+
+
+@dataclass(frozen=True)
+class Places:
+    """The indices of the document id's column, if there is one, and of the columns with text."""
+
+    document: int | None
+    sides: tuple[int, ...]
+
+
+def named_places(names: Sequence[str], reading: Reading, place: str) -> Places | None:
+    """Find the columns by their names. Returns None if the names are not those of a header."""
+    given = reading.table.columns
+    fitting = {role: _columns_for(role, names, reading) for role in ("source", "target", "document", "text")}
+    if any(choice and not fitting[role] for role, choice in given):
+        return None
+    found = {role: columns[0] for role, columns in fitting.items() if columns}
+    ambiguous = [role for role in found if len(fitting[role]) > 1 and (role != "text" or "target" not in found)]
+    if given == Columns() and _is_a_pair_of_words(names, found, bool(ambiguous), reading):
+        return None
+    is_inferred = "target" in found and not (given.source or given.target)
+    if is_inferred and all(role in found and _plain(names[found[role]]) == role for role in ("source", "text")):
+        raise UserError(f"{place}: either 'source' or 'text' could be the source text; {REMEDY}")
+    sides = _sides(names, found, reading, place)
+    if sides and ambiguous:
+        raise UserError(f"{place}: several {ambiguous[0]} columns ({', '.join(names)}); {REMEDY}")
+    return Places(found.get("document"), sides) if sides else None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _columns_for(role: str, names: Sequence[str], reading: Reading) -> list[int]:
+    """The columns that could have this role: by the user's choice, else by language, else by a usual name."""
+    if isinstance(choice := getattr(reading.table.columns, role, None), int):
+        return [choice - 1]
+    if choice:
+        return [n for n, name in enumerate(names) if name.strip().casefold() == choice.casefold()]
+    language = {"source": reading.languages[0], "target": reading.languages[1]}.get(role)
+    if language and (fitting := [n for n, name in enumerate(names) if _names_language(name, language, reading)]):
+        return fitting
+    if role == "source" and ("text" not in reading.files or reading.table.columns.target):
+        return []  # here a column called `source` may say where the text comes from
+    fitting = [n for n, name in enumerate(names) if re.fullmatch(_NAMES[role], _plain(name))]
+    return [n for n in fitting if _plain(names[n]) == "text"] or fitting
+
+
+def _names_language(name: str, language: str, reading: Reading) -> bool:
+    """True if the column's name is that language, alone or with a role as in `src_en` or `Source (English)`."""
+    role = "|".join(_NAMES[each] for each in ("source", "target", "text"))
+    label = re.sub(rf"(?i)^({role})[\W_]+|[\W_]+({role})\W*$", "", name.strip())
+    label = label.rstrip(")") if "(" not in label else label
+    return 0 < len(label) < 40 and same_language(label, language, reading.languages)
+
+
+def _is_a_pair_of_words(names: Sequence[str], found: dict[str, int], is_ambiguous: bool, reading: Reading) -> bool:
+    """True if the row looks like a glossary's first entry, not a header: Text/Text, German/Deutsch, Target/Ziel."""
+    if len(names) != 2 or "text" not in reading.files:
+        return False
+    first, second = (language_of(name, reading.languages) or name for name in names)
+    return first == second or (found == {"target": 0} and not is_ambiguous and not _is_language(names[1], reading))
+
+
+def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place: str) -> tuple[int, ...]:
+    """The columns with text: source and target, or one alone. The result is empty if none is recognised."""
+    if "source" in found and "target" in found:
+        return found["source"], found["target"]
+    labels = [n for n, name in enumerate(names) if _is_language(name, reading)]
+    if len(labels) == 2 and reading.any_languages:
+        return tuple(labels)
+    has_several = len({language_of(names[n], reading.languages) for n in labels}) > 1
+    if has_several and ("text" in reading.files or "target" not in found):
+        raise UserError(
+            f"{place}: the columns are {', '.join(names)}, but the languages {' and '.join(reading.languages)}; "
+            f"correct the languages, or {REMEDY}"
+        )
+    if "source" not in found and (only := found.get("target", found.get("text"))) is not None:
+        return (found["text"], only) if found.get("text", only) != only else (only,)
+    return (labels[0],) if len(labels) == 1 and reading.any_languages and "document" in found else ()
+
+
+def _is_language(name: str, reading: Reading) -> bool:
+    is_id = name.strip().lower() in ("id", "no", "nr", "doc", "ref", "src", "row", "num", "key", "tag")
+    is_word = len(name) <= 3 and name.istitle()  # It, Es and So are words as well as language codes
+    return 0 < len(name) < 40 and not (is_id or is_word) and language_of(name, reading.languages) is not None
+
+
+def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[object]], reading: Reading) -> Places:
+    """Look for a document id if no column is named as one, and report the columns that are left unread.
+
+    The first column, or one with a name such as `id`, is taken for the document id if its values repeat.
+    """
+    unused = [n for n, name in enumerate(names) if n not in (places.document, *places.sides) and name.strip()]
+    if places.document is None:
+        likely = [n for n in unused if names[n].strip().lower() in ("id", "file", "page", "url", "title") or n == 0]
+        repeating = (n for n in likely if any(a[n : n + 1] == b[n : n + 1] for a, b in pairwise(rows)))
+        document = next((n for n in repeating if not re.search("(?i)speaker|lang|domain|label", names[n])), None)
+        if document is not None:
+            reading.repairs[f"column taken for the document's id: {names[document]}"] = 1
+        places = Places(document, places.sides)
+    if unused := [n for n in unused if n != places.document]:
+        reading.repairs[f"columns not used: {', '.join(names[n] for n in unused)}"] = len(unused)
+    return places
+
+
+def check_numbers(width: int, reading: Reading) -> None:
+    """Refuse a column number from the user that is beyond the table's width."""
+    place = reading.table_file
+    for role, choice in reading.table.columns:
+        if isinstance(choice, int) and choice > width:
+            raise UserError(f"{place} has {width} columns, so the {role} is not number {choice}; correct `columns`")
+
+
+def unnamed_places(rows: Sequence[Sequence[str]], reading: Reading) -> Places:
+    """Find the columns of a table without a known header: an optional document id, and then the text."""
+    given, place = reading.table.columns, reading.table_file
+    if names := [choice for _, choice in given if isinstance(choice, str)]:
+        raise UserError(f"{place} has no header with the columns {', '.join(names)}; correct `columns`")
+    if given != Columns() and not given.target:
+        raise UserError(f"{place} has no known header, so `columns` must give the target's number too")
+    if isinstance(given.target, int):
+        sides = tuple(number - 1 for number in (given.source, given.target) if isinstance(number, int))
+        return Places(given.document - 1 if isinstance(given.document, int) else None, sides)
+    return _guessed_places(rows, reading)
+
+
+def _guessed_places(rows: Sequence[Sequence[str]], reading: Reading) -> Places:
+    """Tell ids from text by what the columns hold, and refuse the table where that is doubtful."""
+    width = len(rows[0])
+    is_number = [all(re.fullmatch(r"[-+]?[\d.,]+", row[n]) for row in rows if n < len(row)) for n in range(width)]
+    is_id = is_number[0] or (len(rows) > 9 and all(re.fullmatch(r"\S*[\d_/]\S*", row[0]) for row in rows))
+    if width == 2 and ("text" not in reading.files or (is_id and not is_number[1])):
+        is_source = not is_id and all(" " in row[0].strip() for row in rows)
+        return Places(None, (0, 1)) if is_source else Places(0, (1,))
+    is_prose = width == 3 and all(a[0] != b[0] and re.search(r" .*\D$", a[0]) for a, b in pairwise(rows))
+    if width > 3 or (len(rows) > 2 and (is_prose or any(is_number[1:]))) or (width == 1 and "text" in reading.files):
+        raise UserError(
+            f"{reading.table_file}: {width} columns and no known header; rows without one must be source, target or "
+            f"document, source, target. Otherwise, {REMEDY}"
+        )
+    return Places(0, (1, 2)) if width == 3 else Places(None, tuple(range(width)))
 
 
 def table_format(name: str, read_rows: Callable[[Reading], Rows], **others: Any) -> Format:

@@ -23,13 +23,11 @@ STANDARD_INPUT = Path("-")
 # xopen alone would take any text that starts with "BZh" for bzip2, so it is given only files that start like this.
 _COMPRESSED = re.compile(rb"\x1f\x8b|\xfd7zXZ\x00|BZh[1-9]1AY")
 # webencodings cannot replace this table: it reads UTF-32 as UTF-16, and knows neither `latin-1` nor `utf-16-le`.
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
+_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
 # Control characters, and everything that some other tool takes for the end of a line or field.
 _BREAKS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]")
 _UNDECODABLE = re.compile("[\x00\udc80-\udcff]")
@@ -86,7 +84,7 @@ def _decoded(raw: IO[bytes], name: object, encoding: str) -> Iterator[TextIO]:
     with decompressed(raw, name) as stream:
         if re.match(rb"PK\x03\x04|\xd0\xcf\x11\xe0|%PDF-", stream.peek(5)):
             raise UserError(f"{name} is an office file, a PDF or an archive; save it as CSV or as plain text")
-        encoding = next((known for mark, known in _MARKS if stream.peek(4).startswith(mark)), encoding)
+        encoding = next((known for known, marks in _MARKS.items() if stream.peek(4).startswith(marks)), encoding)
         try:
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="\n")
         except LookupError as error:

@@ -6,11 +6,10 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from docfuse.corpus.documents import Segment
-from docfuse.errors import UserError
 from docfuse.formats.opus_moses import subtitle_id
 from docfuse.formats.plumbing.text import read_json_file, tidy
 from docfuse.testsets.exclusion import wording
-from docfuse.testsets.suite import Items, Passage, Reading, Suite
+from docfuse.testsets.suite import Items, Passage, Reading, Suite, UserError
 
 Place = tuple[str, int]
 """A document's name, and a line in it counted from 1."""

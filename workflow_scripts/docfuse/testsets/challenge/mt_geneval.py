@@ -1,7 +1,6 @@
 """MT-GenEval (Currey et al. 2022). Each item has a context, a reference, and that reference in the other gender."""
 
-from docfuse.errors import UserError
-from docfuse.testsets.suite import Items, Passage, Reading, Suite
+from docfuse.testsets.suite import Items, Passage, Reading, Suite, UserError
 
 
 def read(reading: Reading) -> Items:

@@ -1,7 +1,6 @@
 """MuCoW's translation suite. Its key file lists the right and the wrong words for each sentence."""
 
-from docfuse.errors import UserError
-from docfuse.testsets.suite import Items, Reading, Suite, make_item
+from docfuse.testsets.suite import Items, Reading, Suite, UserError, make_item
 
 
 def read(reading: Reading) -> Items:

@@ -31,7 +31,7 @@ class _Item(Record):
 
 
 def _read(reading: Reading, is_contrastive: bool) -> Items:
-    for place, fields in objects(reading.files["items"], reading.encoding):
+    for place, fields in objects(reading.files["items"], reading):
         if not fields:
             continue
         for key in fields.keys() - _Item.model_fields.keys():
