@@ -48,10 +48,9 @@ def _read_tags(reading: Reading) -> Rows:
         yield from as_document(None, zip(*(lines for _, lines in talks), strict=True))
 
 
+def _is_xml(file_name: str) -> bool:
+    return file_name.startswith("IWSLT") and ".xml" in suffixes(file_name)
+
+
 TAGS = Format("iwslt-tags", ONE_OR_TWO_SIDES, _read_tags, recognises=lambda name: name.startswith("train.tags"))
-XML = Format(
-    "iwslt-xml",
-    ONE_OR_TWO_SIDES,
-    lambda reading: wmt_sgml.read(reading, _unescape),
-    recognises=lambda name: name.startswith("IWSLT") and ".xml" in suffixes(name),
-)
+XML = Format("iwslt-xml", ONE_OR_TWO_SIDES, lambda reading: wmt_sgml.read(reading, _unescape), recognises=_is_xml)

@@ -70,15 +70,15 @@ def with_context(segments: Segments) -> list[dict[str, str]]:
 
 
 def comet(segments: Segments) -> Measurement:
-    return _measure([_sample(*texts) for texts in segments.triples()], segments, context=False)
+    samples = [_sample(*texts) for texts in segments.triples()]
+    return _measure(samples, segments.comet_model or DEFAULT_MODEL, context=False)
 
 
 def comet_with_context(segments: Segments) -> Measurement:
-    return _measure(with_context(segments), segments, context=True)
+    return _measure(with_context(segments), segments.comet_model or DEFAULT_MODEL, context=True)
 
 
-def _measure(samples: list[dict[str, str]], segments: Segments, context: bool) -> Measurement:
-    model = segments.comet_model or DEFAULT_MODEL
+def _measure(samples: list[dict[str, str]], model: str, context: bool) -> Measurement:
     network = load_comet(model)
     if context:
         network.enable_context()
