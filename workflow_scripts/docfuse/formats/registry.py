@@ -31,6 +31,8 @@ _ENTRIES = [
     "opus_moses:FORMAT",
     "opus_xml:FORMAT",
     "europarl:FORMAT",
+    "msctd:FORMAT",
+    "xdailydialog:FORMAT",
 ]
 _ALL: list[Format] = [resolve_name(f"docfuse.formats.{entry}") for entry in _ENTRIES]
 FORMATS = {each.name: each for each in _ALL}
