@@ -9,16 +9,17 @@ from collections.abc import Iterable, Iterator
 from docfuse.corpus.documents import Document, Segment
 from docfuse.corpus.sentences import PARAGRAPHS, is_paragraph, split_segments
 from docfuse.errors import UserError
-from docfuse.formats.base import IdentifiedSegment, Reading
+from docfuse.formats.base import IdentifiedSegment, Reading, Rows
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.text import tidy
 from docfuse.formats.registry import FORMATS
 
 CUTS = f"cuts in documents of over {limits.SENTENCES} sentences"
 _WATCHED = 2000  # only this many lines at the start are checked for paragraphs
+NamedDocuments = Iterator[tuple[str | None, Document]]
 
 
-def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None, Document]]:
+def read_named(format_name: str, reading: Reading) -> NamedDocuments:
     """Yield each document with its id, or with None if the format has no ids. Segments with one empty side are kept."""
     repairs = reading.repairs
     document: Document = []
@@ -39,7 +40,7 @@ def read_named(format_name: str, reading: Reading) -> Iterator[tuple[str | None,
         yield current, document
 
 
-def _segments(format_name: str, reading: Reading) -> Iterator[IdentifiedSegment]:
+def _segments(format_name: str, reading: Reading) -> Rows:
     """Run the format's reader, tidy its text, and split paragraphs or warn of them."""
     file_format, repairs = FORMATS[format_name], reading.repairs
     watched = _WATCHED if file_format.may_hold_paragraphs else 0
@@ -53,9 +54,7 @@ def _segments(format_name: str, reading: Reading) -> Iterator[IdentifiedSegment]
         yield identifier, segment
 
 
-def require_pairs(
-    documents: Iterable[tuple[str | None, Document]], reading: Reading
-) -> Iterator[tuple[str | None, Document]]:
+def require_pairs(documents: NamedDocuments, reading: Reading) -> NamedDocuments:
     """Pass the documents on, and refuse a corpus that has only one language."""
     for identifier, document in documents:
         if len(document[0]) < 2:
