@@ -23,9 +23,9 @@ from docfuse.subwords.vocabulary import SUBWORD_MODEL
 from docfuse.testsets.passages import Passage, write_passages
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.steps import job_text
+from docfuse.workflow.steps.back_translate import MixJob
 from docfuse.workflow.steps.binarise import BinariseJob
 from docfuse.workflow.steps.corpus import CorpusJob
-from docfuse.workflow.steps.mix import MixJob
 from docfuse.workflow.steps.vocabulary import VocabularyJob
 
 OUTPUT = Path("results/benchmarks/data_steps.json")

@@ -1,4 +1,5 @@
 # Section 5: synthetic documents, and their mix with the authentic data.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 synthetic_shards = session.jobs(layout.synthetic_shard)
 synthetic_corpora = session.jobs(layout.synthetic)
@@ -27,7 +28,7 @@ rule back_translate:
         STEP
 
 
-rule join_shards:
+use rule clean_corpus as join_shards with:
     """Put the shards together as synthetic documents."""
     input:
         shards=synthetic_corpora.input("shards"),  # from back_translate
@@ -36,18 +37,13 @@ rule join_shards:
         layout.with_summary(layout.synthetic),
     log:
         layout.log(layout.synthetic),
-    priority: 3
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.data(),
     params:
         job=synthetic_corpora.job,
-    shell:
-        STEP
 
 
-rule mix_corpora:
+use rule clean_corpus as mix_corpora with:
     """Oversample, and build pseudo-documents."""
     input:
         authentic=mixes.input("authentic"),  # from clean_corpus
@@ -57,12 +53,7 @@ rule mix_corpora:
         layout.mix,
     log:
         layout.log(layout.mix),
-    priority: 3
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.data(),
     params:
         job=mixes.job,
-    shell:
-        STEP

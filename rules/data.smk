@@ -1,4 +1,5 @@
 # From sources to clean corpora, test sets and a vocabulary.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.corpus.planted.generator import FILES
 
@@ -49,7 +50,7 @@ rule clean_corpus:
         STEP
 
 
-rule read_testset:
+use rule clean_corpus as read_testset with:
     """Read a validation, test or challenge set, or give a sample of one another context."""
     input:
         files=testsets.input("files"),  # from download or generate
@@ -59,18 +60,13 @@ rule read_testset:
         layout.testset,
     log:
         layout.log(layout.testset),
-    priority: 3
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.data(),
     params:
         job=testsets.job,
-    shell:
-        STEP
 
 
-rule learn_vocabulary:
+use rule clean_corpus as learn_vocabulary with:
     """Learn the joint SentencePiece BPE vocabulary."""
     input:
         corpus=vocabularies.input("corpus"),  # from clean_corpus
@@ -79,15 +75,10 @@ rule learn_vocabulary:
         directory(layout.vocabulary),
     log:
         layout.log(layout.vocabulary),
-    priority: 3
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.data(),
     params:
         job=vocabularies.job,
-    shell:
-        STEP
 
 
 rule count_overlap:

@@ -1,4 +1,5 @@
 # Tuning and running systems.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 tunings = session.jobs(layout.scales)
 grid_shards = session.jobs(layout.grid_shard)
@@ -41,7 +42,7 @@ rule tune:
         STEP
 
 
-rule search_grid_shard:
+use rule tune as search_grid_shard with:
     """Decode one shard of a grid search."""
     input:
         tm=grid_shards.input("tm"),  # from train or import_model
@@ -55,16 +56,10 @@ rule search_grid_shard:
         layout.grid_shard,
     log:
         layout.log(layout.grid_shard),
-    priority: 1
     conda:
         requests.environment("decode")
-    threads: requests.threads
-    resources:
-        **requests.inference(minutes=480),
     params:
         job=grid_shards.job,
-    shell:
-        STEP
 
 
 rule decode:
@@ -94,7 +89,7 @@ rule decode:
         STEP
 
 
-rule decode_shard:
+use rule decode as decode_shard with:
     """Translate some of a test set's documents."""
     input:
         tm=translation_shards.input("tm"),  # from train or import_model
@@ -112,16 +107,11 @@ rule decode_shard:
         layout.log(layout.translation_shard),
     conda:
         requests.environment("decode")
-    threads: requests.threads
-    resources:
-        **requests.inference(minutes=120),
     params:
         job=translation_shards.job,
-    shell:
-        STEP
 
 
-rule join_translation:
+use rule generate as join_translation with:
     """Put a test set's translated shards together."""
     input:
         shards=joined_translations.input("shards"),  # from decode_shard
@@ -130,12 +120,7 @@ rule join_translation:
         layout.with_summary(layout.translation),
     log:
         layout.log(layout.translation),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=joined_translations.job,
-    shell:
-        STEP

@@ -1,4 +1,5 @@
 # The rules that need a network, and so run where Snakemake does, and the checks of the target `preflight`.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 downloads = session.jobs(layout.download)
 comet_models = session.jobs(layout.comet_model)
@@ -6,26 +7,6 @@ imports = session.jobs(layout.imported)
 environment_checks = session.jobs(layout.environment)
 gpu_checks = session.jobs(layout.gpu)
 preflights = session.jobs(layout.preflight)
-
-
-rule download:
-    """Fetch a file from the mirror or its URL, and verify it."""
-    input:
-        outdated=downloads.outdated,
-    output:
-        layout.download,
-    log:
-        layout.log(layout.download),
-    retries: 0  # it retries by itself, where that can help
-    localrule: True
-    conda:
-        "../envs/text.yaml"
-    resources:
-        **requests.small(),
-    params:
-        job=downloads.job,
-    shell:
-        STEP
 
 
 rule download_comet:
@@ -47,7 +28,22 @@ rule download_comet:
         STEP
 
 
-rule import_model:
+use rule download_comet as download with:
+    """Fetch a file from the mirror or its URL, and verify it."""
+    input:
+        outdated=downloads.outdated,
+    output:
+        layout.download,
+    log:
+        layout.log(layout.download),
+    retries: 0  # it retries by itself, where that can help
+    conda:
+        "../envs/text.yaml"
+    params:
+        job=downloads.job,
+
+
+use rule download_comet as import_model with:
     """Make a model folder from a Hugging Face model or a fairseq checkpoint."""
     input:
         model=imports.input("model"),  # from the user
@@ -56,18 +52,13 @@ rule import_model:
         directory(layout.imported),
     log:
         layout.log(layout.imported),
-    localrule: True
     conda:
         requests.environment("decode")
-    resources:
-        **requests.small(),
     params:
         job=imports.job,
-    shell:
-        STEP
 
 
-rule check_environment:
+use rule download_comet as check_environment with:
     """Make Snakemake build an environment, and note its packages."""
     input:
         outdated=environment_checks.outdated,
@@ -75,15 +66,10 @@ rule check_environment:
         layout.environment,
     log:
         layout.log(layout.environment),
-    localrule: True
     conda:
         lambda wildcards: requests.environment(wildcards.environment)
-    resources:
-        **requests.small(),
     params:
         job=environment_checks.job,
-    shell:
-        STEP
 
 
 rule check_gpu:
@@ -105,7 +91,7 @@ rule check_gpu:
         STEP
 
 
-rule write_preflight:
+use rule download_comet as write_preflight with:
     """Sum up the checks, and estimate GPU hours and disk."""
     input:
         corpora=preflights.input("corpora"),  # from clean_corpus
@@ -118,12 +104,7 @@ rule write_preflight:
         layout.preflight,
     log:
         layout.log(layout.preflight),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=preflights.job,
-    shell:
-        STEP

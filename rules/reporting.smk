@@ -1,4 +1,5 @@
 # Tables, the figure and the report.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS
 
@@ -36,7 +37,7 @@ rule write_table:
         STEP
 
 
-rule draw_figure:
+use rule write_table as draw_figure with:
     """Draw the learned scales."""
     input:
         scales=figures.input("scales"),  # from tune
@@ -48,18 +49,13 @@ rule draw_figure:
         [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS[1:]],
     log:
         layout.log(layout.figure),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=figures.job,
-    shell:
-        STEP
 
 
-rule write_report:
+use rule write_table as write_report with:
     """Write the self-contained HTML report."""
     input:
         results=reports.input("results"),  # from write_table, draw_figure or draw_examples
@@ -68,15 +64,10 @@ rule write_report:
         report(layout.report, caption="captions/report.rst", category="Report"),
     log:
         layout.log(layout.report),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=reports.job,
-    shell:
-        STEP
 
 
 rule draw_examples:
@@ -104,7 +95,7 @@ rule draw_examples:
         STEP
 
 
-rule write_interim_report:
+use rule write_table as write_interim_report with:
     """Write the report of whatever has finished, without waiting for anything."""
     input:
         outdated=interim_reports.outdated,
@@ -112,15 +103,10 @@ rule write_interim_report:
         layout.interim_report,
     log:
         layout.log(layout.interim_report),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=interim_reports.job,
-    shell:
-        STEP
 
 
 for target in session.target_names():

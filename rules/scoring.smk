@@ -1,4 +1,5 @@
 # One file for each system, test set and metric; a rule for each environment that metrics need.
+# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.metrics.registry import metrics_of
 
@@ -59,7 +60,7 @@ rule score_comet:
         STEP
 
 
-rule score_forced:
+use rule score_comet as score_forced with:
     """Score references with a system's models: contrastive accuracy, perplexity."""
     input:
         tm=forced_scores.input("tm"),  # from train or import_model
@@ -79,16 +80,11 @@ rule score_forced:
         metric="|".join(metrics_of("forced")),
     conda:
         requests.environment("decode")
-    threads: requests.threads
-    resources:
-        **requests.inference(minutes=60),
     params:
         job=forced_scores.job,
-    shell:
-        STEP
 
 
-rule note_fact:
+use rule score as note_fact with:
     """Take a time, size or scale from the step that measured it."""
     input:
         summaries=facts.input("summaries"),  # from clean_corpus, join_shards, tune, decode or join_translation
@@ -100,18 +96,13 @@ rule note_fact:
         layout.log(layout.score),
     wildcard_constraints:
         metric="|".join(metrics_of("fact")),
-    localrule: True
     conda:
         "../envs/text.yaml"
-    resources:
-        **requests.small(),
     params:
         job=facts.job,
-    shell:
-        STEP
 
 
-rule align:
+use rule count_overlap as align with:
     """Align a translation or a reference with its source, word by word."""
     input:
         translation=alignments.input("translation"),  # from decode or join_translation
@@ -125,9 +116,5 @@ rule align:
         layout.log(layout.alignment),
     conda:
         "../envs/align.yaml"
-    resources:
-        **requests.data(),
     params:
         job=alignments.job,
-    shell:
-        STEP

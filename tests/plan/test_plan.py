@@ -8,11 +8,10 @@ from docfuse.config.validation import load_config
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.steps.back_translate import BackTranslateJob
 from docfuse.workflow.steps.decode import DecodeJob
-from docfuse.workflow.steps.mini_attention import MiniAttentionJob
 from docfuse.workflow.steps.preflight import PreflightJob
 from docfuse.workflow.steps.report import ReportJob
 from docfuse.workflow.steps.table import TableJob
-from docfuse.workflow.steps.train import TrainJob
+from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
 from support import read_tsv, shipped
 
 

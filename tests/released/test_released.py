@@ -7,6 +7,7 @@ That release wrote `version1.tar.xz` (by building the table of `stored.yaml`) an
 import json
 import pkgutil
 import tarfile
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ from docfuse.search.settings import BeamSettings
 from docfuse.testsets.passages import load_passages
 from docfuse.training.recipes import Recipe
 from docfuse.workflow import steps
+from docfuse.workflow.plan import Job
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
 from support import ROOT
@@ -46,7 +48,9 @@ def test_every_kind_of_job_keeps_its_lineage():
     jobs = {path: plan.job_for(Path(path)) for path in released}
     assert {path: job.lineage for path, job in jobs.items()} == released
     # The report and the preflight show the whole config, and hold nothing that was paid for.
-    every_step = {module.name for module in pkgutil.iter_modules(steps.__path__)}
+    modules = [import_module(f"{steps.__name__}.{module.name}") for module in pkgutil.iter_modules(steps.__path__)]
+    classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    every_step = {kind.step for kind in classes if Job in kind.__mro__[1:]}
     assert every_step - {job.step for job in jobs.values()} == {"report", "preflight"}
 
 

@@ -33,9 +33,8 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
 
-    files: dict[str, File] = (
-        {"groups": given.groups} if given.groups else {"items": given.items or Path(f"{given.prefix}.json")}
-    )
+    items_file = given.items or Path(f"{given.prefix}.json")
+    files: dict[str, File] = {"groups": given.groups} if given.groups else {"items": items_file}
     for side, language in zip(("source", "target"), given.languages, strict=True):
         files[side] = Path(f"{given.prefix}.text.{language}")
         files[f"{side}_context"] = Path(f"{given.prefix}.context.{language}")

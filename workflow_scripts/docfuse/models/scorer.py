@@ -71,25 +71,16 @@ class Decoding(Protocol):
 class Scorer(Protocol):
     """A model as search sees it: something that predicts the next subword."""
 
-    @property
-    def kind(self) -> str:
-        """`model` for a model used as it is, or else how it was derived: `no-context`, `zero` or `cache`."""
-
-    @property
-    def context(self) -> int:
-        """How many earlier sentences the model reads."""
-
-    @property
-    def width(self) -> int:
-        """The size of the model's hidden states."""
-
-    @property
-    def cache_bytes(self) -> int:
-        """The bytes of cache that one token takes in fp32, from which the batch size is chosen."""
-
-    @property
-    def refills(self) -> bool:
-        """True if new sentences can join a search that is already running."""
+    kind: str
+    """`model` for a model used as it is, or else how it was derived: `no-context`, `zero` or `cache`."""
+    context: int
+    """How many earlier sentences the model reads."""
+    width: int
+    """The size of the model's hidden states."""
+    cache_bytes: int
+    """The bytes of cache that one token takes in fp32, from which the batch size is chosen."""
+    refills: bool
+    """True if new sentences can join a search that is already running."""
 
     def view(self, prompt: Prompt) -> Prompt:
         """Return the prompt without the parts that this scorer ignores."""

@@ -108,10 +108,8 @@ class Translator:
         return _Document(request, [part for line in parts for part in line], bounds, known)
 
     def _first_searches(self, document: _Document) -> Iterator[scheduler.Pending]:
-        request = document.request
-        for chain in self.windows.chains(
-            len(document.source), document.bounds[request.context], document.bounds[len(request.given)]
-        ):
+        start, given = document.bounds[document.request.context], document.bounds[len(document.request.given)]
+        for chain in self.windows.chains(len(document.source), start, given):
             if chain:
                 remaining = sum(len(document.source[search.last]) for search in chain)
                 yield self._pending(document, chain, 0, {}, remaining)
@@ -139,9 +137,8 @@ class Translator:
         windows, positions, end = self.windows, self.models.max_positions, search.last + 1
         following: Ids = ()
         if windows.following:
-            following = next(
-                iter([*document.source[end : end + 1], *map(self._encode, document.request.following)]), ()
-            )
+            after = [*document.source[end : end + 1], *map(self._encode, document.request.following)]
+            following = after[0] if after else ()
         # Sentences that are kept must stay, whatever their length.
         needed = document.source[min(search.kept, search.last) : end]
         room = source_limit(self.models) - sum(len(sentence) + 1 for sentence in needed)

@@ -99,10 +99,10 @@ class Scheduler:
             self._queue(pending)
 
     def _queue(self, pending: Pending) -> None:
-        key: tuple = (
-            (pending.wave, _length(pending.prompt), pending.prompt.source) if self._share else (-pending.remaining,)
-        )
-        if self._in_waves and not self._share:  # sentences of like length end together
+        key: tuple = (-pending.remaining,)
+        if self._share:
+            key = (pending.wave, _length(pending.prompt), pending.prompt.source)
+        elif self._in_waves:  # sentences of like length end together
             key = (pending.wave, -_length(pending.prompt))
         if key not in self._groups:
             heapq.heappush(self._order, key)

@@ -14,18 +14,7 @@ from torch import Tensor
 from docfuse.errors import UserError, unknown
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Prediction, Prompt
-from docfuse.search import fusion
-from docfuse.search.settings import (
-    SCALES_FILE,
-    SCALES_WEIGHTS,
-    CustomScales,
-    LearnedScales,
-    MergingScales,
-    OnTheFlyScales,
-    Scales,
-    StaticScales,
-    read_scales,
-)
+from docfuse.search import fusion, settings
 
 
 @dataclass(frozen=True)
@@ -52,7 +41,7 @@ class System:
         return self.rule(fusion.Step(predictions, self.barred, variant))
 
 
-def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
+def assemble(models: Ensemble, scales: settings.Scales | Path | None) -> System:
     """Build a system from scales, or from the path of a scales file or folder. With None, one model scores alone."""
     if scales is None:
         role = "tm" if "tm" in models.scorers else "lm"
@@ -60,13 +49,13 @@ def assemble(models: Ensemble, scales: Scales | Path | None) -> System:
     if "tm" not in models.scorers:
         raise UserError("scales need a translation model; name one with --tm")
     if isinstance(scales, Path):
-        return _stored(models, scales / SCALES_FILE if scales.is_dir() else scales)
-    if isinstance(scales, StaticScales):
+        return _stored(models, scales / settings.SCALES_FILE if scales.is_dir() else scales)
+    if isinstance(scales, settings.StaticScales):
         return _static(models, scales)
     require_one_vocabulary(models, scales.kind)
-    if isinstance(scales, CustomScales):
+    if isinstance(scales, settings.CustomScales):
         return System(models, custom_rule(scales))
-    if not isinstance(scales, OnTheFlyScales):
+    if not isinstance(scales, settings.OnTheFlyScales):
         raise UserError(f"{scales.kind} scales are read from their scales file")
     if "lm" not in models.scorers:
         raise UserError("on-the-fly scales need a document LM; name one with --lm")
@@ -80,7 +69,7 @@ def require_one_vocabulary(models: Ensemble, kind: str) -> None:
         raise UserError(f"{kind} scales need an LM in the TM's vocabulary; {remedy}")
 
 
-def _static(models: Ensemble, scales: StaticScales) -> System:
+def _static(models: Ensemble, scales: settings.StaticScales) -> System:
     used = [role for role, scale in zip(("lm", "ilm"), scales.values[1:], strict=True) if scale]
     for role in used:
         if role not in models.kinds:
@@ -90,35 +79,35 @@ def _static(models: Ensemble, scales: StaticScales) -> System:
 
 def _stored(models: Ensemble, path: Path) -> System:
     """Build a system from a scales file, after checking that the scales were fitted for such models."""
-    stored = read_scales(path)
+    stored = settings.read_scales(path)
     scales = stored.scales
     if stored.models and stored.models != models.kinds:
         fitted = " ".join(f"--{role} {kind.replace('model', 'MODEL')}" for role, kind in stored.models.items())
         raise UserError(f"{path} was fitted with {fitted}; name the same")
-    if isinstance(scales, CustomScales):
+    if isinstance(scales, settings.CustomScales):
         return assemble(models, scales.model_copy(update={"file": path.parent / scales.file}))
-    if isinstance(scales, StaticScales | OnTheFlyScales):
+    if isinstance(scales, settings.StaticScales | settings.OnTheFlyScales):
         return assemble(models, scales)
     if "lm" not in models.scorers or stored.vocabulary != models.vocabulary.table.fingerprint:
         raise UserError(f"{path} was learned for other models; name those with --tm, --lm and --ilm")
     rule = untrained_rule(models, scales)
     try:
-        rule.load_state_dict(load_file(path.with_name(SCALES_WEIGHTS)))
+        rule.load_state_dict(load_file(path.with_name(settings.SCALES_WEIGHTS)))
     except (OSError, RuntimeError, SafetensorError) as error:
-        raise UserError(f"{path.with_name(SCALES_WEIGHTS)} is missing, damaged or for other models") from error
+        raise UserError(f"{path.with_name(settings.SCALES_WEIGHTS)} is missing, damaged or for other models") from error
     return System(models, rule)
 
 
-def untrained_rule(models: Ensemble, scales: LearnedScales | MergingScales) -> fusion.FusionRule:
+def untrained_rule(models: Ensemble, scales: settings.LearnedScales | settings.MergingScales) -> fusion.FusionRule:
     """Return a rule with fresh parameters, to be fitted or loaded."""
     require_one_vocabulary(models, scales.kind)
-    if isinstance(scales, LearnedScales):
+    if isinstance(scales, settings.LearnedScales):
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
     widths = [scorer.width for scorer in models.scorers.values()]
     return fusion.Merging(sum(widths), widths[0])
 
 
-def custom_rule(scales: CustomScales) -> fusion.FusionRule:
+def custom_rule(scales: settings.CustomScales) -> fusion.FusionRule:
     """Run the user's file, and make its rule with the given parameters."""
     try:
         names = runpy.run_path(str(scales.file))

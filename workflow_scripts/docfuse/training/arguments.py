@@ -108,13 +108,9 @@ def _language_model(architecture: Architecture) -> dict[str, object]:
 
 def _optimisation(recipe: Recipe, hardware: Hardware) -> dict[str, object]:
     processes, accumulated, subwords = hardware.split(recipe)
-    schedule: dict[str, object] = (
-        {"lr-scheduler": "polynomial_decay", "total-num-update": recipe.updates}
-        if recipe.linear_decay
-        else {"lr-scheduler": "inverse_sqrt"}
-    )
     return {
-        **schedule,
+        "lr-scheduler": "polynomial_decay" if recipe.linear_decay else "inverse_sqrt",
+        "total-num-update": recipe.updates if recipe.linear_decay else False,
         "optimizer": "adam",
         "adam-betas": "(0.9,0.98)",
         "lr": recipe.learning_rate,

@@ -7,17 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from docfuse.records import Record
-from docfuse.search.settings import (
-    RACING_ROUNDS,
-    BeamSettings,
-    GridMode,
-    LearnedScales,
-    MergingScales,
-    Parameter,
-    Point,
-    StaticScales,
-    races,
-)
+from docfuse.search import settings
 from docfuse.training.recipes import Fitting
 
 
@@ -26,7 +16,7 @@ class GridChoice(Record):
 
     kind: Literal["grid"] = "grid"
     restricted: bool = False
-    points: list[Point] | None = Field(default=None, min_length=1)
+    points: list[settings.Point] | None = Field(default=None, min_length=1)
     """The scales to try, in place of the grid in `tuning`."""
     testset: str = "valid"
     metric: Literal["bleu", "contrastive_acc"] = "bleu"
@@ -61,17 +51,17 @@ class CustomChoice(Record):
     file: Path
     name: str
     """The name of a subclass of `docfuse.api.FusionRule` in that file."""
-    parameters: dict[str, Annotated[list[Parameter], Field(min_length=1)]] = {}
+    parameters: dict[str, Annotated[list[settings.Parameter], Field(min_length=1)]] = {}
     """The values to try for each of the rule's arguments."""
 
 
-Choice = StaticScales | GridChoice | OnTheFlyChoice | LearnedChoice | MergingChoice | CustomChoice
+Choice = settings.StaticScales | GridChoice | OnTheFlyChoice | LearnedChoice | MergingChoice | CustomChoice
 
 
 def weighted_models(choice: Choice | None) -> set[str]:
     """Which of `lm` and `ilm` a system must have for these scales."""
-    if isinstance(choice, StaticScales | GridChoice):
-        points = [choice.values] if isinstance(choice, StaticScales) else choice.points or []
+    if isinstance(choice, settings.StaticScales | GridChoice):
+        points = [choice.values] if isinstance(choice, settings.StaticScales) else choice.points or []
         return {role for point in points for role, scale in zip(("lm", "ilm"), point[1:], strict=True) if scale}
     return {"lm"} if isinstance(choice, OnTheFlyChoice | LearnedChoice | MergingChoice) else set()
 
@@ -79,17 +69,17 @@ def weighted_models(choice: Choice | None) -> set[str]:
 class GridPlan(Record):
     """A grid search: what to try, on which set, and with which search."""
 
-    candidates: list[Point] | CustomChoice
+    candidates: list[settings.Point] | CustomChoice
     valid: Path
     documents: int | None
-    decoding: BeamSettings
-    mode: GridMode = "exact"
+    decoding: settings.BeamSettings
+    mode: settings.GridMode = "exact"
     seed: int = 1
     metric: Literal["bleu", "contrastive_acc"] = "bleu"
 
     @property
     def rounds(self) -> int:
-        return len(RACING_ROUNDS) if self.metric == "bleu" and races(self.mode, self.points) else 1
+        return len(settings.RACING_ROUNDS) if self.metric == "bleu" and settings.races(self.mode, self.points) else 1
 
     @property
     def points(self) -> int:
@@ -100,7 +90,7 @@ class GridPlan(Record):
 class LearningPlan(Record):
     """Learning scales or a merging module: on which text, and for how long."""
 
-    scales: LearnedScales | MergingScales
+    scales: settings.LearnedScales | settings.MergingScales
     data: Path
     """A corpus or a test set."""
     documents: int | None = None

@@ -159,9 +159,8 @@ class GridSearch:
 def _contents(model: Path) -> list[object]:
     """What identifies a model: its files' checksums, the size of a file too large to read, or its hub name."""
     files = sorted(file for file in model.rglob("*") if file.is_file())
-    return [size if (size := file.stat().st_size) > 2**30 else checksum("sha256", file) for file in files] or [
-        str(model)
-    ]
+    found = [size if (size := file.stat().st_size) > 2**30 else checksum("sha256", file) for file in files]
+    return [*found] or [str(model)]
 
 
 def _identity(models: Models, usage: Usage | None, plan: GridPlan, passages: Sequence[Passage]) -> str:

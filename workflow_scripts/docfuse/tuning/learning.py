@@ -1,23 +1,33 @@
-"""Equation 3: fitting a fusion rule's parameters by cross-entropy, with the models frozen."""
+"""Gradient descent on a few parameters while the models stay frozen, and with it Equation 3."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from docfuse.corpus.documents import sample
 from docfuse.models.scorer import Prediction
 from docfuse.search.forced import Example, force, forcing_batches
 from docfuse.search.system import System
 from docfuse.training.recipes import Fitting
-from docfuse.tuning.descent import descend
 
 # The states of this many sentences are briefly held twice: 5 GB for three base models at 25 subwords a sentence.
 _MOST_SENTENCES = 15_000
 
 
+def descend(parameters: Iterable[nn.Parameter], loss: Callable[[], Tensor], fitting: Fitting) -> Iterator[int]:
+    """Minimise `loss`, which draws its own batch; yield the number of each finished update."""
+    optimiser = torch.optim.Adam(parameters, lr=fitting.learning_rate, betas=(0.9, 0.98))
+    for update in range(fitting.updates):
+        optimiser.param_groups[0]["lr"] = fitting.learning_rate * (1 - update / fitting.updates)
+        optimiser.zero_grad()
+        loss().backward()
+        optimiser.step()
+        yield update + 1
+
+
 def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> list[float]:
-    """Fit `system.rule` in place, and return each update's cross-entropy."""
+    """Equation 3: fit `system.rule` in place by cross-entropy, and return each update's loss."""
     # The models never change, so they run once; an update then costs only their output layers.
     parts: dict[str, list[Tensor]] = {role: [] for role in system.models.scorers}
     subwords = []

@@ -17,7 +17,7 @@ from docfuse.search.forced import force, make_example, sentence_scores
 from docfuse.search.prompts import batches
 from docfuse.search.system import assemble
 from docfuse.training.recipes import Fitting
-from docfuse.tuning.descent import descend
+from docfuse.tuning.learning import descend
 
 _VALIDATIONS = 5
 

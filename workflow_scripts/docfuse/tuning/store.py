@@ -2,19 +2,31 @@
 
 import shutil
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import torch
 from safetensors.torch import save
 
 from docfuse.files import atomic_folder, write_json
+from docfuse.metrics.contrastive import contrastive_accuracy
 from docfuse.models.ensemble import Ensemble
-from docfuse.search.forced import passage_examples
-from docfuse.search.settings import SCALES_FILE, SCALES_WEIGHTS, TRIALS, CustomScales, Scales, ScalesFile, StaticScales
+from docfuse.search.contrast import signature, versions
+from docfuse.search.forced import passage_examples, variant_scores
+from docfuse.search.fusion import Static
+from docfuse.search.settings import (
+    SCALES_FILE,
+    SCALES_WEIGHTS,
+    TRIALS,
+    CustomScales,
+    Point,
+    Scales,
+    ScalesFile,
+    StaticScales,
+)
 from docfuse.search.system import System, untrained_rule
 from docfuse.testsets.passages import Passage
 from docfuse.tuning.choices import GridPlan, LearningPlan
-from docfuse.tuning.contrastive import accuracies
 from docfuse.tuning.grid import GridSearch, Trial
 from docfuse.tuning.learning import fit_rule
 
@@ -61,3 +73,11 @@ def store_learned_scales(folder: Path, models: Ensemble, plan: LearningPlan, tex
     if scales is None or scales.size(1) > 1:
         return None
     return float(scales[min(1, len(scales) - 1)])  # the only row, or the LM's row of three
+
+
+def accuracies(models: Ensemble, points: Sequence[Point], items: Sequence[Passage]) -> list[float]:
+    """Return the contrastive accuracy on the `items` at each point of static scales. This needs no search."""
+    groups = [versions(models, item) for item in items]
+    scores = variant_scores(System(models, Static(*points)), [e for group in groups for e in group], range(len(points)))
+    spans, labels = list(pairwise(accumulate(map(len, groups), initial=0))), [item.labels for item in items]
+    return [contrastive_accuracy([row[a:b] for a, b in spans], labels, signature()).value for row in scores.tolist()]

@@ -15,14 +15,6 @@ from docfuse.workflow.conda import expose_conda
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def _check_encoding(config: Path) -> None:
-    """Snakemake reads a config before the Snakefile, and would end in a traceback."""
-    try:
-        config.read_text(encoding="utf-8")
-    except UnicodeDecodeError:
-        raise UserError(f"{config} is not UTF-8 text; save it in that encoding") from None
-
-
 def run_workflow(arguments: Sequence[str]) -> NoReturn:
     """Run Snakemake in the working directory: with conda, on all cores and on the demo unless told otherwise."""
     if sys.version_info < (3, 11):
@@ -33,7 +25,10 @@ def run_workflow(arguments: Sequence[str]) -> NoReturn:
 
     for path in map(Path, arguments):
         if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
-            _check_encoding(path)
+            try:  # Snakemake reads a config before the Snakefile, and would end in a traceback
+                path.read_text(encoding="utf-8")
+            except UnicodeDecodeError:
+                raise UserError(f"{path} is not UTF-8 text; save it in that encoding") from None
     needs_conda = not given("-h", "--help") and not expose_conda()
     if needs_conda and subprocess.call([sys.executable, "-m", "docfuse.workflow.conda"]):
         sys.exit(1)  # it has said why

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,25 +46,19 @@ def with_site(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_keys_are_unique(path: Path) -> None:
     """Of two equal keys, YAML keeps the later without a word."""
-    try:
-        waiting = [yaml.compose(path.read_bytes(), yaml.SafeLoader)]
-    except (OSError, yaml.YAMLError):
-        return  # Snakemake has read it in some other way, as JSON with tabs
-    seen = set()
-    while waiting:
-        if (node := waiting.pop()) in seen:
-            continue
-        seen.add(node)
-        if isinstance(node, yaml.SequenceNode):
-            waiting += node.value
-        elif isinstance(node, yaml.MappingNode):
-            lines: dict[str, int] = {}
-            for key, value in node.value:
+
+    class Loader(yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            node, lines = super().compose_mapping_node(anchor), dict[str, int]()
+            for key, _ in node.value:
                 name, line = str(key.value), key.start_mark.line + 1
                 if name in lines and name != "<<":
                     raise UserError(f"{path}: '{name}' is set on line {lines[name]} and again on line {line}; keep one")
                 lines[name] = line
-                waiting.append(value)
+            return node
+
+    with suppress(OSError, yaml.YAMLError):  # Snakemake has read it in some other way, as JSON with tabs
+        yaml.compose(path.read_bytes(), Loader)
 
 
 def place(storage: Storage, layout: Layout) -> None:
@@ -89,6 +84,5 @@ def _link(link: Path, target: Path | None, key: str) -> None:
         if link.is_symlink():
             link.resolve().mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise UserError(
-            f"storage.{key}: cannot make {error.filename} ({error.strerror}); name another folder"
-        ) from error
+        problem = f"cannot make {error.filename} ({error.strerror})"
+        raise UserError(f"storage.{key}: {problem}; name another folder") from error

@@ -33,9 +33,8 @@ def live_jobs(tasks: Sequence[str]) -> list[str]:
     command = ["squeue", "--noheader", f"--user={getpass.getuser()}", "--format=%i|%j|%k|%Z"]
     answer = subprocess.run(command, capture_output=True, text=True)
     if answer.returncode:
-        raise UserError(
-            f"squeue cannot tell whether jobs of an earlier run are left ({answer.stderr.strip()}); try again"
-        )
+        reason = answer.stderr.strip()
+        raise UserError(f"squeue cannot tell whether jobs of an earlier run are left ({reason}); try again")
     rows = (line.split("|", 3) for line in answer.stdout.splitlines() if f"|{JOB_PREFIX}" in line)
     return [
         number
@@ -51,10 +50,7 @@ def await_earlier_jobs(tasks: Sequence[str]) -> None:
     pause, shown = 1.0, None
     while jobs := live_jobs(tasks):
         if jobs != shown:
-            print(
-                f"docfuse: waiting for the jobs of an earlier run. To go on at once: scancel {' '.join(jobs)}",
-                file=sys.stderr,
-                flush=True,
-            )
+            remedy = f"To go on at once: scancel {' '.join(jobs)}"
+            print(f"docfuse: waiting for the jobs of an earlier run. {remedy}", file=sys.stderr, flush=True)
         time.sleep(pause)
         pause, shown = min(pause * 1.2, _LONGEST_PAUSE), jobs

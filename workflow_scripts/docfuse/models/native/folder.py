@@ -1,7 +1,7 @@
 """Loading and saving a model folder: a manifest, safetensors weights and the subword model, with no pickles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -17,7 +17,7 @@ from docfuse.models.native.transformer import Transformer
 from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
 
 
-@dataclass(frozen=True)
+@dataclass
 class Model:
     """One of our transformers, loaded with its manifest and vocabulary."""
 
@@ -26,27 +26,14 @@ class Model:
     vocabulary: Vocabulary
     network: Transformer
     framing: Framing | None = None
-    _engines: dict[str, Engine] = field(default_factory=dict, init=False, repr=False, compare=False)
 
-    @property
-    def translates(self) -> bool:
-        return self.manifest.translates
-
-    @property
-    def source_language(self) -> str | None:
-        return self.manifest.source_language
-
-    @property
-    def target_language(self) -> str:
-        return self.manifest.target_language
-
-    @property
-    def max_positions(self) -> int:
-        return self.manifest.architecture.max_positions
-
-    @property
-    def label_smoothing(self) -> float:
-        return self.manifest.training.label_smoothing
+    def __post_init__(self) -> None:
+        """Take from the manifest the attributes that a Hugging Face model has too."""
+        manifest = self.manifest
+        self.translates, self.max_positions = manifest.translates, manifest.architecture.max_positions
+        self.source_language, self.target_language = manifest.source_language, manifest.target_language
+        self.label_smoothing = manifest.training.label_smoothing
+        self._engines: dict[str, Engine] = {}
 
     def engine(self, precision: str) -> Engine:
         """Return the engine for this precision, which is built on first use."""

@@ -9,13 +9,10 @@ from typing import TypeVar
 from docfuse.files import read_json, write_text
 from docfuse.metrics.score import Score
 from docfuse.reporting.results import TaskResults, result_of
-from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan import Job, TaskPlan, Unavailable, summary_of
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
-from docfuse.workflow.plan.graph import Unavailable
-from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.scores import scores_of
-from docfuse.workflow.plan.task import TaskPlan
 from docfuse.workflow.steps.train import TrainJob
 
 J = TypeVar("J", bound=Job)

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +11,7 @@ from docfuse.reporting.escaping import markdown_text
 from docfuse.reporting.writers import markdown
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.estimate import BASIS, Estimator
+from docfuse.workflow.plan.estimate import BINARY_BYTES, Estimator
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.steps.preflight import PreflightJob
@@ -23,28 +22,23 @@ def preflight_text(job: PreflightJob, plan: Plan) -> str:
     freshness, estimator = Freshness(plan.graph), Estimator(plan.graph)
     left = plan.graph.ancestors([Path(plan.layout.report)], freshness.is_settled)
     costs = pd.DataFrame(
-        [(each.step, isinstance(each, TrainJob), *astuple(estimator.cost(each))) for each in left],
+        [(each.step, isinstance(each, TrainJob), *estimator.cost(each)) for each in left],
         columns=["step", "trains", "gpu_hours", "kept_bytes", "scratch_bytes"],
     ).astype({"trains": bool, "gpu_hours": float})
     missing = markdown_text(", ".join(job.missing))
-    sections = [
-        f"# Preflight of {markdown_text(plan.config.experiment)}",
-        "## Data, fetched and aligned",
-        _table(["task", "set", "documents", "sentences", "dropped or repaired"], _data(job)),
-        missing and f"This data is not supplied, and the cells that need it will say so: {missing}.",
-        "## Environments",
-        _table(["environment", "packages", "torch", "GPUs that a job saw"], _environments(job)),
-        "## Models",
-        _table(["model", "parameters", "GPU hours left"], _models(plan, estimator, freshness)),
-        "## Jobs left for the report",
-        _table(["step", "jobs", "GPU hours"], _steps(costs)),
-        *_overruns(plan, costs),
-        "## Disk",
-        _table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, costs)),
-        "## Basis",
-        *BASIS,
-    ]
-    return "\n\n".join(filter(None, sections)) + "\n"
+    page = Path(__file__).with_name("preflight.md").read_text(encoding="utf-8")
+    text = page.format(
+        experiment=markdown_text(plan.config.experiment),
+        data=_table(["task", "set", "documents", "sentences", "dropped or repaired"], _data(job)),
+        missing=missing and f"This data is not supplied, and the cells that need it will say so: {missing}.",
+        environments=_table(["environment", "packages", "torch", "GPUs that a job saw"], _environments(job)),
+        models=_table(["model", "parameters", "GPU hours left"], _models(plan, estimator, freshness)),
+        steps=_table(["step", "jobs", "GPU hours"], _steps(costs)),
+        overruns="\n\n".join(_overruns(plan, costs)),
+        disk=_table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, costs)),
+        binary_bytes=BINARY_BYTES,
+    )
+    return text.replace("\n\n\n\n", "\n\n")  # drops the empty paragraphs
 
 
 def _table(header: list[str], lines: Iterable[Sequence[object]]) -> str:

@@ -20,9 +20,8 @@ from docfuse.workflow.plan.stamps import read_stamp
 from docfuse.workflow.steps.examples import ExamplesJob
 from docfuse.workflow.steps.figure import FigureJob
 from docfuse.workflow.steps.import_model import ImportJob
-from docfuse.workflow.steps.mini_attention import MiniAttentionJob
 from docfuse.workflow.steps.table import TableJob
-from docfuse.workflow.steps.train import TrainJob
+from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
 
 
 def report_text(plan: Plan) -> str:

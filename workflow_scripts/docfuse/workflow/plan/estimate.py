@@ -1,9 +1,12 @@
-"""GPU hours and disk for each job, from the sizes of the cleaned data and the times that the paper reports."""
+"""GPU hours and disk for each job, from the sizes of the cleaned data and the times that the paper reports.
+
+`overview/preflight.md` tells users how these are estimated.
+"""
 
 import math
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from docfuse.files import read_json
 from docfuse.models.locations import Models
@@ -12,47 +15,29 @@ from docfuse.search.settings import RACING_ROUNDS
 from docfuse.testsets.passages import load_passages
 from docfuse.training.recipes import Recipe
 from docfuse.tuning.choices import GridPlan
-from docfuse.workflow.layout import summary_of
+from docfuse.workflow.plan import Job, summary_of
 from docfuse.workflow.plan.graph import Graph
-from docfuse.workflow.plan.job import Job
-from docfuse.workflow.steps.back_translate import BackTranslateJob
+from docfuse.workflow.steps.back_translate import BackTranslateJob, MixJob, RoundTripJob
 from docfuse.workflow.steps.binarise import BinariseJob
 from docfuse.workflow.steps.corpus import CorpusJob
 from docfuse.workflow.steps.decode import DecodeJob
-from docfuse.workflow.steps.grid import GridShardJob
 from docfuse.workflow.steps.join import JoinJob
-from docfuse.workflow.steps.mini_attention import MiniAttentionJob
-from docfuse.workflow.steps.mix import MixJob
-from docfuse.workflow.steps.round_trip import RoundTripJob
-from docfuse.workflow.steps.train import TrainJob
-from docfuse.workflow.steps.tune import TuneJob
+from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
+from docfuse.workflow.steps.tune import GridShardJob, TuneJob
 from docfuse.workflow.steps.vocabulary import VocabularyJob
 
 # Appendix A.1: the News baseline (60.5M parameters, 100k updates of 22k subwords) took 7 hours on 8 V100s.
 _TRAINING_HOURS = 7 * 8 / (60.5e6 * 100_000 * 22_000)  # for one parameter and subword
 # Table 4: its 2,169 validation sentences took 5.4 minutes at beam 12 with three models (131M parameters).
 _SEARCH_HOURS = 5.4 / 60 / (2169 * 12 * 131e6)  # for one sentence, hypothesis and parameter
-_BINARY_BYTES = 0.6  # for each byte of text: about 4 bytes a subword, 2 bytes an id, and the index
+BINARY_BYTES = 0.6  # for each byte of text: about 4 bytes a subword, 2 bytes an id, and the index
 _CHECKPOINT_BYTES = 3 * 12  # for each parameter: the newest, last and best, each with Adam's two averages
 
-BASIS = [
-    "GPU hours are V100 hours, scaled from the paper and not measured with docfuse. Training: its News baseline took "
-    "56, scaled by parameters, updates and batch. Search: its Table 4 has 5.4 minutes for 2,169 sentences, scaled by "
-    "sentences, grid points, beam and parameters; the work that grid points share is not deducted. Scoring, "
-    "learning scales and waiting in the queue are left out.",
-    f"Disk is measured for what exists. Otherwise a back-translation is as large as its text, binarised data takes "
-    f"{_BINARY_BYTES} bytes for each byte of a context window, and every training holds checkpoints at once.",
-]
 
-
-@dataclass(frozen=True)
-class Cost:
+class Cost(NamedTuple):
     gpu_hours: float = 0
     kept_bytes: float = 0
     scratch_bytes: float = 0
-
-    def __add__(self, other: "Cost") -> "Cost":
-        return Cost(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
 class Estimator:
@@ -87,12 +72,10 @@ class Estimator:
         if isinstance(job, MiniAttentionJob):
             size = self.parameters(job.output)
             return Cost(_TRAINING_HOURS * size * job.fitting.updates * job.fitting.batch, kept_bytes=4 * size)
-        if isinstance(job, BackTranslateJob):
+        if isinstance(job, BackTranslateJob | RoundTripJob):
             sentences, text = self._text(job.output)
-            return Cost(self._search(Models(tm=job.model), sentences, job.decoding.beam), scratch_bytes=text)
-        if isinstance(job, RoundTripJob):
-            sentences, text = self._text(job.output)
-            return Cost(self._search(Models(tm=job.model), sentences, 1), scratch_bytes=text)
+            beam = job.decoding.beam if isinstance(job, BackTranslateJob) else 1
+            return Cost(self._search(Models(tm=job.model), sentences, beam), scratch_bytes=text)
         if isinstance(job, DecodeJob):
             sentences = self._sentences(job.testset) / job.shard.count
             return Cost(self._search(job.system.models, sentences, job.decoding.beam))
@@ -156,6 +139,6 @@ class Estimator:
             columns = maker.sides if isinstance(maker, CorpusJob) else 2
             copies = 1 + job.context if path in job.documents else 1
             sentences += self._text(path)[0]
-            size += self._text(path)[1] * copies * len(job.sides) / columns * _BINARY_BYTES
+            size += self._text(path)[1] * copies * len(job.sides) / columns * BINARY_BYTES
         share = min(1, self._text(job.no_larger_than)[0] / sentences) if job.no_larger_than else 1
         return share * sentences, share * size

@@ -1,6 +1,5 @@
 """The whole experiment: every table's cells, and through them every job."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +12,10 @@ from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import BEFORE_AFTER, FIGURE, FIGURE_SYSTEM, Column, Row, TableRecord
 from docfuse.reporting.cells import Cell, Heading
 from docfuse.workflow.layout import Layout
+from docfuse.workflow.plan import Job, TaskPlan
 from docfuse.workflow.plan.graph import Graph, Unavailable
-from docfuse.workflow.plan.job import Job
 from docfuse.workflow.plan.notes import table_notes
 from docfuse.workflow.plan.scores import at_each_seed, scores_of
-from docfuse.workflow.plan.task import TaskPlan
 from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks
 from docfuse.workflow.steps.report import plan_report
@@ -47,7 +45,19 @@ class Plan:
     @cached_property
     def cells(self) -> list[Cell]:
         """Every cell that scores.tsv may list: each row with each score that can be asked for."""
-        return list(self._all_cells())
+        rows: dict[tuple[str, str, str], Row] = {}
+        for row in (row for table in self.tables.values() for row in table.rows):
+            heading = self._heading(row)
+            rows.setdefault((heading.parallel, heading.mono, heading.system), row)
+        listed = [column for table in self.tables.values() for column in _columns(table)]
+        found: list[Cell] = []
+        for task, plan in self.tasks.items():
+            measured = [name for name, metric in METRICS.items() if metric.kind != "fact"]
+            others = [Column(testset=testset, metric=name) for testset in plan.task.testsets for name in measured]
+            for row in rows.values():
+                cells = (self._cell(row, task, column, compare=True) for column in dict.fromkeys(listed + others))
+                found += (cell for cell in cells if cell.scores)
+        return found
 
     def job_for(self, path: Path) -> Job | None:
         """The job that writes a file. Jobs that no table needs are planned only once one of them is asked for."""
@@ -67,13 +77,8 @@ class Plan:
 
     def _cell(self, row: Row, task: str, column: Column, compare: bool) -> Cell:
         plan, heading = self.tasks[task], self._heading(row)
-        cell = Cell(
-            row=heading,
-            task=task,
-            synthetic=plan.task.planted is not None,
-            testset=column.testset,
-            metric=column.metric,
-        )
+        synthetic = plan.task.planted is not None
+        cell = Cell(row=heading, task=task, synthetic=synthetic, testset=column.testset, metric=column.metric)
         try:
             found: dict[str, Any] = {"scores": scores_of(plan, row.system, column.testset, column.metric)}
         except Unavailable as reason:
@@ -113,19 +118,6 @@ class Plan:
         figure = [FIGURE] if selected is None or FIGURE_SYSTEM in selected else []
         return list(dict.fromkeys([*first, *TABLES, *self.config.own_tables, *figure]))
 
-    def _all_cells(self) -> Iterator[Cell]:
-        rows: dict[tuple[str, str, str], Row] = {}
-        for row in (row for table in self.tables.values() for row in table.rows):
-            heading = self._heading(row)
-            rows.setdefault((heading.parallel, heading.mono, heading.system), row)
-        listed = [column for table in self.tables.values() for column in _columns(table)]
-        for task, plan in self.tasks.items():
-            measured = [name for name, metric in METRICS.items() if metric.kind != "fact"]
-            others = [Column(testset=testset, metric=name) for testset in plan.task.testsets for name in measured]
-            for row in rows.values():
-                cells = (self._cell(row, task, column, compare=True) for column in dict.fromkeys(listed + others))
-                yield from (cell for cell in cells if cell.scores)
-
 
 def _tables(config: Config) -> dict[str, TableRecord]:
     """All tables by name. A user's system that none of their own tables shows is added to Tables 1 to 3."""
@@ -141,8 +133,6 @@ def _columns(table: TableRecord) -> list[Column]:
     """A table's columns, with the companion of any metric that must not be shown alone."""
     columns = []
     for column in table.columns:
-        columns += [
-            column,
-            *(Column(testset=column.testset, metric=name) for name in METRICS[column.metric].shown_with),
-        ]
+        companions = METRICS[column.metric].shown_with
+        columns += [column, *(Column(testset=column.testset, metric=name) for name in companions)]
     return list(dict.fromkeys(columns))

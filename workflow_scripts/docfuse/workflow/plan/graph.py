@@ -40,9 +40,8 @@ class Graph:
     def _lineage_of(self, job: Job) -> str:
         """A fingerprint of the job's identity, and of its inputs' lineages in the order in which that names them."""
         identity = to_json(as_released(job.identity()))
-        made = sorted(
-            (path for path in job.inputs() if path in self.jobs), key=lambda p: identity.find(to_json(str(p)))
-        )
+        made = [path for path in job.inputs() if path in self.jobs]
+        made.sort(key=lambda path: identity.find(to_json(str(path))))
         return fingerprint([identity.decode(), [self.jobs[path].lineage for path in made]])
 
     def lineage(self, path: Path) -> str:

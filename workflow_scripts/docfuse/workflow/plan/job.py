@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from pydantic.alias_generators import to_snake
+
 from docfuse.files import write_json
 from docfuse.records import Record
 from docfuse.workflow.layout import summary_of
@@ -19,6 +21,8 @@ class Job(Record):
     stamp: str = ""
     """The file in which the job notes that it has finished. The graph fills it in."""
 
+    step: ClassVar[str]
+    """The step's name, which counts in lineages. Unless the class states it, that of `RoundTripJob` is `round_trip`."""
     version: ClassVar[int] = 1
     """Raise it when the step's results change, or when a setting's default does. Its jobs are then run again."""
     incidental: ClassVar[tuple[str, ...]] = ()
@@ -26,10 +30,8 @@ class Job(Record):
     is_check: ClassVar[bool] = False
     """A check runs whenever it is asked for, even if it has run before."""
 
-    @property
-    def step(self) -> str:
-        """The name of its module in `workflow/steps`."""
-        return type(self).__module__.rpartition(".")[2]
+    def __init_subclass__(cls) -> None:
+        cls.step = vars(cls).get("step") or to_snake(cls.__name__.removesuffix("Job"))
 
     def run(self) -> None:
         raise NotImplementedError

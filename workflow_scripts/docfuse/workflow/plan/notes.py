@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import yaml
+
 from docfuse.config.schema import Config, Tuning
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import HuggingFaceModel
@@ -13,6 +15,8 @@ from docfuse.reporting.cells import Cell
 from docfuse.search.settings import TENTHS, Grid, described, races
 from docfuse.sources.records import Download, File, Generated, Named
 from docfuse.tuning.choices import CustomChoice, GridChoice, OnTheFlyChoice
+
+NOTES = yaml.safe_load(Path(__file__).with_name("notes.yaml").read_bytes())
 
 
 def table_notes(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cell]) -> list[str]:
@@ -133,26 +137,10 @@ def _scales_note(record: SystemRecord, config: Config, data: str) -> str | None:
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:
     for cell in cells:
-        if cell.metric == "gender_acc":
-            yield "Gender accuracy counts an empty or unrelated translation as right: read it with its BLEU."
-        elif cell.metric == "preparation_minutes":
-            yield (
-                "Times are measured on the machine of this run, without loading the models. Learning includes "
-                "back-translating the held-out documents."
-            )
-        elif cell.metric == "building_minutes":
-            yield (
-                "Building: the time of every job that a system needs beyond the baseline's model, such as training, "
-                "back-translation and tuning. Times are from this run's machine, with whatever ran beside them. "
-                "A training that was resumed counts only its last part."
-            )
-        elif cell.metric == "context_gain":
-            yield "Log-probability gain: of the reference with its own context over none, in nats a sentence."
-        elif METRICS[cell.metric].aligned:
-            yield "Word alignments are sampled by eflomal, whose own chance the intervals do not cover."
-        elif cell.metric in ("rc", "lc"):
-            yield "RC, LC and term consistency read no reference, and a translation that repeats itself scores high."
-        elif cell.testset == "train":
-            yield "After cleaning, and without the monolingual documents that are held out for learning scales."
-        elif cell.testset == "valid" and METRICS[cell.metric].kind != "fact":
-            yield "Checkpoints and some scales are chosen on the validation set, so its scores flatter them."
+        metric = METRICS[cell.metric]
+        if cell.metric in NOTES["metrics"]:
+            yield NOTES["metrics"][cell.metric]
+        elif metric.aligned:
+            yield NOTES["aligned"]
+        elif cell.testset == "train" or (cell.testset == "valid" and metric.kind != "fact"):
+            yield NOTES["testsets"][cell.testset]

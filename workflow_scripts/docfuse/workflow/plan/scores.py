@@ -8,11 +8,10 @@ from docfuse.metrics.registry import METRICS
 from docfuse.paper.models import LLM
 from docfuse.paper.tables import CORPUS_ROWS
 from docfuse.tuning.choices import CustomChoice, OnTheFlyChoice
+from docfuse.workflow.plan import SystemPlan, TaskPlan
 from docfuse.workflow.plan.graph import METRIC_OFF, NOT_APPLICABLE, Unavailable
-from docfuse.workflow.plan.system import SystemPlan
-from docfuse.workflow.plan.task import TaskPlan
+from docfuse.workflow.steps.decode import plan_forced_score, translates_context
 from docfuse.workflow.steps.fact import plan_corpus_size, plan_fact
-from docfuse.workflow.steps.force import plan_forced_score, translates_context
 from docfuse.workflow.steps.score import plan_score
 from docfuse.workflow.steps.tune import learns_on_synthetic
 from docfuse.workflow.steps.vocabulary import crosses_vocabularies

@@ -11,10 +11,8 @@ from docfuse.files import checksum, write_text
 from docfuse.records import Record
 from docfuse.workflow.plan.job import Job
 
-_PACKAGES = {
-    name: name for name in ("torch", "fairseq", "transformers", "sentencepiece", "sacrebleu", "numpy", "eflomal")
-}
-_PACKAGES |= {"comet": "unbabel-comet", "snowballstemmer": "snowballstemmer", "stop_words": "stop-words"}
+_MODULES = {"torch", "fairseq", "transformers", "sentencepiece", "sacrebleu", "numpy", "eflomal", "snowballstemmer"}
+_PACKAGES = {name: name for name in _MODULES} | {"comet": "unbabel-comet", "stop_words": "stop-words"}
 
 
 class Stamp(Record):
@@ -32,10 +30,9 @@ def write_stamp(job: Job, seconds: float | None = None) -> None:
     if job.stamp:
         files = sorted(str(path.relative_to(job.output)) for path in job.output.rglob("*") if path.is_file())
         peak = max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        noted = {"seconds": seconds, "peak_mb": peak / 1024, "packages": _packages(), "checksums": _checksums(job)}
-        write_text(
-            Path(job.stamp), Stamp.model_validate({"lineage": job.lineage, "files": files, **noted}).model_dump_json()
-        )
+        stamp = Stamp(lineage=job.lineage, files=files, seconds=seconds, peak_mb=peak / 1024)
+        stamp = stamp.model_copy(update={"packages": _packages(), "checksums": _checksums(job)})
+        write_text(Path(job.stamp), stamp.model_dump_json())
 
 
 def _packages() -> dict[str, str]:
@@ -50,11 +47,6 @@ def _checksums(job: Job) -> dict[str, str]:
     """A folder's checksum is that of its files, read one after another in the order of their names."""
     paths = set(job.outside_data())
     return {str(path): checksum("sha256", *filter(Path.is_file, [path, *sorted(path.rglob("*"))])) for path in paths}
-
-
-def remove_stamp(job: Job) -> None:
-    if job.stamp:
-        Path(job.stamp).unlink(missing_ok=True)
 
 
 def read_stamp(path: Path) -> Stamp | None:

@@ -1,4 +1,4 @@
-"""What the steps need to know about one task while they plan its jobs."""
+"""What the steps need to know about one task, or one of its systems, while they plan its jobs."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from docfuse.corpus.shards import Shard
 from docfuse.models.imports import HuggingFaceModel
+from docfuse.paper.systems import SystemRecord
+from docfuse.search.settings import BeamSettings
 from docfuse.workflow.layout import summary_of
 from docfuse.workflow.plan.graph import Graph
 from docfuse.workflow.plan.job import Job
@@ -57,3 +59,20 @@ class TaskPlan:
 
     def is_from_hugging_face(self, name: str | None) -> bool:
         return isinstance(self.task.models.get(name or ""), HuggingFaceModel)
+
+
+class SystemPlan:
+    """One system at one choice of seeds."""
+
+    def __init__(self, plan: TaskPlan, name: str, record: SystemRecord, seeds: Seeds) -> None:
+        self.plan, self.name, self.record, self.seeds = plan, name, record, seeds
+        self.config, self.layout, self.graph = plan.config, plan.layout, plan.graph
+
+    def path(self, pattern: str, **names: str) -> Path:
+        return self.plan.path(pattern, system=self.name, **names)
+
+    def decoding(self, beam: int | None = None) -> BeamSettings:
+        """The settings of its search. The system's own beam size counts first, and then `beam`."""
+        usual = self.record.method.search_settings(self.config.decoding)
+        context = usual.context.model_copy(update=self.record.context.model_dump(exclude_defaults=True))
+        return usual.model_copy(update={"beam": self.record.beam or beam or usual.beam, "context": context})

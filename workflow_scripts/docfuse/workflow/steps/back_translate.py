@@ -1,19 +1,28 @@
-"""Back-translate one shard of the monolingual documents, each sentence alone (section 5)."""
+"""Make synthetic training data (section 5): back-translations, DocRepair's round trips, and the mixes."""
 
+import random
 import time
-from itertools import tee
+from collections.abc import Iterator
+from itertools import islice, tee
 from pathlib import Path
 
-from docfuse.corpus.documents import write_documents
+from docfuse.corpus.documents import Document, write_documents
+from docfuse.corpus.mixing import Shape, mix
 from docfuse.corpus.shards import Shard
+from docfuse.files import workspace
+from docfuse.paper.models import MIXES, ROUND_TRIP
 from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings
 from docfuse.workflow.plan import Job, Seeds, TaskPlan
-from docfuse.workflow.steps.corpus import plan_corpus
+from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
 from docfuse.workflow.steps.join import plan_synthetic
+
+_DOCUMENTS, _SENTENCES, _SUBWORDS = 500, 512, 16_000  # at a time
 
 
 class BackTranslateJob(Job):
+    """Back-translate one shard of the monolingual documents, each sentence alone (section 5)."""
+
     model: Path
     corpus: Path
     max_sentences: int | None
@@ -48,3 +57,81 @@ def plan_back_translation(plan: TaskPlan, corpus: str, seeds: Seeds) -> Path:
         decoding=BeamSettings(beam=settings.beam, precision=settings.precision),
     )
     return plan_synthetic(plan, whole, corpus)
+
+
+class RoundTripJob(Job):
+    """DocRepair's training data: each back-translated sentence is translated at random, and then noised."""
+
+    model: Path
+    corpus: Path
+    temperature: float
+    noise: float
+    shard: Shard = Shard()
+
+    def run(self) -> None:
+        import torch
+
+        from docfuse.models.ensemble import load_ensemble
+        from docfuse.search.prompts import batches, source_limit
+        from docfuse.search.sampling import draw
+        from docfuse.search.system import assemble
+
+        system, start = assemble(load_ensemble(self.model), None), time.perf_counter()
+        vocabulary, limit = system.models.vocabulary, source_limit(system.models)
+        generator = torch.Generator(system.models.device).manual_seed(self.shard.index)
+        rng = random.Random(self.shard.index)
+
+        def drafted(documents: list[Document]) -> Iterator[Document]:
+            texts = (source for document in documents for source, _ in document)
+            sources = [tuple(vocabulary.encode_source(text)[:limit]) for text in texts]
+            drafts: dict[int, list[int]] = {}
+            for batch in batches(range(len(sources)), lambda n: len(sources[n]), _SENTENCES, _SUBWORDS):
+                drawn = draw(system, [sources[n] for n in batch], self.temperature, generator)
+                drafts.update(zip(batch, drawn, strict=True))
+            seen = sorted({token for draft in drafts.values() for token in draft})
+            noised = ([rng.choice(seen) if rng.random() < self.noise else t for t in drafts[n]] for n in sorted(drafts))
+            return ([(vocabulary.decode(next(noised)), target) for _, target in document] for document in documents)
+
+        remaining = self.shard.documents(self.corpus)
+        blocks = iter(lambda: list(islice(remaining, _DOCUMENTS)), [])
+        write_documents(self.output, (document for block in blocks for document in drafted(block)))
+        self.write_summary(start, cut={})
+
+
+def plan_round_trip(plan: TaskPlan, corpus: str, seeds: Seeds) -> Path:
+    """Another number of shards would only draw other samples, so it reruns nothing."""
+    name = plan.seeded(f"{corpus}+{ROUND_TRIP}", plan.roles("backward") | plan.roles("tm"), seeds)
+    whole = RoundTripJob(
+        output=plan.path(plan.layout.synthetic, corpus=name),
+        model=plan.model("tm", seeds),
+        corpus=plan_back_translation(plan, corpus, seeds),
+        **dict(plan.task.round_trip),
+    )
+    return plan_synthetic(plan, whole, corpus)
+
+
+class MixJob(Job):
+    """Mix authentic and synthetic data, as documents, pseudo-documents or sentences (section 5)."""
+
+    authentic: Path
+    authentic_as: Shape
+    synthetic: Path
+    synthetic_as: Shape
+    seed: int = 1
+
+    def run(self) -> None:
+        with workspace(self.output) as folder:
+            parts = (self.authentic, self.authentic_as, self.synthetic, self.synthetic_as)
+            write_documents(self.output, mix(*parts, self.seed, folder))
+
+
+def plan_mix(plan: TaskPlan, name: str, seeds: Seeds) -> Path:
+    authentic_as, synthetic_as = MIXES[name]
+    job = MixJob(
+        output=plan.path(plan.layout.mix, mix=plan.seeded(name, plan.roles("backward"), seeds)),
+        authentic=plan_parallel_documents(plan) if authentic_as == "documents" else plan_corpus(plan, "parallel"),
+        authentic_as=authentic_as,
+        synthetic=plan_back_translation(plan, "mono", seeds),
+        synthetic_as=synthetic_as,
+    )
+    return plan.graph.add(job)

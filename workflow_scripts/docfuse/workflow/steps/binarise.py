@@ -13,9 +13,8 @@ from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY, examples, shard_folders, write_dictionaries, write_split
 from docfuse.workflow.plan import Job, Seeds, TaskPlan
+from docfuse.workflow.steps.back_translate import plan_mix, plan_round_trip
 from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
-from docfuse.workflow.steps.mix import plan_mix
-from docfuse.workflow.steps.round_trip import plan_round_trip
 from docfuse.workflow.steps.testset import plan_testset
 from docfuse.workflow.steps.vocabulary import plan_vocabulary
 
@@ -37,9 +36,8 @@ class BinariseJob(Job):
 
     def run(self) -> None:
         packer = Packer(Vocabulary.load(self.vocabulary))
-        train = chain(
-            *map(load_documents, self.documents), *(as_sentences(load_documents(path)) for path in self.sentences)
-        )
+        loose = (as_sentences(load_documents(path)) for path in self.sentences)
+        train = chain(*map(load_documents, self.documents), *loose)
         size = sum(map(count_sentences, self.documents + self.sentences))
         size = min(size, count_sentences(self.no_larger_than)) if self.no_larger_than else size
         if self.valid.suffix == ".jsonl":

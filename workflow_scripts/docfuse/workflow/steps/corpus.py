@@ -38,9 +38,8 @@ class CorpusJob(Job):
 
     def run(self) -> None:
         counts: Counter[str] = Counter()
-        exclusion = (
-            Exclusion(passage for path in self.exclude for passage in load_passages(path)) if self.exclude else None
-        )
+        excluded = (passage for path in self.exclude for passage in load_passages(path))
+        exclusion = Exclusion(excluded) if self.exclude else None
         documents = (document for source in self.sources for document in _read(self, source, exclusion, counts))
         kept = _selected(clean(documents, self.cleaning, counts), self)
         size = write_documents(self.output, first_sentences(kept, self.max_sentences) if self.max_sentences else kept)

@@ -1,22 +1,31 @@
-"""Translate a test set with a system's method: one line for each scored sentence."""
+"""Run a system on a test set: translate it, or score its given translations."""
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from docfuse.corpus.shards import Shard
 from docfuse.files import atomic_text
+from docfuse.methods.plain import Plain
 from docfuse.methods.setup import Setup
+from docfuse.metrics.base import Measurement
+from docfuse.metrics.contrastive import contrastive_accuracy
+from docfuse.metrics.perplexity import context_gain, perplexity
+from docfuse.metrics.score import Score, documents_of
+from docfuse.paper.models import LLM
 from docfuse.search.requests import Request
-from docfuse.search.settings import BeamSettings
-from docfuse.testsets.passages import load_passages
+from docfuse.search.settings import BeamSettings, Context
+from docfuse.testsets.passages import Passage, load_passages
 from docfuse.workflow.plan import NOT_APPLICABLE, NOT_SUPPLIED, Job, SystemPlan, Unavailable
-from docfuse.workflow.steps.join_translation import JoinTranslationJob
+from docfuse.workflow.steps.join import JoinTranslationJob
 from docfuse.workflow.steps.testset import plan_testset
-from docfuse.workflow.steps.tune_method import plan_setup
+from docfuse.workflow.steps.tune import plan_models, plan_setup
 
 
 class DecodeJob(Job):
+    """Translate a test set with a system's method: one line for each scored sentence."""
+
     system: Setup
     testset: Path
     decoding: BeamSettings
@@ -51,3 +60,69 @@ def plan_translation(system: SystemPlan, testset: str) -> Path:
         return plan.add_with_summary(whole)
     shards = plan.add_shards(whole, source.shards, plan.layout.translation_shard, system=system.name, testset=testset)
     return plan.add_with_summary(JoinTranslationJob(output=output, shards=shards), same_as=whole)
+
+
+class ForceJob(Job):
+    """Score a system by the probabilities it gives to references: contrastive accuracy, perplexity, context's gain."""
+
+    system: Setup
+    testset: Path
+    metric: str
+    context_from: Path | None = None
+    """A TM that translates the source context, for a set that has no target context (the paper's footnote 7)."""
+    context: Context = Context()
+
+    def run(self) -> None:
+        from docfuse.methods.running import Translator
+        from docfuse.models.ensemble import load_ensemble
+        from docfuse.search.system import assemble
+
+        passages = load_passages(self.testset)
+        if self.context_from:
+            translator = Translator(assemble(load_ensemble(self.context_from), None), BeamSettings(beam=4))
+            contexts = translator.translate(Request(passage.source_context) for passage in passages)
+            passages = [replace(p, reference_context=lines) for p, lines in zip(passages, contexts, strict=True)]
+        Score.of(self._measure(passages), documents_of(passages), self.lineage).save(self.output)
+
+    def _measure(self, passages: list[Passage]) -> Measurement:
+        from docfuse.methods.running import load
+        from docfuse.search.contrast import signature
+        from docfuse.search.forced import passage_examples, sentence_scores
+
+        method, system = self.system.method, load(self.system)
+        if self.metric == "contrastive_acc":
+            versions = method.contrast(system, passages, context=self.context)
+            return contrastive_accuracy(versions, [passage.labels for passage in passages], signature())
+        scorer, as_read = method.scorer(system, passages)
+        examples = [example.within(self.context) for example in passage_examples(scorer.models, as_read)]
+        if self.metric == "context_gain":
+            alone = [example.within(Context(source=0, target=0, following=False)) for example in examples]
+            scores = sentence_scores(scorer, [*examples, *alone])
+            return context_gain(scores[: len(examples)], scores[len(examples) :])
+        unit = f"per-subword|vocabulary:{scorer.models.vocabulary.table.fingerprint}"
+        return perplexity(sentence_scores(scorer, examples), [len(example) for example in examples], unit)
+
+
+def plan_forced_score(system: SystemPlan, output: Path, testset: str, metric: str) -> Path:
+    plan, record = system.plan, system.record
+    passages = plan_testset(plan, testset)
+    if record.method.lm_scores_alone(record.scales is not None):
+        setup = Setup(method=Plain(), models=plan_models(system).model_copy(update={"tm": None}))
+    else:
+        setup = plan_setup(system).model_copy(update={"word_lists": None})  # only translating reads them
+    job = ForceJob(
+        output=output,
+        system=setup,
+        testset=passages,
+        metric=metric,
+        context_from=plan.model("tm_llm", system.seeds) if translates_context(system, testset, metric) else None,
+        context=system.decoding().context.model_copy(update={"strategy": None}),
+    )
+    return plan.graph.add(job)
+
+
+def translates_context(system: SystemPlan, testset: str, metric: str) -> bool:
+    """True for Table 5's cells that score an LM on MT-GenEval, which has no target context."""
+    source, record = system.config.testset(system.plan.name, testset), system.record
+    in_table5 = record.tm is None and record.lm in (LLM, "lm_llm") and metric == "contrastive_acc"
+    return in_table5 and source is not None and source.format == "mt-geneval"

@@ -1,18 +1,20 @@
-"""Fetch one file from the mirror or its URL."""
+"""Supply a source's files: download them, or generate the planted corpus."""
 
 import os
 import sys
 from pathlib import Path
 from typing import TypeVar
 
+from docfuse.corpus.planted.generator import FILES, Planted, generate
 from docfuse.sources.records import Download, File, Generated, Named, Source
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
-from docfuse.workflow.steps.generate import plan_planted
 
 S = TypeVar("S", bound=Source)
 
 
 class DownloadJob(Job):
+    """Fetch one file from the mirror or its URL."""
+
     download: Download
     entry: str | None = None
     """The file's name in the config's `data`."""
@@ -41,9 +43,22 @@ def _local(plan: TaskPlan, file: File) -> Path:
         return entry.path or _plan_download(plan, Download(**entry.model_dump(exclude={"path"})), file.data)
     if isinstance(file, Download):
         return _plan_download(plan, file)
-    return plan_planted(plan) / file.generated if isinstance(file, Generated) else file
+    if isinstance(file, Generated):
+        assert plan.task.planted
+        job = GenerateJob(output=plan.path(plan.layout.planted), sizes=plan.task.planted)
+        return plan.graph.add(job, [job.output / name for name in FILES]) / file.generated
+    return file
 
 
 def _plan_download(plan: TaskPlan, download: Download, entry: str | None = None) -> Path:
     output = plan.path(plan.layout.download, key=download.key, file=download.file_name)
     return plan.graph.add(DownloadJob(output=output, download=download, entry=entry))
+
+
+class GenerateJob(Job):
+    """Generate the planted corpus."""
+
+    sizes: Planted
+
+    def run(self) -> None:
+        generate(self.sizes, self.output)

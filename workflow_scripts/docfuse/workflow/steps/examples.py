@@ -15,8 +15,6 @@ from docfuse.workflow.steps.decode import DecodeJob
 from docfuse.workflow.steps.join import JoinJob
 
 _SHOWN_CONTEXT = 2
-
-
 _SYSTEMS, _TESTSETS = ("lm_on_the_fly", "lm_static"), ("test", "pronouns")
 
 
@@ -52,10 +50,8 @@ class ExamplesJob(Job):
             texts = (baseline[line], fused[line])
             examples = [make_example(system.models, source, [*earlier, text]) for text in texts]
             scored = explain(system, [example.within(self.decoding.context) for example in examples])
-            old, new = (
-                Version.model_validate({"text": t, "subwords": list(map(asdict, s))})
-                for t, s in zip(texts, scored, strict=True)
-            )
+            subwords = [list(map(asdict, version)) for version in scored]
+            old, new = (Version.model_validate({"text": texts[n], "subwords": subwords[n]}) for n in (0, 1))
             pairs = list(zip(source, earlier, strict=False))[-_SHOWN_CONTEXT:]
             sentence: dict[str, Any] = {"context": pairs, "source": source[-1], "reference": passage.reference[place]}
             shown.append(Change(effect=effect, chrf=gain, baseline=old, fused=new, **sentence))

@@ -1,4 +1,4 @@
-"""Store as a score a figure that earlier steps noted: a time, a size or a scale."""
+"""Store times, sizes and scales as scores, so that tables can show them."""
 
 from pathlib import Path
 
@@ -7,15 +7,16 @@ from docfuse.metrics.score import Score
 from docfuse.paper.tables import CORPUS_ROWS
 from docfuse.tuning.choices import GridChoice, LearnedChoice
 from docfuse.workflow.plan import NOT_APPLICABLE, Job, SystemPlan, TaskPlan, Unavailable, summary_of
+from docfuse.workflow.plan.stamps import read_stamp
 from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.corpus import plan_corpus
-from docfuse.workflow.steps.cost import plan_cost
 from docfuse.workflow.steps.decode import plan_translation
-from docfuse.workflow.steps.tune import learns_on_synthetic
-from docfuse.workflow.steps.tune_method import plan_setup
+from docfuse.workflow.steps.tune import learns_on_synthetic, plan_setup
 
 
 class FactJob(Job):
+    """Store as a score a figure that earlier steps noted: a time, a size or a scale."""
+
     summaries: list[Path]
     key: str
     """The fact is the sum of this entry over the summaries."""
@@ -53,3 +54,23 @@ def plan_fact(system: SystemPlan, output: Path, testset: str, name: str) -> Path
     if name != "lambda" or not (record.lm is None or isinstance(record.scales, GridChoice) or is_learned_as_one):
         raise Unavailable(NOT_APPLICABLE)
     return total("lm_scale", *(path for path in tuned if path == setup.scales))
+
+
+class CostJob(Job):
+    """Store as a score the time that it took to build a system's models and scales."""
+
+    results: list[Path]
+    stamps: list[str]
+    """The stamps of the jobs that made those results, other than the jobs that the baseline needs too."""
+
+    def run(self) -> None:
+        times = [stamp.seconds if (stamp := read_stamp(Path(path))) else None for path in self.stamps]
+        minutes = None if None in times else sum(filter(None, times)) / 60
+        Score(value=minutes, lineage=self.lineage).save(self.output)
+
+
+def plan_cost(system: SystemPlan, output: Path, results: list[Path]) -> Path:
+    shared = {job.output for job in system.graph.ancestors([system.plan.model("tm", system.seeds)])}
+    own = system.graph.ancestors(results, lambda job: job.output in shared)
+    stamps = sorted(job.stamp for job in own if job.stamp and job.step != "testset")
+    return system.graph.add(CostJob(output=output, results=results, stamps=stamps))

@@ -1,7 +1,6 @@
 """Draw Figure 1: the learned scale of each subword."""
 
 from pathlib import Path
-from typing import Any
 
 from docfuse.corpus.documents import load_documents
 from docfuse.search.settings import SCALES_WEIGHTS
@@ -35,24 +34,18 @@ class FigureJob(Job):
             targets = (segment[-1] for document in load_documents(self.text) for segment in document)
             seen = sorted({index for target in targets for index in vocabulary.encode(target)})
             scales = {vocabulary.table.pieces[index]: float(learned[index]) for index in seen}
-        subject = (
-            self.task + (" (synthetic data)" if self.synthetic else "") + (f": {self.missing}" if self.missing else "")
-        )
-        write_figure(self.output, scales, subject)
+        subject = f"{self.task} (synthetic data)" if self.synthetic else self.task
+        write_figure(self.output, scales, f"{subject}: {self.missing}" if self.missing else subject)
 
 
 def plan_figure(system: SystemPlan) -> list[Path]:
     plan = system.plan
     job = FigureJob(output=Path(plan.layout.figure), task=plan.name, synthetic=plan.task.planted is not None)
-    found: dict[str, Any]
     try:
-        found = {
-            "scales": plan_scales(system),
-            "vocabulary": plan_vocabulary(plan),
-            "text": plan_corpus(plan, "held_out"),
-        }
+        scales, vocabulary, text = plan_scales(system), plan_vocabulary(plan), plan_corpus(plan, "held_out")
+        job = job.model_copy(update={"scales": scales, "vocabulary": vocabulary, "text": text})
     except Unavailable as reason:
-        found = {"missing": str(reason)}
+        job = job.model_copy(update={"missing": str(reason)})
     files = [Path(f"{plan.layout.figure}.{suffix}") for suffix in FIGURE_FORMATS]
-    plan.graph.add(job.model_copy(update=found), files)
+    plan.graph.add(job, files)
     return files

@@ -16,6 +16,8 @@ class ImportJob(Job):
     translates: bool | None = None
     """Whether its place in the experiment needs a translation model or a language model, if that is known."""
 
+    step = "import_model"
+
     def named_inputs(self) -> list[tuple[Path, tuple[str, ...]]]:
         name = self.model.huggingface if isinstance(self.model, HuggingFaceModel) else None
         return [(Path(name), ("model",))] if name and Path(name).is_dir() else super().named_inputs()

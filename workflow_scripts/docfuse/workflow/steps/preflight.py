@@ -1,28 +1,21 @@
-"""Sum up the checks, and estimate what the rest of the experiment will take."""
+"""The target `preflight`: check each environment and GPU, and sum up the checks."""
 
-from __future__ import annotations
-
+import platform
 from collections.abc import Sequence
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from docfuse.config.schema import Config
-from docfuse.files import write_text
+from docfuse.files import write_json, write_text
 from docfuse.workflow.plan import Job
-from docfuse.workflow.steps.ablation import AblationJob
-from docfuse.workflow.steps.align import AlignJob
-from docfuse.workflow.steps.check import plan_check
-from docfuse.workflow.steps.corpus import CorpusJob
-from docfuse.workflow.steps.download import DownloadJob
-from docfuse.workflow.steps.fetch_comet import FetchCometJob
-from docfuse.workflow.steps.import_model import ImportJob
-from docfuse.workflow.steps.testset import TestsetJob
 
 if TYPE_CHECKING:
     from docfuse.workflow.plan.experiment import Plan
 
 
 class PreflightJob(Job):
+    """Sum up the checks, and estimate what the rest of the experiment will take."""
+
     config: str
     corpora: list[Path]
     testsets: list[Path]
@@ -34,6 +27,7 @@ class PreflightJob(Job):
     is_check = True
 
     def run(self) -> None:
+        from docfuse.config.schema import Config
         from docfuse.workflow.overview.preflight import preflight_text
         from docfuse.workflow.plan.experiment import Plan
 
@@ -42,26 +36,54 @@ class PreflightJob(Job):
         print(text)
 
 
-def plan_checks(plan: Plan, needed: Sequence[Job]) -> dict[str, list[Path]]:
+def plan_checks(plan: "Plan", needed: Sequence[Job]) -> dict[str, list[Path]]:
     """The files of the targets `fetch` and `preflight`, from the jobs that the tables need."""
 
-    def outputs(*kinds: type[Job]) -> list[Path]:
-        return sorted(job.output for job in needed if isinstance(job, kinds))
+    def outputs(*steps: str) -> list[Path]:
+        return sorted(job.output for job in needed if job.step in steps)
+
+    def check(pattern: str, environment: str, gpu: bool) -> Path:
+        return plan.graph.add(CheckJob(output=Path(pattern.format(environment=environment)), gpu=gpu))
 
     config = plan.config
-    with_torch = ["fairseq", "decode", *(["comet"] if outputs(FetchCometJob) else [])]
-    aligner = ["align"] if outputs(AlignJob) else []
-    environments = {name: plan_check(plan, name, gpu=False) for name in ["text", *with_torch, *aligner]}
+    with_torch = ["fairseq", "decode", *(["comet"] if outputs("fetch_comet") else [])]
+    aligner = ["align"] if outputs("align") else []
+    environments = {name: check(plan.layout.environment, name, gpu=False) for name in ["text", *with_torch, *aligner]}
     used = {entry for name in config.tasks for entry in config.task_settings[name].data_entries()}
     preflight = PreflightJob(
         output=Path(plan.layout.preflight),
         config=config.model_dump_json(exclude={"storage"}),
-        corpora=outputs(CorpusJob),
-        testsets=[path for path in outputs(TestsetJob, AblationJob) if not path.stem.endswith("+whole")],
-        models=outputs(FetchCometJob, ImportJob),
+        corpora=outputs("corpus"),
+        testsets=[path for path in outputs("testset", "ablation") if not path.stem.endswith("+whole")],
+        models=outputs("fetch_comet", "import_model"),
         environments=environments,
-        gpus={name: plan_check(plan, name, gpu=True) for name in with_torch},
+        gpus={name: check(plan.layout.gpu, name, gpu=True) for name in with_torch},
         missing=sorted(name for name in used if not (config.data[name].url or config.data[name].path)),
     )
-    fetched = [*outputs(DownloadJob, FetchCometJob, ImportJob), *environments.values()]
+    fetched = [*outputs("download", "fetch_comet", "import_model"), *environments.values()]
     return {"fetch": fetched, "preflight": [plan.graph.add(preflight)]}
+
+
+class CheckJob(Job):
+    """Note an environment's packages, and on a compute node whether its torch can use a GPU."""
+
+    gpu: bool
+
+    is_check = True
+
+    def run(self) -> None:
+        packages = sorted((str(found.metadata["Name"]), found.version) for found in distributions())
+        write_json(self.output, _devices() if self.gpu else {"python": platform.python_version(), **dict(packages)})
+
+
+def _devices() -> dict[str, object]:
+    import torch
+
+    from docfuse.models.device import choose_device
+
+    device = choose_device()
+    # A build without kernels for this GPU still lists it, so something must be computed.
+    ones = torch.ones(8, 8, device=device, dtype=torch.half if device.type == "cuda" else torch.float)
+    (ones @ ones).sum().item()
+    names = [torch.cuda.get_device_name(index) for index in range(torch.cuda.device_count())]
+    return {"torch": torch.__version__, "cuda": torch.version.cuda, "gpus": names}

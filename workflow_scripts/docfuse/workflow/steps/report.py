@@ -1,7 +1,5 @@
 """Write the HTML report."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,10 +33,10 @@ class ReportJob(Job):
 
 
 class InterimReportJob(ReportJob):
-    is_check = True
+    step, is_check = "report", True
 
 
-def plan_report(plan: Plan, shown: Sequence[Path]) -> None:
+def plan_report(plan: "Plan", shown: Sequence[Path]) -> None:
     needed = {job.output for job in plan.graph.ancestors(shown)}
     results = [*shown, *(path for task in plan.tasks.values() for path in plan_examples(task, needed))]
     config = plan.config.model_dump_json(exclude=_SITE)

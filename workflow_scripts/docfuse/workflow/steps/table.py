@@ -1,25 +1,28 @@
-"""Write one table in every format."""
-
-from __future__ import annotations
+"""Write a table, and count the overlaps of test and training data that its notes report."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from docfuse.files import read_json, write_text
+from docfuse.corpus.documents import load_documents
+from docfuse.files import read_json, write_json, write_text
 from docfuse.metrics.registry import METRICS
 from docfuse.metrics.score import Score
 from docfuse.reporting.cells import Cell
 from docfuse.reporting.results import ScoreLoader
 from docfuse.reporting.table import Table, build_table
+from docfuse.testsets.exclusion import overlap
+from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import TABLE_FORMATS
 from docfuse.workflow.plan import Job
-from docfuse.workflow.steps.overlap import plan_overlap
+from docfuse.workflow.steps.testset import plan_testset
 
 if TYPE_CHECKING:
     from docfuse.workflow.plan.experiment import Plan
 
 
 class TableJob(Job):
+    """Write one table in every format."""
+
     title: str
     rows: list[list[Cell]]
     notes: list[str]
@@ -46,7 +49,7 @@ class TableJob(Job):
         return build_table(self.output.name, self.title, self.rows, notes, load)
 
 
-def plan_table(plan: Plan, name: str, title: str, rows: list[list[Cell]], notes: list[str]) -> list[Path]:
+def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]], notes: list[str]) -> list[Path]:
     stem = plan.layout.table.format(table=name)
     counts = _plan_overlaps(plan, [cell for row in rows for cell in row])
     overlaps: dict[str, Any] = {"overlaps": list(counts), "overlap_counts": list(counts.values())}
@@ -55,7 +58,7 @@ def plan_table(plan: Plan, name: str, title: str, rows: list[list[Cell]], notes:
     return files
 
 
-def _plan_overlaps(plan: Plan, cells: list[Cell]) -> dict[tuple[str, str, str], Path]:
+def _plan_overlaps(plan: "Plan", cells: list[Cell]) -> dict[tuple[str, str, str], Path]:
     """Compare each test set that is scored with each corpus that the table's models learn from."""
     scored = [cell for cell in cells if cell.scores and METRICS[cell.metric].kind != "fact"]
     needed = {job.output for job in plan.graph.ancestors(path for cell in scored for path in cell.scores[:1])}
@@ -64,5 +67,19 @@ def _plan_overlaps(plan: Plan, cells: list[Cell]) -> dict[tuple[str, str, str], 
         own = plan.tasks[name]
         for corpus in ("parallel", "mono") if testset not in own.task.exclude and not own.task.planted else ():
             if (path := own.path(plan.layout.corpus, corpus=corpus)) in needed:
-                counts[name, testset, corpus] = plan_overlap(own, testset, path)
+                output = own.path(plan.layout.overlap, corpus=corpus, testset=testset)
+                job = OverlapJob(output=output, testset=plan_testset(own, testset), corpus=path)
+                counts[name, testset, corpus] = plan.graph.add(job)
     return counts
+
+
+class OverlapJob(Job):
+    """Count the sentences of a test set that a training corpus holds too."""
+
+    testset: Path
+    corpus: Path
+
+    def run(self) -> None:
+        references = [line for passage in load_passages(self.testset) for line in passage.reference]
+        targets = (segment[-1] for document in load_documents(self.corpus) for segment in document)
+        write_json(self.output, {"found": overlap(references, targets), "sentences": len(references)})

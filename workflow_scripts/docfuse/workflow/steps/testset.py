@@ -1,4 +1,4 @@
-"""Read a validation, test or challenge set. Nothing is dropped from it."""
+"""Read a validation, test or challenge set, and derive the sets of the context ablation from it."""
 
 import sys
 from collections import Counter
@@ -8,13 +8,21 @@ from docfuse.corpus.documents import sample
 from docfuse.errors import UserError
 from docfuse.sources.records import EvaluationSource
 from docfuse.sources.testsets import read_passages
-from docfuse.testsets.passages import shuffle_context, write_passages
+from docfuse.testsets.passages import (
+    Condition,
+    as_items,
+    load_passages,
+    shuffle_context,
+    under_condition,
+    write_passages,
+)
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
-from docfuse.workflow.steps.ablation import plan_ablation
 from docfuse.workflow.steps.download import with_local_files
 
 
 class TestsetJob(Job):
+    """Read a validation, test or challenge set. Nothing is dropped from it."""
+
     source: EvaluationSource
     languages: tuple[str, str] = ("en", "de")
 
@@ -44,7 +52,9 @@ def plan_testset(plan: TaskPlan, name: str) -> Path:
         return output
     base, condition = plan.config.ablated(plan.name, name)
     if condition:
-        return plan_ablation(plan, output, plan_testset(plan, base), condition)
+        testset, items, context = plan_testset(plan, base), plan.config.ablation.items, plan.task.context
+        job = AblationJob(output=output, testset=testset, condition=condition, items=items, context=context)
+        return plan.graph.add(job)
     source = with_local_files(plan, given).model_copy(update={"shards": 1})  # only decoding is sharded
     return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))
 
@@ -55,3 +65,17 @@ def plan_whole_testset(plan: TaskPlan, name: str) -> Path:
     source = with_local_files(plan, plan.task.testsets[name]).model_copy(update=plain)
     output = plan.path(plan.layout.testset, testset=f"{name}+whole")
     return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))
+
+
+class AblationJob(Job):
+    """Draw a sample of a test set's sentences, and give them true, shuffled, fixed or no context."""
+
+    testset: Path
+    condition: Condition
+    items: int
+    context: int
+
+    def run(self) -> None:
+        if not (items := sample(as_items(load_passages(self.testset), self.context), self.items, seed=1)):
+            raise UserError(f"no sentence of {self.testset} has context; name another set as `ablation.testset`")
+        write_passages(self.output, under_condition(items, self.condition))

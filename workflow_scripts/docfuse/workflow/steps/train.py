@@ -1,24 +1,30 @@
-"""Train a model with fairseq, or resume it, export its best checkpoint, and delete the checkpoints."""
+"""Train a model: a transformer with fairseq, or the mini self-attention estimate of a TM's internal LM."""
 
 import shutil
 from importlib.metadata import version
 from pathlib import Path
 
+from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import fingerprint, link_folder, read_json
 from docfuse.models.manifest import WEIGHTS, Manifest, Training, Window
-from docfuse.paper.models import MIXES
+from docfuse.paper.models import MIXES, MODELS
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
+from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY, shard_folders
-from docfuse.training.recipes import Recipe
-from docfuse.workflow.plan import Job, Seeds, TaskPlan, summary_of
+from docfuse.training.recipes import Fitting, Recipe
+from docfuse.workflow.plan import NOT_APPLICABLE, Job, Seeds, TaskPlan, Unavailable, summary_of
 from docfuse.workflow.steps.binarise import plan_binary
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.import_model import plan_import
-from docfuse.workflow.steps.mini_attention import plan_mini_attention
+from docfuse.workflow.steps.testset import plan_testset
 from docfuse.workflow.steps.vocabulary import plan_vocabulary
+
+_MOST_SENTENCES = 1_000_000  # held in memory
 
 
 class TrainJob(Job):
+    """Train a model with fairseq, or resume it, export its best checkpoint, and delete the checkpoints."""
+
     data: Path
     vocabulary: Path
     recipe: Recipe
@@ -43,25 +49,17 @@ class TrainJob(Job):
             growth = data["train"] / read_json(self.recipe_is_for)["sentences"]
             recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
         # Other data or settings get other folders, so a stale checkpoint is never resumed.
-        vocabulary, window = Vocabulary.load(self.vocabulary).table.fingerprint, [self.window] if self.window else []
-        described = [
-            self.source_language,
-            self.target_language,
-            self.context,
-            vocabulary,
-            *map(Window.identity, window),
-        ]
+        vocabulary = Vocabulary.load(self.vocabulary).table.fingerprint
+        described: list[object] = [self.source_language, self.target_language, self.context, vocabulary]
+        described += [self.window.identity()] if self.window else []
         key = fingerprint([self.version, data["sha256"], recipe.identity(), self.seed, described])
         checkpoints, finished = Path(self.checkpoints) / key, Path(self.trained) / key
         if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
             print(f"{self.output}: already trained")
         else:
             shards, translates = shard_folders(self.data, data["shards"]), self.source_language is not None
-            train(
-                TrainingSetup(shards, checkpoints, recipe, translates, self.seed),
-                str(self.output),
-                available_hardware(),
-            )
+            setup = TrainingSetup(shards, checkpoints, recipe, translates, self.seed)
+            train(setup, str(self.output), available_hardware())
             _export(self, recipe, checkpoints, finished)
         link_folder(finished, self.output)
         shutil.rmtree(checkpoints, ignore_errors=True)
@@ -123,3 +121,45 @@ def _export(job: TrainJob, recipe: Recipe, checkpoints: Path, folder: Path) -> N
         window=job.window,
     )
     save_model(folder, manifest, vocabulary, convert_weights(best["model"], architecture))
+
+
+class MiniAttentionJob(Job):
+    """Make the mini self-attention estimate of a TM's internal LM."""
+
+    tm: Path
+    corpus: Path
+    valid: Path
+    fitting: Fitting
+    label_smoothing: float
+    seed: int
+
+    def run(self) -> None:
+        import torch
+
+        from docfuse.models.device import choose_device
+        from docfuse.models.native.folder import load_model, save_model
+        from docfuse.tuning.mini_attention import train_estimate
+
+        torch.manual_seed(self.seed)
+        targets = (segment[-1] for document in load_documents(self.corpus) for segment in document)
+        valid = [sentence for passage in load_passages(self.valid) for sentence in passage.reference]
+        training = Training(seed=self.seed, label_smoothing=self.label_smoothing, versions={"torch": torch.__version__})
+        tm = load_model(self.tm, choose_device())
+        model = train_estimate(tm, sample(targets, _MOST_SENTENCES, self.seed), valid, self.fitting, training)
+        save_model(self.output, model.manifest, model.vocabulary, model.network.cpu().state_dict())
+
+
+def plan_mini_attention(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path:
+    record = MODELS[name]
+    if plan.is_from_hugging_face(record.parent):
+        raise Unavailable(NOT_APPLICABLE)
+    job = MiniAttentionJob(
+        output=output,
+        tm=plan.model(str(record.parent), seeds),
+        corpus=plan_corpus(plan, record.sentences[0]),
+        valid=plan_testset(plan, "valid"),
+        fitting=plan.config.tuning.mini_self_attention,
+        label_smoothing=plan.task.recipes.ilm.label_smoothing,
+        seed=seeds[record.role],
+    )
+    return plan.graph.add(job)
