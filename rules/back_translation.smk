@@ -1,5 +1,4 @@
 # Section 5: synthetic documents, and their mix with the authentic data.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 synthetic_shards = session.jobs(layout.synthetic_shard)
 synthetic_corpora = session.jobs(layout.synthetic)
@@ -28,7 +27,7 @@ rule back_translate:
         STEP
 
 
-use rule clean_corpus as join_shards with:
+rule join_shards:
     """Put the shards together as synthetic documents."""
     input:
         shards=synthetic_corpora.input("shards"),  # from back_translate
@@ -37,13 +36,18 @@ use rule clean_corpus as join_shards with:
         layout.with_summary(layout.synthetic),
     log:
         layout.log(layout.synthetic),
+    priority: 3
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.data(),
     params:
         job=synthetic_corpora.job,
+    shell:
+        STEP
 
 
-use rule clean_corpus as mix_corpora with:
+rule mix_corpora:
     """Oversample, and build pseudo-documents."""
     input:
         authentic=mixes.input("authentic"),  # from clean_corpus
@@ -53,7 +57,12 @@ use rule clean_corpus as mix_corpora with:
         layout.mix,
     log:
         layout.log(layout.mix),
+    priority: 3
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.data(),
     params:
         job=mixes.job,
+    shell:
+        STEP

@@ -1,5 +1,4 @@
 # From sources to clean corpora, test sets and a vocabulary.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.corpus.planted.generator import FILES
 
@@ -50,7 +49,7 @@ rule clean_corpus:
         STEP
 
 
-use rule clean_corpus as read_testset with:
+rule read_testset:
     """Read a validation, test or challenge set, or give a sample of one another context."""
     input:
         files=testsets.input("files"),  # from download or generate
@@ -60,13 +59,18 @@ use rule clean_corpus as read_testset with:
         layout.testset,
     log:
         layout.log(layout.testset),
+    priority: 3
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.data(),
     params:
         job=testsets.job,
+    shell:
+        STEP
 
 
-use rule clean_corpus as learn_vocabulary with:
+rule learn_vocabulary:
     """Learn the joint SentencePiece BPE vocabulary."""
     input:
         corpus=vocabularies.input("corpus"),  # from clean_corpus
@@ -75,10 +79,15 @@ use rule clean_corpus as learn_vocabulary with:
         directory(layout.vocabulary),
     log:
         layout.log(layout.vocabulary),
+    priority: 3
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.data(),
     params:
         job=vocabularies.job,
+    shell:
+        STEP
 
 
 rule count_overlap:

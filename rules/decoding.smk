@@ -1,5 +1,4 @@
 # Tuning and running systems.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 tunings = session.jobs(layout.scales)
 grid_shards = session.jobs(layout.grid_shard)
@@ -42,7 +41,7 @@ rule tune:
         STEP
 
 
-use rule tune as search_grid_shard with:
+rule search_grid_shard:
     """Decode one shard of a grid search."""
     input:
         tm=grid_shards.input("tm"),  # from train or import_model
@@ -56,10 +55,16 @@ use rule tune as search_grid_shard with:
         layout.grid_shard,
     log:
         layout.log(layout.grid_shard),
+    priority: 1
     conda:
         requests.environment("decode")
+    threads: requests.threads
+    resources:
+        **requests.inference(minutes=480),
     params:
         job=grid_shards.job,
+    shell:
+        STEP
 
 
 rule decode:
@@ -89,7 +94,7 @@ rule decode:
         STEP
 
 
-use rule decode as decode_shard with:
+rule decode_shard:
     """Translate some of a test set's documents."""
     input:
         tm=translation_shards.input("tm"),  # from train or import_model
@@ -107,11 +112,16 @@ use rule decode as decode_shard with:
         layout.log(layout.translation_shard),
     conda:
         requests.environment("decode")
+    threads: requests.threads
+    resources:
+        **requests.inference(minutes=120),
     params:
         job=translation_shards.job,
+    shell:
+        STEP
 
 
-use rule generate as join_translation with:
+rule join_translation:
     """Put a test set's translated shards together."""
     input:
         shards=joined_translations.input("shards"),  # from decode_shard
@@ -120,7 +130,12 @@ use rule generate as join_translation with:
         layout.with_summary(layout.translation),
     log:
         layout.log(layout.translation),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=joined_translations.job,
+    shell:
+        STEP

@@ -1,5 +1,4 @@
 # The rules that need a network, and so run where Snakemake does, and the checks of the target `preflight`.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 downloads = session.jobs(layout.download)
 comet_models = session.jobs(layout.comet_model)
@@ -7,6 +6,26 @@ imports = session.jobs(layout.imported)
 environment_checks = session.jobs(layout.environment)
 gpu_checks = session.jobs(layout.gpu)
 preflights = session.jobs(layout.preflight)
+
+
+rule download:
+    """Fetch a file from the mirror or its URL, and verify it."""
+    input:
+        outdated=downloads.outdated,
+    output:
+        layout.download,
+    log:
+        layout.log(layout.download),
+    retries: 0  # it retries by itself, where that can help
+    localrule: True
+    conda:
+        "../envs/text.yaml"
+    resources:
+        **requests.small(),
+    params:
+        job=downloads.job,
+    shell:
+        STEP
 
 
 rule download_comet:
@@ -28,22 +47,7 @@ rule download_comet:
         STEP
 
 
-use rule download_comet as download with:
-    """Fetch a file from the mirror or its URL, and verify it."""
-    input:
-        outdated=downloads.outdated,
-    output:
-        layout.download,
-    log:
-        layout.log(layout.download),
-    retries: 0  # it retries by itself, where that can help
-    conda:
-        "../envs/text.yaml"
-    params:
-        job=downloads.job,
-
-
-use rule download_comet as import_model with:
+rule import_model:
     """Make a model folder from a Hugging Face model or a fairseq checkpoint."""
     input:
         model=imports.input("model"),  # from the user
@@ -52,13 +56,18 @@ use rule download_comet as import_model with:
         directory(layout.imported),
     log:
         layout.log(layout.imported),
+    localrule: True
     conda:
         requests.environment("decode")
+    resources:
+        **requests.small(),
     params:
         job=imports.job,
+    shell:
+        STEP
 
 
-use rule download_comet as check_environment with:
+rule check_environment:
     """Make Snakemake build an environment, and note its packages."""
     input:
         outdated=environment_checks.outdated,
@@ -66,10 +75,15 @@ use rule download_comet as check_environment with:
         layout.environment,
     log:
         layout.log(layout.environment),
+    localrule: True
     conda:
         lambda wildcards: requests.environment(wildcards.environment)
+    resources:
+        **requests.small(),
     params:
         job=environment_checks.job,
+    shell:
+        STEP
 
 
 rule check_gpu:
@@ -91,7 +105,7 @@ rule check_gpu:
         STEP
 
 
-use rule download_comet as write_preflight with:
+rule write_preflight:
     """Sum up the checks, and estimate GPU hours and disk."""
     input:
         corpora=preflights.input("corpora"),  # from clean_corpus
@@ -104,7 +118,12 @@ use rule download_comet as write_preflight with:
         layout.preflight,
     log:
         layout.log(layout.preflight),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=preflights.job,
+    shell:
+        STEP

@@ -1,5 +1,4 @@
 # Tables, the figure and the report.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS
 
@@ -37,7 +36,7 @@ rule write_table:
         STEP
 
 
-use rule write_table as draw_figure with:
+rule draw_figure:
     """Draw the learned scales."""
     input:
         scales=figures.input("scales"),  # from tune
@@ -49,13 +48,18 @@ use rule write_table as draw_figure with:
         [f"{layout.figure}.{suffix}" for suffix in FIGURE_FORMATS[1:]],
     log:
         layout.log(layout.figure),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=figures.job,
+    shell:
+        STEP
 
 
-use rule write_table as write_report with:
+rule write_report:
     """Write the self-contained HTML report."""
     input:
         results=reports.input("results"),  # from write_table, draw_figure or draw_examples
@@ -64,10 +68,15 @@ use rule write_table as write_report with:
         report(layout.report, caption="captions/report.rst", category="Report"),
     log:
         layout.log(layout.report),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=reports.job,
+    shell:
+        STEP
 
 
 rule draw_examples:
@@ -95,7 +104,7 @@ rule draw_examples:
         STEP
 
 
-use rule write_table as write_interim_report with:
+rule write_interim_report:
     """Write the report of whatever has finished, without waiting for anything."""
     input:
         outdated=interim_reports.outdated,
@@ -103,10 +112,15 @@ use rule write_table as write_interim_report with:
         layout.interim_report,
     log:
         layout.log(layout.interim_report),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=interim_reports.job,
+    shell:
+        STEP
 
 
 for target in session.target_names():

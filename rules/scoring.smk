@@ -1,5 +1,4 @@
 # One file for each system, test set and metric; a rule for each environment that metrics need.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 from docfuse.metrics.registry import metrics_of
 
@@ -60,7 +59,7 @@ rule score_comet:
         STEP
 
 
-use rule score_comet as score_forced with:
+rule score_forced:
     """Score references with a system's models: contrastive accuracy, perplexity."""
     input:
         tm=forced_scores.input("tm"),  # from train or import_model
@@ -80,11 +79,16 @@ use rule score_comet as score_forced with:
         metric="|".join(metrics_of("forced")),
     conda:
         requests.environment("decode")
+    threads: requests.threads
+    resources:
+        **requests.inference(minutes=60),
     params:
         job=forced_scores.job,
+    shell:
+        STEP
 
 
-use rule score as note_fact with:
+rule note_fact:
     """Take a time, size or scale from the step that measured it."""
     input:
         summaries=facts.input("summaries"),  # from clean_corpus, join_shards, tune, decode or join_translation
@@ -96,13 +100,18 @@ use rule score as note_fact with:
         layout.log(layout.score),
     wildcard_constraints:
         metric="|".join(metrics_of("fact")),
+    localrule: True
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.small(),
     params:
         job=facts.job,
+    shell:
+        STEP
 
 
-use rule count_overlap as align with:
+rule align:
     """Align a translation or a reference with its source, word by word."""
     input:
         translation=alignments.input("translation"),  # from decode or join_translation
@@ -116,5 +125,9 @@ use rule count_overlap as align with:
         layout.log(layout.alignment),
     conda:
         "../envs/align.yaml"
+    resources:
+        **requests.data(),
     params:
         job=alignments.job,
+    shell:
+        STEP

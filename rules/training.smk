@@ -1,12 +1,11 @@
 # Training every model. These rules have the highest priority, since everything else waits for them.
-# `use rule A as B` schedules and starts B as it does A: with the same resources, priority and command.
 
 binaries = session.jobs(layout.binary)
 trainings = session.jobs(layout.model)
 estimates = session.jobs(layout.model)
 
 
-use rule clean_corpus as binarise with:
+rule binarise:
     """Build a model's context windows, as subword ids."""
     input:
         vocabulary=binaries.input("vocabulary"),  # from learn_vocabulary or import_model
@@ -19,10 +18,15 @@ use rule clean_corpus as binarise with:
         directory(layout.binary),
     log:
         layout.log(layout.binary),
+    priority: 3
     conda:
         "../envs/text.yaml"
+    resources:
+        **requests.data(),
     params:
         job=binaries.job,
+    shell:
+        STEP
 
 
 rule train:

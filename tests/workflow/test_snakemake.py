@@ -59,7 +59,7 @@ def test_each_rule_says_which_rules_feed_it(tmp_path):
     graph = snakemake(tmp_path, *targets, "--rulegraph")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
     text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
-    inputs = dict(re.findall(r"(?s)\n(?:rule|use rule \w+ as) (\w+).*?input:(.*?)output:", text))
+    inputs = dict(re.findall(r"(?s)\nrule (\w+):.*?input:(.*?)output:", text))
     said = {
         (maker, rule)
         for rule, block in inputs.items()
