@@ -54,6 +54,7 @@ rule read_testset:
     input:
         files=testsets.input("files"),  # from download or generate
         testset=testsets.input("testset"),  # from read_testset
+        joined=testsets.input("joined"),  # from read_testset
         outdated=testsets.outdated,
     output:
         layout.testset,

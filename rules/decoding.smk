@@ -15,6 +15,7 @@ rule tune:
         ilm=tunings.input("ilm"),  # from train, train_mini_attention or import_model
         helpers=tunings.input("helpers"),  # from train or import_model
         scales=tunings.input("scales"),  # from tune
+        method=tunings.input("method"),  # from the user
         word_lists=tunings.input("word_lists"),  # from the user
         candidates=tunings.input("candidates"),  # from the user
         valid=tunings.input("valid"),  # from read_testset
@@ -76,6 +77,7 @@ rule decode:
         helpers=translations.input("helpers"),  # from train or import_model
         scales=translations.input("scales"),  # from tune
         weights=translations.input("weights"),  # from tune
+        method=translations.input("method"),  # from the user
         word_lists=translations.input("word_lists"),  # from the user
         testset=translations.input("testset"),  # from read_testset
         outdated=translations.outdated,
@@ -103,6 +105,7 @@ rule decode_shard:
         helpers=translation_shards.input("helpers"),  # from train or import_model
         scales=translation_shards.input("scales"),  # from tune
         weights=translation_shards.input("weights"),  # from tune
+        method=translation_shards.input("method"),  # from the user
         word_lists=translation_shards.input("word_lists"),  # from the user
         testset=translation_shards.input("testset"),  # from read_testset
         outdated=translation_shards.outdated,

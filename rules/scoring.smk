@@ -68,6 +68,7 @@ rule score_forced:
         helpers=forced_scores.input("helpers"),  # from train or import_model
         scales=forced_scores.input("scales"),  # from tune
         weights=forced_scores.input("weights"),  # from tune
+        method=forced_scores.input("method"),  # from the user
         testset=forced_scores.input("testset"),  # from read_testset
         context_from=forced_scores.input("context_from"),  # from train or import_model
         outdated=forced_scores.outdated,

@@ -9,7 +9,7 @@ from statistics import median
 from typing import Any
 
 from benchmarks.decoder.trial import SCALES
-from docfuse.api import BeamSettings, Request, Translator, named_models
+from docfuse.api import BeamSettings, Request, Translator
 from docfuse.corpus.documents import sample
 from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
@@ -17,6 +17,7 @@ from docfuse.metrics.registry import METRICS
 from docfuse.search.settings import Grid, OnTheFlyScales, Point, Scales, StaticScales
 from docfuse.search.system import assemble
 from docfuse.testsets.passages import Passage, load_passages
+from docfuse.translation.loading import named_models
 from docfuse.tuning.choices import GridPlan
 from docfuse.tuning.grid import GridSearch
 from docfuse.tuning.sheet import Entry

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -20,7 +21,8 @@ def test_the_help_lists_every_subcommand_with_its_summary(capsys):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_subcommand_has_its_help(capsys, name):
     text = printed_help(capsys, name)
-    assert text.startswith(f"usage: docfuse {name} ") and COMMANDS[name].__doc__.split(".")[0][:30] in text
+    assert text.startswith(f"usage: docfuse {name} ")
+    assert import_module(f"docfuse.cli.{COMMANDS[name]}").__doc__[:30] in text
 
 
 def test_run_shows_snakemakes_help():

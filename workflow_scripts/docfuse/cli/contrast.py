@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     grouping = parser.add_mutually_exclusive_group()
     grouping.add_argument("--items", type=Path, metavar="FILE", help="the set's JSON (default: PREFIX.json)")
     grouping.add_argument("--groups", type=Path, metavar="FILE", help="or each item's first line, counted from 0")
-    options.add_system(parser, needs_tm=False)
+    options.add_system(parser)
     parser.add_argument("--languages", nargs=2, default=["en", "de"], metavar="CODE", help="default: en de")
     parser.add_argument("--mean", action="store_true", help="compare means over subwords instead of sums")
     parser.add_argument("--sample", type=options.positive, metavar="N", help="use a seeded sample of N items")
@@ -30,6 +30,7 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
     from docfuse.search.contrast import signature
+    from docfuse.search.settings import NO_CONTEXT
     from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
 
@@ -44,6 +45,6 @@ def run(given: argparse.Namespace) -> None:
     items = read_passages(source, Counter())
     items = sample(items, given.sample or len(items), seed=1)
     system = options.system(given)
-    scores = system.setup.method.contrast(system, items, given.mean)
+    scores = system.setup.method.contrast(system, items, given.mean, NO_CONTEXT if given.no_context else None)
     measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))
     print_scores({"contrastive-acc": Score.of(measurement, documents_of(items))}, given.json)

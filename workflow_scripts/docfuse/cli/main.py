@@ -5,18 +5,21 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from docfuse.cli import contrast, import_model, init, read, score, translate, tune
 from docfuse.errors import UserError
 
-COMMANDS = {"translate": translate, "tune": tune, "score": score, "contrast": contrast, "read": read}
-COMMANDS |= {"import": import_model, "init": init}
+COMMANDS = {name: name for name in ("translate", "tune", "score", "contrast", "read", "init")} | {
+    "import": "import_model"
+}
+"""Each subcommand's module in this package. A workflow step imports none of them, as its environment may be bare."""
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, module in COMMANDS.items():
+    for name, file in COMMANDS.items():
+        module = import_module(f"docfuse.cli.{file}")
         summary = str(module.__doc__).replace("%", "%%")  # argparse reads a help text as a format string
         command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.add_arguments(command)

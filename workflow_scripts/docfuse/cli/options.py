@@ -2,12 +2,15 @@
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import yaml
 
 from docfuse.errors import UserError
 from docfuse.methods import METHODS
+from docfuse.translation.presets import PRESETS, load_preset
 
 if TYPE_CHECKING:
     from docfuse.methods.running import LoadedSystem
@@ -61,8 +64,10 @@ def usage(given: argparse.Namespace) -> "Usage":
     return checked(Usage, fields, "the command line", "see --help")
 
 
-def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
-    add_models(parser, needs_tm)
+def add_system(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--preset", metavar="|".join(PRESETS), help="download and use models that make context help")
+    parser.add_argument("--no-context", action="store_true", help="use the TM alone, and give it no context")
+    add_models(parser, needs_tm=False)
     parser.add_argument(
         "--scales",
         metavar="1,0.4,0.4|on-the-fly|FILE",
@@ -79,19 +84,23 @@ def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
 
 def system(given: argparse.Namespace) -> "LoadedSystem":
     """The system that the options of `add_system` describe."""
-    import yaml
-
-    from docfuse.api import load_system
+    from docfuse.translation.loading import load_system
 
     try:
         method = given.method and yaml.safe_load(given.method)
     except yaml.YAMLError:
-        raise UserError("--method takes a name, or settings such as '{kind: doc-repair, model: FOLDER}'") from None
-    return load_system(given.tm, given.lm, given.ilm, given.scales, given.device, usage(given), method, given.weights)
+        method = False
+    if not isinstance(method, str | dict | None):
+        raise UserError("--method takes a name, or settings such as '{kind: doc-repair, model: FOLDER}'")
+    parts = {name: getattr(given, name) for name in ("lm", "ilm", "scales", "weights")}
+    parts["method"] = method
+    if given.preset:
+        return load_preset(given.preset, given.tm, not given.no_context, given.device, usage(given), **parts)
+    return load_system(given.tm, device=given.device, usage=usage(given), **{} if given.no_context else parts)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--beam", type=positive, default=12, metavar="N", help="default: 12")
+    parser.add_argument("--beam", type=positive, metavar="N", help="default: 12, or the preset's")
     parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
     parser.add_argument("--rerank", action="store_true", help="the same as --method nbest")
@@ -102,17 +111,18 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--precision",
         choices=["fp32", "fastest", "int8", "bf16", "fp16"],
-        default="fp32",
-        help="default: fp32; fastest is int8 on a CPU and fp16 on a GPU",
+        help="default: fp32, or the preset's; fastest is int8 on a CPU and fp16 on a GPU",
     )
 
 
-def beam_settings(given: argparse.Namespace) -> "BeamSettings":
-    from docfuse.search.settings import BeamSettings, Context
+def beam_settings(given: argparse.Namespace, usual: Mapping[str, Any] | None = None) -> "BeamSettings":
+    """`usual` holds a preset's settings, which the user's options override."""
+    from docfuse.search.settings import NO_CONTEXT, BeamSettings, Context
 
-    settings = {name: getattr(given, name) for name in ("beam", "length_exponent", "stopping", "precision", "rerank")}
+    names = ("beam", "length_exponent", "stopping", "precision", "rerank")
+    settings = {**(usual or {}), **{name: value for name in names if (value := getattr(given, name)) is not None}}
     context = Context(source=given.source_context, target=given.target_context, strategy=given.strategy)
-    return BeamSettings(**settings, context=context)
+    return BeamSettings(**settings, context=NO_CONTEXT if getattr(given, "no_context", False) else context)
 
 
 def add_docids(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import logging
 import select
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_system(parser, needs_tm=True)
+    options.add_system(parser)
     options.add_search(parser)
     parser.add_argument("--batch-size", type=options.positive, metavar="N", help="sentences searched at once")
     parser.add_argument("--input", type=Path, default=STANDARD_INPUT, metavar="FILE", help="default: standard input")
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=WRITABLE, help="default: by the input's name and first lines")
     parser.add_argument("--nbest", type=options.positive, metavar="N", help="write JSON Lines with the N best")
     parser.add_argument("--subword-scores", action="store_true", help="write JSON Lines with each model's scores")
+    parser.add_argument("--changes", type=Path, metavar="FILE", help="write what context changed, as .html or .jsonl")
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal")
     options.add_docids(parser)
     options.add_encoding(parser)
@@ -41,31 +42,40 @@ def run(given: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from docfuse.methods.running import Translator
+    from docfuse.reporting.changes import changes_file
     from docfuse.translation.output import FileTranslator
 
-    if given.nbest and given.nbest > given.beam:
-        raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
-    system = options.system(given)
-    is_piped = given.input == STANDARD_INPUT
-    shown = given.progress
-    if shown is None:  # not where it would run into typed input or into the translation
-        shown = (
-            sys.stderr.isatty() and not (is_piped and sys.stdin.isatty()) and (given.output or not sys.stdout.isatty())
-        )
-    with (
-        tqdm(total=_count(given) if shown else None, unit=" sentences", disable=not shown) as bar,
-        atomic_text(given.output) if given.output else nullcontext(sys.stdout) as stream,
-    ):
-        settings = options.beam_settings(given)
+    if not (given.tm or given.preset):
+        raise UserError("name a translation model with --tm, or give --preset en-de")
+    if given.changes and given.changes.resolve() in [path.resolve() for path in (given.input, given.output) if path]:
+        raise UserError(f"--changes {given.changes} is also the input or the output; name another file")
+    with ExitStack() as stack:
+        note = stack.enter_context(changes_file(given.changes)) if given.changes else None
+        system = options.system(given)
+        settings, shown = options.beam_settings(given, system.search), _shows_progress(given)
+        if given.nbest and given.nbest > settings.beam:
+            raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
+        if note and not (system.setup.method.records_changes or given.no_context):
+            raise UserError(f"the method {system.setup.method.kind} does not record its changes; omit --changes")
+        bar = stack.enter_context(tqdm(total=_count(given) if shown else None, unit=" sentences", disable=not shown))
+        stream = stack.enter_context(atomic_text(given.output)) if given.output else sys.stdout
         translator = Translator(system, settings, given.batch_size, keeps_all=bool(given.nbest), progress=bar.update)
         language = given.source_language or system.models.source_language or "en"
-        files = FileTranslator(translator, language, given.split_sentences, _is_waiting if is_piped else None)
-        for text in _pieces(files, given):
+        is_waiting = _is_waiting if given.input == STANDARD_INPUT else None
+        for text in _pieces(FileTranslator(translator, language, given.split_sentences, is_waiting, note), given):
             stream.write(text)
             stream.flush()
         bar.total = bar.n
     for what, count in translator.counts.items():
         logging.warning("%s: %d", what, count)
+
+
+def _shows_progress(given: argparse.Namespace) -> bool:
+    """By default the bar is shown on a terminal, unless it would run into typed input or into the translation."""
+    if given.progress is not None:
+        return given.progress
+    is_typed = given.input == STANDARD_INPUT and sys.stdin.isatty()
+    return sys.stderr.isatty() and not is_typed and bool(given.output or not sys.stdout.isatty())
 
 
 def _is_waiting() -> bool:

@@ -43,12 +43,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    from docfuse.api import named_models
     from docfuse.corpus.shards import Shard
     from docfuse.methods.running import Translator
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
     from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
+    from docfuse.translation.loading import named_models
     from docfuse.tuning.choices import GridPlan
     from docfuse.tuning.grid import GridSearch
     from docfuse.tuning.store import store_best_trial

@@ -160,6 +160,13 @@ def _check_task(key: str, task: Task) -> None:
         _require_file(f"{key}.word_lists", task.word_lists)
         _ = task.words  # reading them checks them
     _require_unused(f"{key}.windows", task.windows, {*MODELS, LLM, *task.models})
+    for name, source in task.testsets.items():
+        for other in source.joined_with:
+            _require(f"{key}.testsets.{name}.joined_with", "test set", other, task.testsets)
+            if (added := task.testsets[other]).joined_with or added.is_contrastive != source.is_contrastive:
+                raise UserError(
+                    f"config: {key}.testsets.{name}.joined_with: name a set of the same kind that joins no other"
+                )
     for name in task.exclude:
         _require(f"{key}.exclude", "test set", name, task.testsets)
     if task.parallel and "valid" not in task.testsets:
@@ -220,6 +227,9 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
     for testset in system.method.tuning_sets():
         if testset != "valid" and not any(config.testset(task, testset) for task in config.tasks):
             raise _refusal(f"{key}.method", f"no task has a test set '{testset}'")
+    for role, path in system.method:
+        if isinstance(path, Path):
+            _require_file(f"{key}.method.{role}", path)
     _check_scales(key, system, config)
     for task, files in (system.translations or {}).items():
         _require(f"{key}.translations", "task", task, config.task_settings)

@@ -42,6 +42,8 @@ class Method(Record):
     """Its settings that name further models, each with the kind of model that it needs."""
     drafts_first: ClassVar[bool] = False
     """The TM translates alone, and `translate` then works on those drafts."""
+    records_changes: ClassVar[bool] = False
+    """Its translations tell what context changed in them."""
     reads_word_lists: ClassVar[bool] = False
     """It needs the language pair, and the pair's word lists."""
 

@@ -1,7 +1,7 @@
 """Loading a system's models, and translating with its method."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -27,6 +27,8 @@ class LoadedSystem(System):
     ensemble: Ensemble
     """The TM, the document LM and the internal LM, even if the beam search uses only some of them."""
     helpers: dict[str, Any]
+    search: dict[str, Any] = field(default_factory=dict)
+    """The settings of `BeamSettings` that it is meant to run with, where they differ from the defaults."""
 
     @cached_property
     def judge(self) -> System:

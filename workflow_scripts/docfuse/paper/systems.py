@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 from docfuse.methods import AnyMethod, default_method
 from docfuse.models.manifest import CACHE
 from docfuse.records import Record
-from docfuse.search.settings import Context
+from docfuse.search.settings import Context, Precision
 from docfuse.tuning.choices import Choice, weighted_models
 
 
@@ -32,7 +32,11 @@ class SystemRecord(Record):
     scales: Annotated[Choice, Field(discriminator="kind")] | None = None
     beam: PositiveInt | None = None
     """Replaces the beam sizes of `decoding` and `tuning`."""
+    precision: Precision | None = None
+    """Replaces the precision of `decoding`."""
     context: Context = Context()
+    shuffle_context: bool = False
+    """As a control, each test sentence is translated and scored after the context of another one."""
     translations: dict[str, dict[str, Path]] | None = None
     """Outside translations to score instead, by task and test set: one line for each scored sentence."""
 

@@ -4,13 +4,12 @@ import base64
 import json
 from collections.abc import Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from docfuse import __version__
 from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
 from docfuse.paper.published import has_papers_data, published_scores
 from docfuse.reporting.examples import DRAWN_PER_EFFECT
+from docfuse.reporting.pages import template
 from docfuse.reporting.results import NOT_RUN
 from docfuse.reporting.table import Table
 from docfuse.reporting.writers import table_latex, table_tsv
@@ -21,14 +20,14 @@ def _data_url(content: bytes | str, kind: str) -> str:
 
 
 def render_report(config: Config, tables: Sequence[Table], **sections: object) -> str:
-    """`sections` holds the data for the templates claims, plots, examples and provenance, under those names."""
+    """`sections` holds the data for the templates changes, claims, plots, examples and provenance, by name."""
     tasks = {name: config.task_settings[name] for name in config.tasks}
     entries = [entry for table in tables for entry in table.entries]
-    loader = PackageLoader("docfuse.reporting")
-    jinja = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    jinja.globals |= {"data_url": _data_url, "table_tsv": table_tsv, "table_latex": table_latex}
-    return jinja.get_template("report.html").render(
+    return template("report.html").render(
         sections,
+        data_url=_data_url,
+        table_tsv=table_tsv,
+        table_latex=table_latex,
         config=config,
         version=__version__,
         papers_tasks=[name for name, task in tasks.items() if has_papers_data(name, task.parallel, task.testsets)],

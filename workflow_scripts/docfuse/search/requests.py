@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from docfuse.testsets.passages import Passage
 
@@ -43,6 +43,10 @@ class Translation:
     text: str
     searches: Sequence["Found"] = ()
     """The beam searches that wrote it. A method that rewrites what the search found gives none."""
+
+    def changed(self) -> dict[str, Any] | None:
+        """What context changed in the sentence and why, as JSON, if its method records that and anything changed."""
+        return None
 
 
 def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Request]]:

@@ -45,6 +45,9 @@ class Context(Record):
     and an LM beside a sentence-level TM reads the system's own output. The reference is an oracle."""
 
 
+NO_CONTEXT = Context(source=0, target=0, following=False)
+
+
 class BeamSettings(Record):
     beam: PositiveInt = 12
     length_exponent: NonNegativeFloat = 1.0

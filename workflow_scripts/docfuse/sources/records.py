@@ -206,7 +206,7 @@ class EvaluationSource(Source):
     documents: list[str] | None = Field(default=None, min_length=1)
     """Use only the documents with these ids. In OpenSubtitles, `2015/12` also means the 12th document of that year."""
     context: NonNegativeInt = 2
-    """How many earlier sentences to cut from OpenSubtitles for each ContraPro item."""
+    """How many earlier sentences an item gets that is cut from documents: by `containing`, or from OpenSubtitles."""
     sample: PositiveInt | None = None
     """Use a seeded sample of this many documents or challenge items; tables state it."""
     seed: int = 1
@@ -216,6 +216,17 @@ class EvaluationSource(Source):
     """How many jobs share the translation of this test set."""
     without_sample: NonNegativeInt = 0
     """Leave out what a `sample` of this size and seed would hold, so that one file can give two disjoint sets."""
+    containing: list[str] = []
+    """Use only the sentences whose source has one of these words. Each becomes an item with its `context`."""
+    joined_with: list[str] = []
+    """Other test sets of the task, whose documents or items are added after this one's."""
+
+    @property
+    def unit(self) -> str:
+        """What a sample of it consists of."""
+        if self.containing:
+            return f"sentences with {' or '.join(map(repr, self.containing))}"
+        return "items" if self.is_contrastive else "documents"
 
     @model_validator(mode="after")
     def _is_usable(self) -> "EvaluationSource":
@@ -225,6 +236,8 @@ class EvaluationSource(Source):
             raise ValueError("`shuffle_context` is for challenge sets, such as contrapro")
         if self.split_sentences and self.is_contrastive:
             raise ValueError("`split_sentences` is not for challenge sets")
+        if self.containing and self.is_contrastive:
+            raise ValueError("`containing` is not for challenge sets")
         if self.documents and self.is_contrastive:
             raise ValueError("`documents` is not for challenge sets; use `sample`")
         return self

@@ -15,6 +15,8 @@ from docfuse.files import atomic_text
 from docfuse.formats.plumbing.text import read_lines, tidy
 
 Condition = Literal["true", "shuffled", "fixed", "none"]
+CONTROL_CONTEXT = 3
+"""How many sentences of another place in the test set a system with `shuffle_context` gets as its context."""
 
 
 @dataclass(frozen=True)
@@ -85,16 +87,23 @@ def _in_context_of(donor: Passage, item: Passage) -> Passage:
     return replace(item, **around)
 
 
-def as_items(passages: Iterable[Passage], context: int) -> Iterator[Passage]:
-    """Turn each sentence but a document's first into an item with its context. Challenge items stay as they are."""
+def as_items(passages: Iterable[Passage], context: int, first: int = 1) -> Iterator[Passage]:
+    """Make an item of each sentence of a document, with up to `context` sentences before it.
+
+    By default a document's first sentence is left out, as it has no context. A challenge item stays as it is.
+    """
     for number, passage in enumerate(passages):
-        source, reference = passage.source, passage.reference
-        if len(source) == 1 and passage.source_context:
+        if len(passage.source) == 1 and (passage.source_context or not first):
             yield passage
-        for place in range(1, len(source)):
+            continue
+        for place in range(first, len(passage.source)):
             own, before = slice(place, place + 1), slice(max(0, place - context), place)
-            item = Passage(source[own], reference[own], source[before], reference[before])
-            yield replace(item, origin=f"document {number}", following=source[place + 1 : place + 2])
+            sides = (side[part] for part in (own, before) for side in (passage.source, passage.reference))
+            source, reference, source_context, reference_context = sides
+            following = passage.source[place + 1 : place + 2]
+            yield Passage(
+                source, reference, source_context, reference_context, origin=f"document {number}", following=following
+            )
 
 
 def under_condition(items: Sequence[Passage], condition: Condition) -> list[Passage]:

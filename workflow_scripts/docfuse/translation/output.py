@@ -27,6 +27,8 @@ class FileTranslator:
     """The source language, whose abbreviations sentence splitting must know."""
     splits: bool = False
     is_waiting: Callable[[], bool] | None = None
+    note: Callable[[Translation], None] | None = None
+    """Is shown each translated sentence, in order."""
 
     def _sentences(self, line: str) -> list[str]:
         if not (text := tidy(line, Counter())):
@@ -37,7 +39,11 @@ class FileTranslator:
 
     def _blocks(self, rows: Iterable[IdentifiedSegment]) -> Iterator[list[list[Translation]]]:
         lines = ((identifier, self._sentences(text)) for identifier, (text,) in rows)
-        return translate_stream(self.translator, lines, self.is_waiting)
+        for block in translate_stream(self.translator, lines, self.is_waiting):
+            if self.note:
+                for sentence in chain.from_iterable(block):
+                    self.note(sentence)
+            yield block
 
     def _text(self, line: Sequence[Translation]) -> str:
         """The parts of an overlong sentence are joined by spaces, as sentences are."""

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import transformers
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download, try_to_load_from_cache, utils
 
 from docfuse.errors import UserError
 from docfuse.subwords.foreign import foreign_table, foreign_vocabulary
 from docfuse.subwords.vocabulary import Foreign, Vocabulary
 
+CACHE = constants.HF_HUB_CACHE
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
 # A piece that holds a line break, also in the spellings of byte-level BPE and of byte fallback.
 _LINE_BREAK = re.compile("[\n\rĊč]|^<0x0[AD]>$")
@@ -29,7 +31,7 @@ def files_of(location: Path) -> Path:
     if location.exists():
         return location
     try:
-        for weights in ("model*.safetensors", "pytorch_model*.bin"):
+        for weights in _WEIGHTS:
             folder = Path(snapshot_download(str(location), allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 break
@@ -39,6 +41,21 @@ def files_of(location: Path) -> Path:
             "name and the network, and for a gated model set HF_TOKEN"
         ) from error
     return folder
+
+
+def is_on_this_machine(name: str) -> bool:
+    """True if the name is a folder, or if the model's weights have been downloaded."""
+    config = try_to_load_from_cache(name, "config.json")
+    cached = isinstance(config, str) and any(any(Path(config).parent.glob(weights)) for weights in _WEIGHTS)
+    return cached or Path(name).exists()
+
+
+def download_with_progress(name: str) -> None:
+    utils.enable_progress_bars()
+    try:
+        files_of(Path(name))
+    finally:
+        utils.disable_progress_bars()
 
 
 @contextmanager

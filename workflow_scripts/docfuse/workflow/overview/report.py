@@ -1,25 +1,31 @@
 """Gathers what the report shows from the finished results."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
+from docfuse.files import read_json
 from docfuse.models.manifest import read_any_manifest, read_manifest
 from docfuse.paper.claims import CLAIMS
 from docfuse.paper.tables import FIGURE
+from docfuse.reporting.changes import drawn_changes
 from docfuse.reporting.claims import findings
 from docfuse.reporting.examples import Examples
 from docfuse.reporting.plots import Plot, plots
 from docfuse.reporting.report import render_report
 from docfuse.reporting.table import Table
+from docfuse.workflow.layout import summary_of
 from docfuse.workflow.overview.finished import Finished
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.notes import origins
 from docfuse.workflow.plan.stamps import read_stamp
+from docfuse.workflow.steps.decode import DecodeJob
 from docfuse.workflow.steps.examples import ExamplesJob
 from docfuse.workflow.steps.figure import FigureJob
 from docfuse.workflow.steps.import_model import ImportJob
+from docfuse.workflow.steps.join import JoinTranslationJob
 from docfuse.workflow.steps.table import TableJob
 from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
 
@@ -36,8 +42,17 @@ def report_text(plan: Plan) -> str:
         f"{path.parents[2].name}, {path.stem}: {path.parent.name}": Examples.model_validate_json(path.read_bytes())
         for path in (job.output for job in finished.jobs(ExamplesJob))
     }
-    tables, provenance = _tables(finished), _provenance(finished)
-    return render_report(plan.config, tables, claims=claims, plots=drawn, examples=examples, provenance=provenance)
+    sections = {"claims": claims, "plots": drawn, "examples": examples, "provenance": _provenance(finished)}
+    return render_report(plan.config, _tables(finished), changes=dict(_changes(finished)), **sections)
+
+
+def _changes(finished: Finished) -> Iterator[tuple[str, object]]:
+    """For each finished translation whose method records its changes: its name, its size, and some of those."""
+    for job in (*finished.jobs(DecodeJob), *finished.jobs(JoinTranslationJob)):
+        path = job.output
+        if not finished.plan.layout.is_replaceable(path) and (changed := read_json(summary_of(path)).get("changed")):
+            name = f"{path.parents[2].name}, {path.stem}: {path.parent.name}"
+            yield name, (path.read_bytes().count(b"\n"), drawn_changes(changed))
 
 
 def _tables(finished: Finished) -> list[Table]:

@@ -1,7 +1,9 @@
 """The whole experiment: every table's cells, and through them every job."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks
 from docfuse.workflow.steps.report import plan_report
 from docfuse.workflow.steps.table import plan_table
+from docfuse.workflow.steps.tune import plan_setup
 
 
 class Plan:
@@ -40,6 +43,7 @@ class Plan:
         usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
         needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
         self.targets |= plan_checks(self, needed)
+        self.targets.setdefault("weights", list(self._own_weights()))
         self.targets.setdefault("report_so_far", [Path(self.layout.interim_report)])
 
     @cached_property
@@ -109,6 +113,14 @@ class Plan:
         records = [self.systems[row.system] for row in scored if row.system in self.systems]
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
         return plan_table(self, name, table.title, cells, notes)
+
+    def _own_weights(self) -> Iterator[Path]:
+        """The weights that the methods of the config's own systems fit for themselves."""
+        names = [name for name, system in self.config.own_systems.items() if system.method.tuning_sets()]
+        for plan, name in product(self.tasks.values(), names):
+            with suppress(Unavailable):
+                if self.systems[name].method.applies_to(plan.languages, plan.task.words):
+                    yield from filter(None, (plan_setup(system).weights for system in at_each_seed(plan, name)))
 
     def _reported(self) -> list[str]:
         if self.config.report is not None:

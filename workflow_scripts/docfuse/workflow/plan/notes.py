@@ -23,8 +23,11 @@ def table_notes(config: Config, records: Sequence[SystemRecord], cells: Sequence
     shown = [cell for cell in cells if cell.scores]
     notes = [*_samples(config, shown), *_copies(config, shown), *_tuning(config, records), *_metrics(shown)]
     notes += _models(config, records, shown)
-    if config.decoding.precision != "fp32":
-        notes.append(f"Translations are searched at the precision `{config.decoding.precision}`.")
+    precisions = {record.precision or config.decoding.precision for record in records} or {config.decoding.precision}
+    if precisions != {"fp32"}:
+        notes.append(f"Translations are searched at the precision `{'` or `'.join(sorted(precisions))}`.")
+    if any(record.shuffle_context for record in records):
+        notes.append(NOTES["shuffled"])
     if any(cell.row.label.endswith("(oracle)") for cell in shown):
         notes.append("An oracle reads the reference's earlier sentences, which no real system has.")
     if config.systems is not None:
@@ -35,9 +38,10 @@ def table_notes(config: Config, records: Sequence[SystemRecord], cells: Sequence
 def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
     for cell in cells:
         source, (name, condition) = config.testset(cell.task, cell.testset), config.ablated(cell.task, cell.testset)
-        if source and source.sample:
-            unit = "items" if source.is_contrastive else "documents"
-            yield f"{cell.task}, {name}: a sample of {source.sample} {unit} (seed {source.seed})."
+        for part in [name, *source.joined_with] if source else ():
+            if (own := config.testset(cell.task, part)) and own.sample:
+                where = f"{cell.task}, {name}" + (f", its part {part}" if part != name else "")
+                yield f"{where}: a sample of {own.sample} {own.unit} (seed {own.seed})."
         if source and source.without_sample:
             yield f"{cell.task}, {cell.testset}: without a sample of {source.without_sample}, which is held out."
         if source and source.format == "mt-geneval" and cell.metric == "contrastive_acc":

@@ -19,3 +19,8 @@ aligned: Word alignments are sampled by eflomal, whose own chance the intervals 
 testsets:
   train: After cleaning, and without the monolingual documents that are held out for learning scales.
   valid: Checkpoints and some scales are chosen on the validation set, so its scores flatter them.
+
+# For a table with a system that has `shuffle_context`.
+shuffled: >-
+  Shuffled context: each sentence gets the sentences that came before another one, drawn at random from the same test
+  set. A gain that remains then does not come from the context.

@@ -61,7 +61,7 @@ def _check_meaning(system: SystemPlan, testset: str, name: str) -> None:
         or not record.method.applies_to(plan.languages, words)
         or (is_contrapro and source is None and tuple(map(primary, plan.languages)) != ("en", "de"))
         or not (fits or translates_context(system, testset, name))
-        or (metric.of_documents and source is not None and source.is_contrastive)
+        or (metric.of_documents and source is not None and (source.is_contrastive or bool(source.containing)))
         or (record.translations is not None and metric.kind in ("forced", "fact"))
         # Equation 2's scores sum to more than one, and a user's rule need not be normalised.
         or (name == "perplexity" and isinstance(record.scales, OnTheFlyChoice | CustomChoice))

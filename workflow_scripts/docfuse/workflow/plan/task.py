@@ -75,4 +75,5 @@ class SystemPlan:
         """The settings of its search. The system's own beam size counts first, and then `beam`."""
         usual = self.record.method.search_settings(self.config.decoding)
         context = usual.context.model_copy(update=self.record.context.model_dump(exclude_defaults=True))
-        return usual.model_copy(update={"beam": self.record.beam or beam or usual.beam, "context": context})
+        own = {"beam": self.record.beam or beam or usual.beam, "precision": self.record.precision or usual.precision}
+        return usual.model_copy(update=own | {"context": context})

@@ -3,6 +3,7 @@
 import sys
 import time
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from docfuse.corpus.shards import Shard
@@ -15,8 +16,8 @@ from docfuse.metrics.perplexity import context_gain, perplexity
 from docfuse.metrics.score import Score, documents_of
 from docfuse.paper.models import LLM
 from docfuse.search.requests import Request
-from docfuse.search.settings import BeamSettings, Context
-from docfuse.testsets.passages import Passage, load_passages
+from docfuse.search.settings import NO_CONTEXT, BeamSettings, Context
+from docfuse.testsets.passages import CONTROL_CONTEXT, Passage, as_items, load_passages, shuffle_context
 from docfuse.workflow.plan import NOT_APPLICABLE, NOT_SUPPLIED, Job, SystemPlan, Unavailable
 from docfuse.workflow.steps.join import JoinTranslationJob
 from docfuse.workflow.steps.testset import plan_testset
@@ -30,16 +31,28 @@ class DecodeJob(Job):
     testset: Path
     decoding: BeamSettings
     shard: Shard = Shard()
+    shuffled: bool = False
+    """Each sentence gets the context of another one."""
 
     def run(self) -> None:
         from docfuse.methods.running import Translator, load
 
-        requests = list(map(Request.of, self.shard.passages(load_passages(self.testset))))
+        passages = self.shard.passages(_passages(self.testset, self.shuffled))
         translator, start = Translator(load(self.system), self.decoding), time.perf_counter()
+        sentences = chain.from_iterable(translator.sentences(map(Request.of, passages)))
+        references, changed = (line for passage in passages for line in passage.reference), []
         with atomic_text(self.output) as stream:
-            stream.writelines(f"{line}\n" for document in translator.translate(requests) for line in document)
-        self.write_summary(start, cut=translator.counts, device=str(translator.models.device))
-        print(f"{len(requests)} passages; cut to fit: {dict(translator.counts)}", file=sys.stderr)
+            for sentence, reference in zip(sentences, references, strict=True):
+                stream.write(f"{sentence.text}\n")
+                if not self.shuffled and (record := sentence.changed()):
+                    changed.append(record | {"reference": reference})
+        self.write_summary(start, cut=translator.counts, device=str(translator.models.device), changed=changed)
+        print(f"{len(passages)} passages; cut to fit: {dict(translator.counts)}", file=sys.stderr)
+
+
+def _passages(testset: Path, shuffled: bool) -> list[Passage]:
+    passages = load_passages(testset)
+    return shuffle_context(list(as_items(passages, CONTROL_CONTEXT, first=0)), seed=1) if shuffled else passages
 
 
 def plan_translation(system: SystemPlan, testset: str) -> Path:
@@ -53,7 +66,11 @@ def plan_translation(system: SystemPlan, testset: str) -> Path:
     if (output := system.path(plan.layout.translation, testset=testset)) in plan.graph.jobs:
         return output
     whole = DecodeJob(
-        output=output, testset=plan_testset(plan, testset), system=plan_setup(system), decoding=system.decoding()
+        output=output,
+        testset=plan_testset(plan, testset),
+        system=plan_setup(system),
+        decoding=system.decoding(),
+        shuffled=system.record.shuffle_context,
     )
     source, is_ablated = plan.config.testset(plan.name, testset), plan.config.ablated(plan.name, testset)[1]
     if not source or source.shards == 1 or is_ablated:
@@ -71,13 +88,14 @@ class ForceJob(Job):
     context_from: Path | None = None
     """A TM that translates the source context, for a set that has no target context (the paper's footnote 7)."""
     context: Context = Context()
+    shuffled: bool = False
 
     def run(self) -> None:
         from docfuse.methods.running import Translator
         from docfuse.models.ensemble import load_ensemble
         from docfuse.search.system import assemble
 
-        passages = load_passages(self.testset)
+        passages = _passages(self.testset, self.shuffled)
         if self.context_from:
             translator = Translator(assemble(load_ensemble(self.context_from), None), BeamSettings(beam=4))
             contexts = translator.translate(Request(passage.source_context) for passage in passages)
@@ -96,7 +114,7 @@ class ForceJob(Job):
         scorer, as_read = method.scorer(system, passages)
         examples = [example.within(self.context) for example in passage_examples(scorer.models, as_read)]
         if self.metric == "context_gain":
-            alone = [example.within(Context(source=0, target=0, following=False)) for example in examples]
+            alone = [example.within(NO_CONTEXT) for example in examples]
             scores = sentence_scores(scorer, [*examples, *alone])
             return context_gain(scores[: len(examples)], scores[len(examples) :])
         unit = f"per-subword|vocabulary:{scorer.models.vocabulary.table.fingerprint}"
@@ -117,6 +135,7 @@ def plan_forced_score(system: SystemPlan, output: Path, testset: str, metric: st
         metric=metric,
         context_from=plan.model("tm_llm", system.seeds) if translates_context(system, testset, metric) else None,
         context=system.decoding().context.model_copy(update={"strategy": None}),
+        shuffled=record.shuffle_context,
     )
     return plan.graph.add(job)
 

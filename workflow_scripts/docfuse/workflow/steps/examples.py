@@ -69,7 +69,7 @@ def plan_examples(plan: TaskPlan, needed: set[Path]) -> Iterator[Path]:
                 continue
             job = plan.graph.jobs[fused]
             job = plan.graph.jobs[job.shards[0]] if isinstance(job, JoinJob) else job
-            if not isinstance(job, DecodeJob) or job.decoding.context.strategy == "reference":
+            if not isinstance(job, DecodeJob) or job.shuffled or job.decoding.context.strategy == "reference":
                 continue
             if job.system.models.lm and job.system.scales:
                 output = plan.path(plan.layout.examples, system=system, testset=testset)

@@ -41,5 +41,6 @@ class JoinTranslationJob(JoinJob):
             "minutes": sum(summary["minutes"] for summary in summaries),
             "cut": sum((Counter(summary["cut"]) for summary in summaries), Counter[str]()),
             "device": ", ".join(sorted({summary["device"] for summary in summaries})),
+            "changed": [record for summary in summaries for record in summary.get("changed", ())],
         }
         write_json(summary_of(self.output), totals)

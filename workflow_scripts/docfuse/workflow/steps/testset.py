@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from docfuse.corpus.documents import sample
@@ -16,6 +17,7 @@ from docfuse.testsets.passages import (
     under_condition,
     write_passages,
 )
+from docfuse.testsets.word_lists import words_of
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 from docfuse.workflow.steps.download import with_local_files
 
@@ -25,6 +27,8 @@ class TestsetJob(Job):
 
     source: EvaluationSource
     languages: tuple[str, str] = ("en", "de")
+    joined: list[Path] = []
+    """The sets that the source's `joined_with` names."""
 
     def outside_data(self) -> list[Path]:
         return list(self.source.paths.values())
@@ -32,6 +36,10 @@ class TestsetJob(Job):
     def run(self) -> None:
         source, repairs = self.source, Counter[str]()
         passages = read_passages(source, repairs, self.languages)
+        if source.containing:
+            words, items = {word.lower() for word in source.containing}, as_items(passages, source.context)
+            if not (passages := [item for item in items if words.intersection(words_of(item.source[0].lower()))]):
+                raise UserError(f"nothing is left for {self.output}; check the words in its `containing`")
         if source.without_sample:
             # Comparing texts also removes the repeats of a held-out item.
             taken = {(*p.source_context, *p.source) for p in sample(passages, source.without_sample, source.seed)}
@@ -41,6 +49,8 @@ class TestsetJob(Job):
             passages = sample(passages, source.sample, source.seed)
         if source.shuffle_context:
             passages = shuffle_context(passages, source.seed)
+        for path in self.joined:  # their documents must stay apart from this set's when items are resampled
+            passages += [replace(p, origin=p.origin and f"{path.stem}, {p.origin}") for p in load_passages(path)]
         write_passages(self.output, passages)
         print(f"{len(passages)} passages; repairs: {dict(repairs)}", file=sys.stderr)
 
@@ -56,15 +66,17 @@ def plan_testset(plan: TaskPlan, name: str) -> Path:
         job = AblationJob(output=output, testset=testset, condition=condition, items=items, context=context)
         return plan.graph.add(job)
     source = with_local_files(plan, given).model_copy(update={"shards": 1})  # only decoding is sharded
-    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))
+    joined = [plan_testset(plan, other) for other in given.joined_with]
+    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages, joined=joined))
 
 
 def plan_whole_testset(plan: TaskPlan, name: str) -> Path:
     """The set without sampling, for exclusion: a sample must not let the rest into training, or retrain anything."""
     plain = {"sample": None, "seed": 1, "shuffle_context": False, "shards": 1, "without_sample": 0}
     source = with_local_files(plan, plan.task.testsets[name]).model_copy(update=plain)
+    joined = [plan_whole_testset(plan, other) for other in source.joined_with]
     output = plan.path(plan.layout.testset, testset=f"{name}+whole")
-    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages))
+    return plan.graph.add(TestsetJob(output=output, source=source, languages=plan.languages, joined=joined))
 
 
 class AblationJob(Job):

@@ -1,0 +1,114 @@
+"""Loads a system from the names and paths that a user gives on the command line or in Python."""
+
+import logging
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from docfuse.corpus.languages import primary
+from docfuse.errors import UserError
+from docfuse.files import checked
+from docfuse.methods import default_method
+from docfuse.methods.base import Method
+from docfuse.methods.running import LoadedSystem, load
+from docfuse.methods.setup import Setup
+from docfuse.models.ensemble import load_ensemble
+from docfuse.models.locations import Models
+from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
+from docfuse.search.settings import TENTHS, OnTheFlyScales, Scales, StaticScales, restricted_points
+from docfuse.subwords.vocabulary import MANIFEST
+
+Location = str | PathLike[str]
+# The default scales for an LM of another vocabulary, with and without the internal LM.
+_TEXT_SCALES, _PLAIN_TEXT_SCALES = "1,0.3,0.3", "1,0.1,0"
+_UNTUNED = (
+    "the LM has another vocabulary than the TM, and the default scales %s are not tuned for these models. They can "
+    "cost several points of chrF. Choose scales with `docfuse tune`, or try --preset"
+)
+
+
+def read_method(given: str | Mapping[str, Any] | Method) -> Method:
+    return checked(Setup, {"method": given, "models": Models(tm=None)}, "--method", "see docs/config.md").method
+
+
+def load_system(
+    tm: Location | None,
+    lm: Location | None = None,
+    ilm: Location | None = None,
+    scales: Location | None = None,
+    device: str = "auto",
+    usage: Usage | None = None,
+    method: str | Mapping[str, Any] | Method | None = None,
+    weights: Location | None = None,
+    languages: tuple[str, str] | None = None,
+) -> LoadedSystem:
+    """The arguments are those of `docfuse translate`; `usage` holds its options for Hugging Face models.
+
+    `languages` is the pair to translate, where the TM does not state it and `usage` has it in a model's own codes.
+    """
+    named, is_fused = named_models(tm, lm, ilm), scales is not None or bool(tm and lm)
+    setup = Setup(method=read_method(method or default_method(is_fused)), models=named, weights=_path(weights))
+    if languages or setup.method.reads_word_lists:
+        setup = setup.model_copy(update={"languages": _languages(named.tm, usage or Usage(), languages)})
+    needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
+    if method:
+        _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
+    models = load_ensemble(**dict(named), device=device, usage=usage)
+    if needs_scales:
+        scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
+        if models.text:
+            logging.getLogger(__name__).warning(_UNTUNED, scales)
+    if scales is None and ilm:
+        raise UserError("an internal LM is subtracted in fusion, which needs a TM; name one with --tm")
+    found = {
+        "scales": None if scales is None else _scales(scales, has_ilm=ilm is not None),
+        "helpers": {role: Path(name) for role, name in setup.method.helper_names().items()},
+    }
+    system = load(setup.model_copy(update=found), models, device)
+    if not setup.method.applies_to(system.setup.languages, system.words):
+        raise UserError(
+            f"the method {setup.method.kind} knows no words for {' to '.join(setup.languages)}; see docs/context.md"
+        )
+    return system
+
+
+def _check_parts(method: Method, **parts: object) -> None:
+    try:
+        method.check({name for name, part in parts.items() if part})
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
+def _languages(tm: Path | None, usage: Usage, wanted: tuple[str, str] | None) -> tuple[str, str]:
+    """The pair that a model folder states, or else the one that the user gave, or else English to German."""
+    if not (tm and (tm / MANIFEST).exists()):
+        return wanted or (usage.source_language or "en", usage.target_language or "de")
+    manifest = read_any_manifest(tm)
+    stated = (manifest.source_language or "en", manifest.target_language)
+    if wanted and manifest.source_language and tuple(map(primary, stated)) != wanted:
+        raise UserError(f"{tm} translates {' to '.join(stated)}; name a TM from {' to '.join(wanted)}")
+    return stated
+
+
+def named_models(tm: Location | None, lm: Location | None, ilm: Location | None) -> Models:
+    estimate = cast(Estimate, ilm) if ilm in get_args(Estimate) else _path(ilm)
+    is_cache = lm == CACHE and not Path(CACHE, MANIFEST).exists()
+    return Models(tm=_path(tm), lm=CACHE if is_cache else _path(lm), ilm=estimate)
+
+
+def _path(location: Location | None) -> Path | None:
+    return None if location is None else Path(location)
+
+
+def _scales(given: Location, has_ilm: bool) -> Scales | Path:
+    if given == "on-the-fly":
+        return OnTheFlyScales(points=restricted_points(TENTHS, has_ilm))
+    if Path(given).exists():
+        return Path(given)
+    try:
+        return StaticScales.model_validate({"values": [float(value) for value in str(given).split(",")]})
+    except ValueError:
+        raise UserError(
+            f"--scales '{given}' is none of: three numbers of at least 0 (1,0.4,0.4), on-the-fly, an existing file"
+        ) from None
