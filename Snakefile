@@ -45,7 +45,7 @@ wildcard_constraints:
 
 
 rule report:
-    """The default target. So is each table and figure under its name, `fetch` and `preflight`."""
+    """The default target. Each table and figure is a target too, as are `fetch`, `preflight` and `weights`."""
     input:
         report=layout.report,
 
@@ -60,6 +60,7 @@ include: "rules/reporting.smk"
 
 
 onstart:
+    session.begin()
     session.stop_polling()
 
 

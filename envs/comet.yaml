@@ -12,4 +12,5 @@ dependencies:
   - setuptools<81
   - xopen=2
   - pip:
+      - sentencepiece
       - unbabel-comet==2.2.7

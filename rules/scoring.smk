@@ -40,6 +40,9 @@ rule score_comet:
     input:
         translation=comet_scores.input("translation"),  # from decode or join_translation
         testset=comet_scores.input("testset"),  # from read_testset
+        word_lists=comet_scores.input("word_lists"),  # from the user
+        hypothesis_links=comet_scores.input("hypothesis_links"),  # from align
+        reference_links=comet_scores.input("reference_links"),  # from align
         comet_files=comet_scores.input("comet_files"),  # from download_comet
         outdated=comet_scores.outdated,
     output:

@@ -8,6 +8,7 @@ import sys
 import pytest
 import yaml
 
+from docfuse.api import load_system
 from docfuse.config.validation import load_config
 from docfuse.methods import METHODS
 from support import ROOT, shipped
@@ -33,6 +34,7 @@ import json, sys
 from pathlib import Path
 from docfuse import api
 from docfuse.cli.main import main
+from docfuse.api import load_system
 from docfuse.config.validation import load_config
 from docfuse.workflow.plan.experiment import Plan
 
@@ -88,7 +90,11 @@ def test_a_released_spelling_is_the_same_system_as_its_method(released, named):
         (["--method", "fusoin"], "did you mean 'fusion'"),
         (["--method", "{kind: ["], "--method takes a name"),
         (["--method", "{kind: doc-repair, modle: x}"], "modle"),
-        (["--method", "noisy-channel"], "needs `lm`"),
+        (["--method", "pronoun-reranking"], "needs `lm`"),
+        (["--method", "doc-repair"], "{kind: doc-repair, model: FOLDER}"),
+        (["--method", "[1]"], "--method takes a name"),
+        (["--weights", "TM"], "tunes weights of its own"),
+        (["--method", "{kind: doc-repair, model: TM}", "--rerank"], "neither --rerank"),
         (["--method", "{kind: doc-repair, model: TM}", "--nbest", "2"], "no such scores"),
     ],
 )
@@ -97,6 +103,11 @@ def test_the_command_line_refuses_what_a_method_cannot_do(docfuse, models, tmp_p
     arguments = [argument.replace("TM", str(models["tm_doc"])) for argument in arguments]
     status, _, error = docfuse("translate", "--tm", models["tm"], "--input", tmp_path / "en", *arguments)
     assert status == 1 and message in error
+
+
+def test_a_method_brings_its_own_search_settings(models):
+    method = {"kind": "noisy-channel", "backward": str(models["tm_doc"]), "tuning": {"candidates": 5}}
+    assert load_system(models["tm"], models["lm"], method=method).search == {"beam": 5}
 
 
 def test_the_manual_describes_every_method():

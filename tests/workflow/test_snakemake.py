@@ -45,13 +45,27 @@ def test_the_internals_that_we_use_are_where_they_were(tmp_path, flag, runs):
 
 @pytest.mark.parametrize(
     ("flags", "locks"),
-    [([], True), (["--report", "r.zip", "--report-after-run"], True), (["-n"], False), (["--summary"], False)],
+    [
+        ([], True),
+        (["--report", "r.zip", "--report-after-run"], True),
+        (["--delete-all-output"], True),
+        (["-n"], False),
+        (["--summary"], False),
+    ],
 )
-def test_only_a_snakemake_that_runs_jobs_needs_the_lock(tmp_path, flags, locks):
+def test_only_a_snakemake_that_changes_results_needs_the_lock(tmp_path, flags, locks):
     held = claim(tmp_path / ".snakemake/docfuse", "all")
     output = snakemake(tmp_path, "results/all/a/planted/mono.de", *flags)
     assert held and ("another Snakemake is running" in output) == locks
     assert locks or "planted/mono.de" in output
+
+
+def test_a_run_that_is_refused_leaves_the_storage_links_alone(tmp_path):
+    held, link = claim(tmp_path / ".snakemake/docfuse", "all"), tmp_path / "results/all"
+    link.parent.mkdir()
+    link.symlink_to(tmp_path / "first")
+    output = snakemake(tmp_path, "table10", "--config", f"storage={{results: {tmp_path}/second}}")
+    assert held and "another Snakemake is running" in output and link.readlink() == tmp_path / "first"
 
 
 def test_each_rule_says_which_rules_feed_it(tmp_path):

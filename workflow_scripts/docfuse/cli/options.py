@@ -103,7 +103,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam", type=positive, metavar="N", help="default: 12, or the preset's")
     parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
-    parser.add_argument("--rerank", action="store_true", help="the same as --method nbest")
+    parser.add_argument("--rerank", action="store_true", help="use the method nbest in place of fusion")
     group = parser.add_argument_group("context, by default as the models were trained")
     group.add_argument("--source-context", type=count, metavar="N", help="the most earlier source sentences")
     group.add_argument("--target-context", type=count, metavar="N", help="the most earlier target sentences")

@@ -55,6 +55,8 @@ def run(given: argparse.Namespace) -> None:
         settings, shown = options.beam_settings(given, system.search), _shows_progress(given)
         if given.nbest and given.nbest > settings.beam:
             raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
+        if system.setup.method.drafts_first and (given.rerank or given.strategy):
+            raise UserError(f"the method {system.setup.method.kind} takes neither --rerank nor --strategy")
         if note and not (system.setup.method.records_changes or given.no_context):
             raise UserError(f"the method {system.setup.method.kind} does not record its changes; omit --changes")
         bar = stack.enter_context(tqdm(total=_count(given) if shown else None, unit=" sentences", disable=not shown))

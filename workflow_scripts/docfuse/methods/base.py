@@ -98,7 +98,7 @@ class Method(Record):
         """Fit the method's own weights, and write them into `folder`, which is later the system's `weights`."""
         raise NotImplementedError
 
-    def scorer(self, system: LoadedSystem, passages: Sequence[Passage]) -> tuple[System, Sequence[Passage]]:
+    def scoring_system(self, system: LoadedSystem, passages: Sequence[Passage]) -> tuple[System, Sequence[Passage]]:
         """The system that scores these passages' references, and the passages as that system must read them."""
         return system.judge, passages
 
@@ -108,7 +108,7 @@ class Method(Record):
         """For each challenge item, the score of its reference and then of each wrong version."""
         from docfuse.search.contrast import contrast
 
-        return contrast(*self.scorer(system, items), mean, context)
+        return contrast(*self.scoring_system(system, items), mean, context)
 
 
 def as_translations(lines: Iterable[str]) -> list[Translation]:

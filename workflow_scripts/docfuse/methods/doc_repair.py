@@ -38,7 +38,7 @@ class DocRepair(Method):
             groups = (Request(draft, min(request.context, size)) for request, draft in zip(chunk, drafts, strict=True))
             yield from map(as_translations, rewriter.translate(groups))
 
-    def scorer(self, system: LoadedSystem, passages: Sequence[Passage]) -> tuple[System, Sequence[Passage]]:
+    def scoring_system(self, system: LoadedSystem, passages: Sequence[Passage]) -> tuple[System, Sequence[Passage]]:
         """The rewriting model scores the references, with the TM's drafts as its source."""
         from docfuse.search import documents
 

@@ -25,7 +25,7 @@ class NBest(Method):
     needs, takes = Fusion.needs, Fusion.takes
 
     def search_settings(self, usual: BeamSettings) -> BeamSettings:
-        """The setting carries the method into the grid search for its scales."""
+        """Grid search sees only these settings and no method, so `rerank` tells it to re-rank too."""
         return usual.model_copy(update={"rerank": True})
 
     def searcher(self, system: System, settings: BeamSettings) -> NBestSearcher:

@@ -2,13 +2,15 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast, get_args
 
+from pydantic import ValidationError
+
 from docfuse.corpus.languages import primary
 from docfuse.errors import UserError
-from docfuse.files import checked
 from docfuse.methods import default_method
 from docfuse.methods.base import Method
 from docfuse.methods.running import LoadedSystem, load
@@ -16,7 +18,7 @@ from docfuse.methods.setup import Setup
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
-from docfuse.search.settings import TENTHS, OnTheFlyScales, Scales, StaticScales, restricted_points
+from docfuse.search.settings import TENTHS, BeamSettings, OnTheFlyScales, Scales, StaticScales, restricted_points
 from docfuse.subwords.vocabulary import MANIFEST
 
 Location = str | PathLike[str]
@@ -29,7 +31,16 @@ _UNTUNED = (
 
 
 def read_method(given: str | Mapping[str, Any] | Method) -> Method:
-    return checked(Setup, {"method": given, "models": Models(tm=None)}, "--method", "see docs/config.md").method
+    try:
+        method = Setup.model_validate({"method": given, "models": Models(tm=None)}).method
+    except ValidationError as error:
+        problem = error.errors()[0]
+        setting = "".join(f"{name}: " for name in problem["loc"][2:])
+        raise UserError(f"--method: {setting}{problem['msg'].removeprefix('Value error, ')}") from None
+    for role, name in method.helper_names().items():
+        if role not in method.model_fields_set and not Path(name).exists():  # the default is a name in a config
+            raise UserError(f"name the method's model, as in --method '{{kind: {method.kind}, {role}: FOLDER}}'")
+    return method
 
 
 def load_system(
@@ -54,6 +65,8 @@ def load_system(
     needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
     if method:
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
+    if weights and not (type(setup.method).tune is not Method.tune and Path(weights).exists()):
+        raise UserError(f"--weights {weights}: it must exist, and the method must be one that tunes weights of its own")
     models = load_ensemble(**dict(named), device=device, usage=usage)
     if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
@@ -70,7 +83,8 @@ def load_system(
         raise UserError(
             f"the method {setup.method.kind} knows no words for {' to '.join(setup.languages)}; see docs/context.md"
         )
-    return system
+    search = setup.method.search_settings(BeamSettings()).model_dump(exclude_defaults=True)
+    return replace(system, search=search)
 
 
 def _check_parts(method: Method, **parts: object) -> None:

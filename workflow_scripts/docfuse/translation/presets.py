@@ -46,7 +46,7 @@ def load_preset(
     _download([str(tm), *(chosen.helper_names().values() if context else ())])
     usage = Usage(source_language=source, target_language=target).model_copy(update=usage.given if usage else {})
     system = load_system(tm, device=device, usage=usage, languages=(source, target), **parts)
-    return replace(system, search=preset["search"])
+    return replace(system, search=preset["search"] | system.search)
 
 
 def _download(models: Iterable[str]) -> None:

@@ -11,7 +11,6 @@ import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -52,7 +51,8 @@ class Session:
 
     def __init__(self, workflow: Any, settings: Mapping[str, Any]) -> None:
         """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
-        self._workflow, self._started = workflow, math.inf
+        self._workflow, self._started, self._deletes = workflow, math.inf, False
+        self._freshness: Freshness | None = None
         try:
             for path in workflow.configfiles:  # `config` has lost any duplicate keys
                 check_keys_are_unique(Path(path))
@@ -84,28 +84,36 @@ class Session:
             if not Path(mirror).is_dir():
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
             os.environ["DOCFUSE_MIRROR"] = str(mirror)
-        place(config.storage, self.plan.layout)
+        # Deleting outputs must not happen beside a run either, and Snakemake has no handler for it.
+        delete = self._workflow.delete_output
 
-    @cached_property
-    def freshness(self) -> Freshness:
-        """What is finished on disk. Before the first look, a Snakemake that will run jobs takes the lock.
+        def delete_under_lock(only_temp: bool, dryrun: bool) -> None:
+            self._deletes = not dryrun
+            delete(only_temp=only_temp, dryrun=dryrun)
+
+        self._workflow.delete_output = delete_under_lock
+
+    def begin(self) -> Freshness:
+        """Take the lock if this Snakemake will change results, make the storage links, and look at what is finished.
 
         That must come before planning, and `onstart` comes after it. Snakemake has `execution_settings` only if it was
-        asked to run jobs, and only once it has read the Snakefile. So this waits until a rule asks for its inputs.
+        asked to run jobs, and only once it has read the Snakefile. So the first rule that asks for inputs calls this.
         """
-        workflow = self._workflow
-        if self._is_main and workflow.execution_settings is not None and not workflow.dryrun:
+        if self._freshness is None and self._is_main:
+            workflow, config = self._workflow, self.plan.config
             try:
-                self._lock = claim(STATE, self.plan.config.experiment)
-                if self.requests.on_slurm:
-                    await_earlier_jobs(self.plan.config.tasks)
+                if self._deletes or (workflow.execution_settings is not None and not workflow.dryrun):
+                    self._lock = claim(STATE, config.experiment)
+                    if self.requests.on_slurm:
+                        await_earlier_jobs(config.tasks)
+                place(config.storage, self.plan.layout)
             except UserError as error:
                 refuse(str(error))
-            workflow.iocache.clear()  # it may have listed the results before those jobs ended
-        if self._is_main:
+            workflow.iocache.clear()  # it may have listed the results before they were linked or finished
             write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
             self._started = OUTDATED.stat().st_mtime
-        return Freshness(self.plan.graph)
+        self._freshness = self._freshness or Freshness(self.plan.graph)
+        return self._freshness
 
     def jobs(self, pattern: str, step: str | None = None) -> "RuleJobs":
         return RuleJobs(self, pattern, step)
@@ -199,7 +207,7 @@ class RuleJobs:
         if self._step not in (None, job.step):
             # A missing input turns Snakemake to the other rule. An exception would too, but with a traceback.
             return {"outdated": [str(STATE / "made-by-another-rule")]}
-        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if self._session.freshness.is_outdated(job) else []}
+        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if self._session.begin().is_outdated(job) else []}
         for path, fields in dict(job.named_inputs()).items():
             if not (names := self._names.intersection(fields)):
                 raise LookupError(f"the rule for {job.output} does not name its input {'.'.join(fields)}")
@@ -208,7 +216,7 @@ class RuleJobs:
 
     def _as_input(self, job: Job, path: Path) -> list[Any]:
         """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one."""
-        plan, freshness = self._session.plan, self._session.freshness
+        plan, freshness = self._session.plan, self._session.begin()
         if (maker := plan.graph.jobs.get(path)) is None:
             return list(map(str, files_of(path)))
         if not (plan.layout.is_replaceable(path) and freshness.is_settled(job)):

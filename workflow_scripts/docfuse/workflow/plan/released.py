@@ -12,10 +12,10 @@ _METHODS = ("plain", "fusion", "nbest", "pronoun-reranking", "noisy-channel", "d
 
 
 def as_released(identity: dict[str, Any]) -> dict[str, Any]:
-    """The order of the keys counts too."""
+    """Return a job's identity as that release spelled it, with the keys in the same order."""
     if "plan" in identity:
         return {("method" if key == "plan" else key): value for key, value in identity.items()}
-    if identity["stage"] == "examples":  # it had a `repair`, always empty, after its first eight keys
+    if identity["stage"] == "examples":  # it had a `repair`, always empty, after the eighth key, `testset`
         return dict(list(identity.items())[:8]) | {"repair": None} | identity
     if "system" not in identity or (kind := identity["system"]["method"]["kind"]) not in _METHODS:
         return identity

@@ -111,7 +111,7 @@ class ForceJob(Job):
         if self.metric == "contrastive_acc":
             versions = method.contrast(system, passages, context=self.context)
             return contrastive_accuracy(versions, [passage.labels for passage in passages], signature())
-        scorer, as_read = method.scorer(system, passages)
+        scorer, as_read = method.scoring_system(system, passages)
         examples = [example.within(self.context) for example in passage_examples(scorer.models, as_read)]
         if self.metric == "context_gain":
             alone = [example.within(NO_CONTEXT) for example in examples]
