@@ -160,3 +160,13 @@ def test_each_round_of_a_sharded_race_waits_for_those_before():
 def test_table4_names_the_mode_that_it_timed(mode):
     planned = plan(tuning={"mode": mode})
     assert any(f"in {mode} mode" in note for note in planned.graph.jobs[planned.targets["table4"][0]].notes)
+
+
+def test_a_column_can_show_a_task_that_no_other_table_runs():
+    config = shipped("demo")
+    config["task_settings"]["other"] = config["task_settings"]["demo"]
+    columns = [{"task": "other", "testset": "valid", "metric": "chrf"}, "test:bleu"]
+    config["own_tables"]["mine"] = {"title": "Mine", "rows": ["baseline"], "columns": columns}
+    planned = Plan(load_config(config))
+    assert [(cell.task, cell.metric) for cell in cells(planned, "mine")] == [("demo", "bleu"), ("other", "chrf")]
+    assert {cell.task for cell in cells(planned, "table1")} == {"demo"}

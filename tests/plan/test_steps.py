@@ -40,6 +40,9 @@ def build(tmp_path, monkeypatch):
     return build
 
 
+MODEL = {"models": {"tm": {"huggingface": "never/loaded"}}}
+
+
 def write(folder, **texts):
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
@@ -87,3 +90,24 @@ def test_a_score_of_text_that_has_changed_since_is_not_shown(build, tmp_path):
     assert Finished(build.plan).score(path).value == pytest.approx(100)
     os.utime(tmp_path / "output", (later := path.stat().st_mtime + 5, later))
     assert Finished(build.plan).score(path) is None
+
+
+def test_a_set_of_chosen_sentences_keeps_their_context_and_can_join_another(build, tmp_path):
+    one = write(tmp_path, en="It is.\nA hat.\nA cat.\nIt's mine.\nIts tail.\n", de="0\n1\n2\n3\n4\n")
+    two = write(tmp_path, source="A dog.\nI like IT.\n", target="5\n6\n")
+    testsets = {name: {"files": files, "containing": ["it"]} for name, files in (("test", one), ("other", two))}
+    testsets["test"]["joined_with"] = ["other"]
+    items = load_passages(build("t/testsets/test.jsonl", testsets=testsets, **MODEL))
+    assert [(item.reference_context, item.reference) for item in items] == [(["1", "2"], ["3"]), (["5"], ["6"])]
+    assert items[0].origin != items[1].origin
+
+
+def test_the_shuffled_control_changes_only_what_reads_the_context(build, tmp_path, models):
+    files = write(tmp_path, en="My lamp.\nIt is old.\n\nA hat.\nHello!\nIt is new.\n", de="a\nb\n\nc\nd\ne\n")
+    fused = {"lm": "lm", "scales": {"kind": "static", "values": [1, 2, 0]}}
+    own = {"fused": fused, "control": fused | {"shuffle_context": True}, "alone": {"shuffle_context": True}}
+    config = {"own_systems": own, "decoding": {"beam": 1, "max_length_ratio": 1}}
+    task = {"testsets": {"test": files}, "models": {name: str(models[name]) for name in ("tm", "lm")}}
+    found = {name: build(f"t/translations/{name}/test.txt", config, **task).read_text() for name in [*own, "baseline"]}
+    assert found["alone"] == found["baseline"] and found["control"] != found["fused"]
+    assert found["control"].count("\n") == 5

@@ -264,6 +264,12 @@ class Config(Record):
     cluster: Cluster = Cluster()
     storage: Storage = Storage()
 
+    @property
+    def all_tasks(self) -> list[str]:
+        """Those of `tasks`, and any other that a column of the config's own tables names."""
+        named = (column.task for table in self.own_tables.values() for column in table.columns)
+        return list(dict.fromkeys([*self.tasks, *filter(None, named)]))
+
     @cached_property
     def all_systems(self) -> dict[str, SystemRecord]:
         """The built-in systems and the config's own, each with the method that it runs under this config."""

@@ -41,7 +41,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
     _check_names(config)
     _check_data(config)
     named = {model for own in config.own_systems.values() for model in own.model_names()}
-    for name in config.tasks:
+    for name in config.all_tasks:
         key, task = f"task_settings.{name}", config.task_settings[name]
         _check_sources(key, task)
         _check_task(key, task)
@@ -101,11 +101,11 @@ def _require_file(key: str, path: Path) -> None:
 
 def _check_names(config: Config) -> None:
     systems = {*config.all_systems, *CORPUS_ROWS}
-    _require_unused("tasks", config.tasks, _TAKEN_TASK_NAMES)
+    _require_unused("tasks", config.all_tasks, _TAKEN_TASK_NAMES)
     _require_unused("own_systems", config.own_systems, {*PAPER_SYSTEMS, *CORPUS_ROWS})
     targets = {*TABLES, FIGURE, "fetch", "preflight"}
     _require_unused("own_tables", config.own_tables, targets - {"table5", "table6", "table8"})
-    for name in config.tasks:
+    for name in config.all_tasks:
         _require("tasks", "task", name, config.task_settings)
     for name in config.systems or []:
         _require("systems", "system", name, systems)
@@ -221,11 +221,11 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
     places |= {f"method.{role}": (getattr(system.method, role), sides) for role, sides in system.method.helpers.items()}
     for role, (name, sides) in places.items():
         _require(f"{key}.{role}", "model", name, models | estimates.get(role, set()))
-        for task in config.tasks:
+        for task in config.all_tasks:
             if name and sides:
                 _check_model(f"{key}.{role}", name, sides, config.task_settings[task])
     for testset in system.method.tuning_sets():
-        if testset != "valid" and not any(config.testset(task, testset) for task in config.tasks):
+        if testset != "valid" and not any(config.testset(task, testset) for task in config.all_tasks):
             raise _refusal(f"{key}.method", f"no task has a test set '{testset}'")
     for role, path in system.method:
         if isinstance(path, Path):
@@ -240,7 +240,7 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
 
 def _check_scales(key: str, system: SystemRecord, config: Config) -> None:
     if isinstance(grid := system.scales, GridChoice):
-        sources = [source for task in config.tasks if (source := config.testset(task, grid.testset))]
+        sources = [source for task in config.all_tasks if (source := config.testset(task, grid.testset))]
         if grid.testset != "valid" and not sources:
             raise _refusal(f"{key}.scales.testset", f"no task has a test set '{grid.testset}'")
         if grid.metric == "contrastive_acc" and any(source.format not in CONTRASTIVE for source in sources):

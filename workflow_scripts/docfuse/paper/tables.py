@@ -27,6 +27,8 @@ class Column(Record):
     metric: str
     against: str | None = None
     """Test each system against itself on this test set, which has the same items, instead of against its baseline."""
+    task: str | None = None
+    """Show the column only for this task, after the other columns. The task need not be in the config's `tasks`."""
 
 
 class TableRecord(Record):

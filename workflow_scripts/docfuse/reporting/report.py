@@ -21,7 +21,7 @@ def _data_url(content: bytes | str, kind: str) -> str:
 
 def render_report(config: Config, tables: Sequence[Table], **sections: object) -> str:
     """`sections` holds the data for the templates changes, claims, plots, examples and provenance, by name."""
-    tasks = {name: config.task_settings[name] for name in config.tasks}
+    tasks = {name: config.task_settings[name] for name in config.all_tasks}
     entries = [entry for table in tables for entry in table.entries]
     return template("report.html").render(
         sections,

@@ -105,7 +105,7 @@ class Session:
                 if self._deletes or (workflow.execution_settings is not None and not workflow.dryrun):
                     self._lock = claim(STATE, config.experiment)
                     if self.requests.on_slurm:
-                        await_earlier_jobs(config.tasks)
+                        await_earlier_jobs(config.all_tasks)
                 place(config.storage, self.plan.layout)
             except UserError as error:
                 refuse(str(error))

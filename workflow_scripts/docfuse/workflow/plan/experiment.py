@@ -31,7 +31,7 @@ class Plan:
     def __init__(self, config: Config) -> None:
         self.config, self.layout = config, Layout(config.experiment)
         self.graph = Graph(self.layout)
-        self.tasks = {name: TaskPlan(config, name, self.graph) for name in config.tasks}
+        self.tasks = {name: TaskPlan(config, name, self.graph) for name in config.all_tasks}
         self.systems = config.all_systems
         self.tables = _tables(config)
         self.targets = {name: self._table(name, table) for name, table in self.tables.items()}
@@ -104,11 +104,10 @@ class Plan:
         rows = [r for r in table.rows if selected is None or r.system in selected or r.system not in self.systems]
         shown = {row.system for row in rows}
         tasks = self.config.tasks[:1] if table.first_task_only else self.config.tasks
+        places = [(task, column) for task in tasks for column in _columns(table) if not column.task]
+        places += [(column.task, column) for column in _columns(table) if column.task]
         # A table builds only what it shows, so a row is tested only if its baseline is a row too.
-        cells = [
-            [self._cell(row, task, c, self._baseline(row) in shown) for task in tasks for c in _columns(table)]
-            for row in rows
-        ]
+        cells = [[self._cell(row, *place, self._baseline(row) in shown) for place in places] for row in rows]
         scored = (row for row, its_cells in zip(rows, cells, strict=True) if any(cell.scores for cell in its_cells))
         records = [self.systems[row.system] for row in scored if row.system in self.systems]
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
@@ -146,5 +145,5 @@ def _columns(table: TableRecord) -> list[Column]:
     columns = []
     for column in table.columns:
         companions = METRICS[column.metric].shown_with
-        columns += [column, *(Column(testset=column.testset, metric=name) for name in companions)]
+        columns += [column, *(Column(testset=column.testset, metric=name, task=column.task) for name in companions)]
     return list(dict.fromkeys(columns))

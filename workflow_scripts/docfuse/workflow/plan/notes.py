@@ -80,7 +80,7 @@ def _copies(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
 
 def origins(config: Config) -> Iterator[tuple[str, str, str]]:
     """Each file's task, the key of its source, and where it comes from."""
-    for task in config.tasks:
+    for task in config.all_tasks:
         for key, source in config.task_settings[task].sources():
             yield from dict.fromkeys((task, key, _origin(config, file)) for file in source.files.values())
 

@@ -49,7 +49,7 @@ def plan_checks(plan: "Plan", needed: Sequence[Job]) -> dict[str, list[Path]]:
     with_torch = ["fairseq", "decode", *(["comet"] if outputs("fetch_comet") else [])]
     aligner = ["align"] if outputs("align") else []
     environments = {name: check(plan.layout.environment, name, gpu=False) for name in ["text", *with_torch, *aligner]}
-    used = {entry for name in config.tasks for entry in config.task_settings[name].data_entries()}
+    used = {entry for name in config.all_tasks for entry in config.task_settings[name].data_entries()}
     preflight = PreflightJob(
         output=Path(plan.layout.preflight),
         config=config.model_dump_json(exclude={"storage"}),
