@@ -1,0 +1,71 @@
+"""What a judge is asked, and how each judge is set against itself without context."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import NamedTuple, Protocol
+
+Span = tuple[int, int]
+_PIECE = re.compile(r"\w+|[^\w\s]")
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which of these versions translates the source sentence, after this context?"""
+
+    source: str
+    versions: tuple[str, ...]
+    """They may all stop short of the sentence's end."""
+    source_context: tuple[str, ...] = ()
+    target_context: tuple[str, ...] = ()
+
+    def with_context(self, sentences: int) -> "Question":
+        """With at most the last so many sentences of context."""
+        source, target = (side[max(0, len(side) - sentences) :] for side in (self.source_context, self.target_context))
+        return replace(self, source_context=source, target_context=target)
+
+    def differences(self) -> list[list[Span]]:
+        """For each version, the characters of its words that some other version lacks in that place."""
+        pieces = [list(_PIECE.finditer(text)) for text in self.versions]
+        words = [[match[0] for match in matches] for matches in pieces]
+        return [
+            [matches[place].span() for place in sorted({p for other in words for p in _unmatched(own, other)})]
+            for matches, own in zip(pieces, words, strict=True)
+        ]
+
+
+def _unmatched(own: Sequence[str], other: Sequence[str]) -> set[int]:
+    if len(own) == len(other):
+        return {place for place, word in enumerate(own) if word != other[place]}
+    blocks = SequenceMatcher(None, own, other, autojunk=False).get_matching_blocks()
+    return set(range(len(own))).difference(*(range(block.a, block.a + block.size) for block in blocks))
+
+
+class Judge(Protocol):
+    def scores(self, questions: Sequence[Question]) -> list[list[float]]:
+        """For each question, a log-probability for each version. Only their differences matter."""
+
+
+class Opinion(NamedTuple):
+    """By how many nats a judge prefers a version to the first one."""
+
+    in_context: float
+    alone: float
+
+
+Opinions = dict[str, Opinion]
+"""Of one version, by the judge's name."""
+
+
+def ask(judges: Mapping[str, Judge], questions: Sequence[Question]) -> list[list[Opinions]]:
+    """For each question and each of its versions, every judge's opinion with the context and without it."""
+    distinct = list(dict.fromkeys([*questions, *(question.with_context(0) for question in questions)]))
+    answers: list[list[Opinions]] = [[{} for _ in question.versions] for question in questions]
+    for name, judge in judges.items() if questions else ():
+        scores = dict(zip(distinct, judge.scores(distinct), strict=True))
+        for question, answer in zip(questions, answers, strict=True):
+            in_context, alone = scores[question], scores[question.with_context(0)]
+            for place, opinions in enumerate(answer):
+                opinions[name] = Opinion(in_context[place] - in_context[0], alone[place] - alone[0])
+    return answers
