@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docfuse.errors import UserError
+from docfuse.methods import METHODS
 
 if TYPE_CHECKING:
-    from docfuse.formats.sources import Source
+    from docfuse.methods.running import LoadedSystem
     from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
+    from docfuse.sources.records import Source
 
 
 def positive(text: str) -> int:
@@ -67,13 +69,32 @@ def add_system(parser: argparse.ArgumentParser, needs_tm: bool) -> None:
         help="the scales of TM, LM and internal LM, or tuned ones "
         "(default with an LM: on-the-fly, or across vocabularies 1,0.3,0.3)",
     )
+    parser.add_argument(
+        "--method",
+        metavar="NAME|{kind: NAME, ...}",
+        help=f"one of {', '.join(METHODS)}, or its settings as in a config (default: fusion with scales, else plain)",
+    )
+    parser.add_argument("--weights", type=Path, metavar="FOLDER", help="the method's own weights, as tuning left them")
+
+
+def system(given: argparse.Namespace) -> "LoadedSystem":
+    """The system that the options of `add_system` describe."""
+    import yaml
+
+    from docfuse.api import load_system
+
+    try:
+        method = given.method and yaml.safe_load(given.method)
+    except yaml.YAMLError:
+        raise UserError("--method takes a name, or settings such as '{kind: doc-repair, model: FOLDER}'") from None
+    return load_system(given.tm, given.lm, given.ilm, given.scales, given.device, usage(given), method, given.weights)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--beam", type=positive, default=12, metavar="N", help="default: 12")
     parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
-    parser.add_argument("--rerank", action="store_true", help="search with the TM alone, then re-rank its n-best list")
+    parser.add_argument("--rerank", action="store_true", help="the same as --method nbest")
     group = parser.add_argument_group("context, by default as the models were trained")
     group.add_argument("--source-context", type=count, metavar="N", help="the most earlier source sentences")
     group.add_argument("--target-context", type=count, metavar="N", help="the most earlier target sentences")
@@ -145,21 +166,17 @@ def source(
     members: Sequence[str] = (),
     is_mono: bool = False,
 ) -> "Source":
-    """One or two files, read as `add_reading`'s options say."""
-    from docfuse.formats.layouts import FILE_ROLES, describe_files, format_of_two, guess_format, roles_of
-    from docfuse.formats.sources import Source
+    """Build a source from one or two files on the command line and the options that `add_reading` defines."""
+    from docfuse.formats.registry import DEFAULT, format_of_two, guess_format
+    from docfuse.sources.records import FILE_ROLES, Source, describe_files, roles_of
 
     name = format_name or guess_format(Path(members[0]) if members else paths[0])
     name = format_of_two(name, paths[0]) if len(paths) == 2 and not format_name else name
-    for candidate in [name] if format_name else [name, "lines"]:
+    for candidate in [name] if format_name else [name, DEFAULT]:
         roles = ["target"] if is_mono and {"target"} in FILE_ROLES[candidate] else roles_of(candidate, len(paths))
         files = dict(zip(roles, paths, strict=False)) | ({"docids": docids} if docids else {})
         if set(files) in FILE_ROLES[candidate] and len(members) <= len(files) and len(paths) <= 2:
-            settings = {key: getattr(given, key) for key in ("encoding", "split_sentences", "columns", "separator")}
-            settings |= {
-                "quoting": given.quoting,
-                "header": given.header,
-                "members": dict(zip(files, members, strict=False)),
-            }
+            keys = ("encoding", "split_sentences", "columns", "separator", "quoting", "header")
+            settings = {key: getattr(given, key) for key in keys} | {"members": dict(zip(files, members, strict=False))}
             return Source.model_validate({"format": candidate, "files": files, **settings})
     raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")

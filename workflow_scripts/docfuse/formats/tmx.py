@@ -1,4 +1,4 @@
-"""Translation memories in TMX. A unit's document is named by one of its <prop> elements, if at all."""
+"""Translation memories in TMX. A unit may name its document in one of its <prop> elements."""
 
 import re
 from collections.abc import Iterator
@@ -6,15 +6,16 @@ from xml.etree.ElementTree import Element
 
 from docfuse.corpus.languages import same_language
 from docfuse.errors import UserError
-from docfuse.formats.archives import each_file
-from docfuse.formats.reading import BOUNDARY, Reading, Row
-from docfuse.formats.xml import elements
+from docfuse.formats.base import BOUNDARY, ONE_FILE, Format, IdentifiedSegment, Reading, extension
+from docfuse.formats.plumbing.archives import each_file
+from docfuse.formats.plumbing.xml import elements
 
 _DOCUMENT = re.compile(r"(?i)(x-|txt::|att::)?(doc|document|file)[-_. ]*(id|name|no\.?)?")
-_CODES = ("bpt", "ept", "it", "ph", "ut")  # they hold the original file's markup
+_CODES = ("bpt", "ept", "it", "ph", "ut")  # inline codes, which hold the original file's markup
 
 
 def _text(element: Element) -> str:
+    """The text of a <seg> without its inline codes."""
     text = element.text or ""
     for child in element:
         tail = child.tail or ""
@@ -24,6 +25,7 @@ def _text(element: Element) -> str:
 
 
 def _document(unit: Element, named: object) -> str | None:
+    """The unit's document id, from the <prop> type that the user named or else from a usual one."""
     for prop in unit.iter("prop"):
         kind = prop.get("type", "")
         if kind.casefold() == str(named).casefold() if named else _DOCUMENT.fullmatch(kind):
@@ -31,11 +33,11 @@ def _document(unit: Element, named: object) -> str | None:
     return None
 
 
-def read(reading: Reading) -> Iterator[Row]:
+def read(reading: Reading) -> Iterator[IdentifiedSegment]:
     location, languages = reading.files["text"], reading.languages
     for name, raw in each_file(location):
         labels: dict[str, str | None] = {}  # each `xml:lang` seen, with the language that it stands for
-        for unit in elements(raw, name, ["tu"]):
+        for unit in elements(raw, name, "tu"):
             variants = {(v.get("xml:lang") or v.get("lang") or ""): v.find("seg") for v in unit.iter("tuv")}
             if reading.any_languages and not labels and len(variants) == 2:
                 first, second = variants
@@ -53,3 +55,6 @@ def read(reading: Reading) -> Iterator[Row]:
             found = ", ".join(sorted(labels)) or "no <tu>"
             raise UserError(f"{name} lacks {' or '.join(languages)} (it has: {found}); check the languages")
         yield BOUNDARY
+
+
+FORMAT = Format("tmx", ONE_FILE, read, recognises=lambda name: extension(name) == ".tmx")
