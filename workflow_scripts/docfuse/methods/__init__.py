@@ -15,6 +15,7 @@ _REGISTRY = [
     "pronoun_reranking.PronounReranking",
     "noisy_channel.NoisyChannel",
     "doc_repair.DocRepair",
+    "revision.Revision",
 ]
 _CLASSES: list[type[Method]] = [resolve_name(f"{__name__}.{name}") for name in _REGISTRY]
 METHODS = {method.model_fields["kind"].default: method for method in _CLASSES}

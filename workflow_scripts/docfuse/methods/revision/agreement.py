@@ -22,10 +22,12 @@ def inflected(language: Language, word: str, endings: Iterable[Pair]) -> str | N
     return next((form for form in forms if lexicon.knows(language.lexicon, form)), None)
 
 
-def following(language: Language, after: Sequence[Token], gender: str, needs_link: bool) -> list[Edit]:
+def following(
+    language: Language, after: Sequence[Token], gender: str, needs_link: bool, plural: bool = False
+) -> list[Edit]:
     """Edits for the adjectives among the tokens `after` a pronoun or a noun. A pronoun's need a linking verb first."""
     rules, edits = language.agreement, list[Edit]()
-    expects_adjective = True
+    endings, expects_adjective = towards(gender, rules.plural_endings if plural else rules.endings), True
     for token in after:
         if token.gap not in _INSIDE_A_PHRASE:
             break
@@ -36,7 +38,7 @@ def following(language: Language, after: Sequence[Token], gender: str, needs_lin
         elif token.text not in rules.fillers:
             if needs_link or not expects_adjective or not token.text.islower():
                 break
-            if (form := inflected(language, token.text, towards(gender, rules.endings))) is None:
+            if (form := inflected(language, token.text, endings)) is None:
                 break
             edits.append(replacing(token, form))
             expects_adjective = False

@@ -24,18 +24,23 @@ Pair = tuple[str, str]
 """A masculine word or ending, and the feminine one."""
 
 
-def _pattern(text: str) -> str:
+def _expression(text: str) -> str:
     try:
         re.compile(text)
     except re.error as error:
         raise ValueError(f"'{text}' is no regular expression ({error})") from error
+    return text
+
+
+def _marked(text: str) -> str:
     if PRONOUN_MARK not in text:
         raise ValueError(f"'{text}' lacks the {PRONOUN_MARK} that stands for the pronoun")
     return text
 
 
-Pattern = Annotated[str, AfterValidator(_pattern)]
+Expression = Annotated[str, AfterValidator(_expression)]
 """A regular expression that is searched for in the lower-cased source."""
+Pattern = Annotated[Expression, AfterValidator(_marked)]
 
 
 class Pronoun(Record):
@@ -44,10 +49,13 @@ class Pronoun(Record):
     source: list[Lower] = Field(min_length=1)
     forms: dict[str, Annotated[dict[str, Lower], Field(min_length=2)]] = Field(min_length=1)
     """For each case, the word of each gender. A word is replaced only by others of a case that it has."""
+    plural: bool = False
     stand_ins: dict[Lower, Lower] = {}
     """Words that are varied like one of the forms, but never offered."""
     unmarked: list[Lower] = []
     """The words that are right when the pronoun refers to no noun."""
+    antecedents: dict[str, list[str]] = {}
+    """For each gender, the determiners of the nouns that it can refer to, alone or with the word before them."""
     subject: str | None = None
     """The case of a subject. Only this case is offered at a sentence's start, and only with it do adjectives agree."""
     subject_if: list[Pattern] = []
@@ -62,6 +70,9 @@ class Pronoun(Record):
         words = {word for case in self.forms.values() for word in case.values()}
         if strangers := sorted({*self.stand_ins.values(), *self.unmarked} - words):
             raise ValueError(f"'{strangers[0]}' is not among the forms")
+        genders = {gender for case in self.forms.values() for gender in case}
+        if strangers := sorted(set(self.antecedents) - genders):
+            raise ValueError(f"`antecedents` names the gender '{strangers[0]}', which no form has")
         return self
 
 
@@ -90,13 +101,15 @@ class People(Record):
     """A regular noun names a person if the lexicon has its feminine form with this ending added."""
     not_people: list[Word] = []
     """Masculine nouns that pass that test, but mostly name things."""
-    capitalised: bool = False
-    """Whether the language capitalises nouns and writes their compounds as one word."""
     compound_links: list[str] = []
     """Letters that may join the parts of a compound."""
     cases: list[Case] = Field(min_length=1)
     other_determiners: list[Lower] = []
     """A noun after one of these is a plural or somebody else, and is left alone."""
+    indefinite: list[Lower] = []
+    """Determiners that bring in somebody new, whose noun is left alone unless `describing` matches."""
+    describing: list[Expression] = []
+    """Where an indefinite noun of the source may describe somebody who is known, as in 'was a teacher'."""
     relatives: list[Pair] = []
     """Relative pronouns, which follow the noun and a comma."""
     pronouns: dict[Sex, dict[Lower, Lower]] = {}
@@ -113,12 +126,15 @@ class Agreement(Record):
     conjunctions: list[Lower] = []
     """Words that join two adjectives."""
     endings: list[Pair] = []
+    plural_endings: list[Pair] = []
 
 
 class Language(Record):
     about: str = ""
     lexicon: Annotated[str, AfterValidator(available)] | None = None
     """The language of simplemma's word list, which must have every form that is made by changing an ending."""
+    capitalised_nouns: bool = False
+    """Whether the language capitalises nouns and writes their compounds as one word."""
     pronouns: list[Pronoun] = []
     also_translates: dict[Word, list[Lower]] = {}
     """For a target word, other source words that it translates. It is left alone if the source has one of them."""
@@ -138,19 +154,20 @@ class Language(Record):
         return self
 
 
-def built_in_pairs() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.yaml"))
+def built_in_file(source: str, target: str) -> Path | None:
+    path = BUILT_IN / f"{primary(source)}-{primary(target)}.yaml"
+    return path if path.is_file() else None
 
 
-def language_file(source: str, target: str) -> Path:
-    """The built-in file of a language pair."""
-    pair = f"{primary(source)}-{primary(target)}"
-    if pair not in built_in_pairs():
+def language_of(languages: tuple[str, str], own_file: Path | None = None) -> Language:
+    """The user's own file, or else the pair's built-in one."""
+    if not (path := own_file or built_in_file(*languages)):
+        pairs = " and ".join(sorted(file.stem for file in BUILT_IN.glob("*.yaml")))
         raise UserError(
-            f"revision has language files for {' and '.join(built_in_pairs())}, but none for {pair}; "
-            f"write one like {BUILT_IN / 'en-de.yaml'}, and name it as the language file"
+            f"revision has language files for {pairs}, but none for {'-'.join(languages)}; "
+            f"write one like {BUILT_IN / 'en-de.yaml'}, and name it as the method's `language_file`"
         )
-    return BUILT_IN / f"{pair}.yaml"
+    return read_language(path)
 
 
 def read_language(path: Path) -> Language:

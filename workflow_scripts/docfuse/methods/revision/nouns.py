@@ -16,7 +16,8 @@ def feminine_of(language: Language, people: People, word: str, endings: Sequence
         for first, head in _readings(language, people, stem):
             if head in people.not_people:
                 return []
-            regular = lexicon.other_endings(head, people.endings if lexicon.is_lemma(language.lexicon, head) else [])
+            may_be_regular = len(head) > _SHORTEST_PART and lexicon.is_lemma(language.lexicon, head)
+            regular = lexicon.other_endings(head, people.endings if may_be_regular else [])
             forms = [feminine for masculine, feminine in people.nouns if masculine == head]
             if forms := forms or [form for form in regular if lexicon.knows(language.lexicon, form + people.proof)]:
                 return [_joined(first, forms[0])]
@@ -38,7 +39,7 @@ def masculines_of(language: Language, people: People, word: str, endings: Sequen
 
 def _readings(language: Language, people: People, word: str) -> Iterator[tuple[str, str]]:
     """The word whole, then as each compound of a first part and a head."""
-    if not people.capitalised:
+    if not language.capitalised_nouns:
         yield "", word.lower()
     elif word.istitle():
         yield "", word

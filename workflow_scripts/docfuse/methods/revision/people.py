@@ -1,5 +1,6 @@
 """Finding the noun phrases of a draft that name a person, and offering them in the other gender."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -22,42 +23,56 @@ class _Phrase:
     noun: Token
     after: Sequence[Token]
 
+    def word_at(self, edit: Edit) -> str:
+        tokens = [*filter(None, [self.determiner]), *self.modifiers, self.noun, *self.after]
+        return next(token.text for token in tokens if token.start == edit.start)
+
 
 def person_sites(language: Language, source: str, source_context: Sequence[str], draft: str) -> Iterator[Site]:
-    """The phrases whose other gender has a cue in the source context."""
-    people = language.people
-    if people is None or any(token.lower in people.unless for token in tokens_of(source)):
+    """The phrases whose other gender has a cue in the latest context sentence with any cue."""
+    people, words = language.people, {token.lower for token in tokens_of(source)}
+    if people is None or words.intersection(people.unless):
         return
     cues = [_cues(people, sentence) for sentence in source_context]
-    latest = next((counts for counts in reversed(cues) if any(counts.values())), dict.fromkeys(SEXES, 0))
-    own, tokens, earlier = _cues(people, source), tokens_of(draft), 0
-    has_pronoun = any(token.lower in each.source for token in tokens_of(source) for each in language.pronouns)
-    for place in range(len(tokens) if any(latest.values()) else 0):
-        phrase = _phrase(people, tokens, place)
-        for old, new in (SEXES, SEXES[::-1]):
-            pronoun = None if has_pronoun or own[old] else people.pronouns.get(new, {}).get(phrase.noun.lower)
-            if not latest[new]:
-                continue
+    latest, own = next(filter(None, reversed(cues)), set[Sex]()), _cues(people, source)
+    # A sentence that itself shows only the draft's gender needs no context.
+    directions = [(old, new) for old, new in (SEXES, SEXES[::-1]) if new in latest and own != {old}]
+    has_pronoun = any(words.intersection(pronoun.source) for pronoun in language.pronouns)
+    newcomers = () if _describes(people, source) else people.indefinite
+    tokens, earlier = tokens_of(draft), 0
+    for phrase in (_phrase(people, tokens, place) for place in range(len(tokens) if directions else 0)):
+        if phrase.determiner and phrase.determiner.lower in newcomers and _has_determiner(language, people, phrase):
+            continue
+        for old, new in directions:
+            pronoun = None if has_pronoun or old in own else people.pronouns.get(new, {}).get(phrase.noun.lower)
             changes = [(replacing(phrase.noun, pronoun),)] if pronoun else _changes(language, people, phrase, new)
             if not changes:
                 continue
             features = {
-                "cue against": float(latest[old] > 0),
-                "own cue for": float(own[new] > 0),
-                "own cue against": float(own[old] > 0),
-                "before a name": float(_precedes_name(phrase)),
-                "pronoun": float(pronoun is not None),
+                "cue against": float(old in latest | own),
+                "cue further back": float(new not in cues[-1]),
+                "own cue": float(new in own),
+                "before a name": float(not pronoun and _precedes_name(phrase)),
+                "added pronoun": float(pronoun is not None),
                 "later person": float(earlier > 0),
             }
-            others = (Variant(edits, frozenset([new]), features) for edits in changes)
-            yield Site("person", phrase.noun.text, (Variant((), frozenset([old])), *others))
+            others = (Variant(edits, _head(phrase, edits), frozenset([new]), features) for edits in changes)
+            yield Site("person", (Variant((), phrase.noun.lower, frozenset([old])), *others))
             earlier += 1
             break
 
 
-def _cues(people: People, sentence: str) -> dict[Sex, int]:
-    words = [token.lower for token in tokens_of(sentence)]
-    return {sex: sum(word in people.cues[sex] for word in words) for sex in SEXES}
+def _cues(people: People, sentence: str) -> set[Sex]:
+    words = {token.lower for token in tokens_of(sentence)}
+    return {sex for sex in SEXES if words.intersection(people.cues[sex])}
+
+
+def _describes(people: People, source: str) -> bool:
+    return any(re.search(pattern, source.lower()) for pattern in people.describing)
+
+
+def _head(phrase: _Phrase, edits: Sequence[Edit]) -> str:
+    return next(edit.new.lower() for edit in edits if edit.start == phrase.noun.start)
 
 
 def _precedes_name(phrase: _Phrase) -> bool:
@@ -91,7 +106,7 @@ def _changes(language: Language, people: People, phrase: _Phrase, gender: Sex) -
         for noun in other_forms(language, people, phrase.noun.text, case.noun_endings)
         for after in _after_noun(language, people, phrase, gender)
     ]
-    return list(dict.fromkeys(changes))
+    return [edits for edits in dict.fromkeys(changes) if any(edit.new != phrase.word_at(edit) for edit in edits)]
 
 
 def _before_noun(language: Language, people: People, case: Case, phrase: _Phrase, gender: Sex) -> list[list[Edit]]:

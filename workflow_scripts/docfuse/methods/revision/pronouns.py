@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from docfuse.methods.revision.agreement import following
+from docfuse.methods.revision.antecedents import genders_in
 from docfuse.methods.revision.language import PRONOUN_MARK, Language, Pronoun
 from docfuse.methods.revision.sites import Site, Token, Variant, begins_sentence, replacing, respelt, tokens_of
 
@@ -25,7 +27,7 @@ def pronoun_sites(language: Language, source: str, draft: str) -> Iterator[Site]
                 continue
             is_subject = begins_sentence(draft, tokens[place]) or _matches(pronoun.subject_if, marked)
             if len(variants := _variants(language, pronoun, draft, tokens[place:], is_subject)) > 1:
-                yield Site("pronoun", str(source_place), variants)
+                yield Site("pronoun", variants, source_place, partial(genders_in, language, pronoun))
 
 
 def _is_source(pronoun: Pronoun, token: Token) -> bool:
@@ -91,10 +93,12 @@ def _variants(
     for case in cases.values():
         for gender, word in case.items():
             genders.setdefault(word, set()).add(gender)
-    variants = []
+    variants, links = [], tuple(language.agreement.links)
     for word, its_genders in genders.items():
         edits = [] if word == own else [respelt(draft, replacing(token, word), language.spelling)]
         if edits and pronoun.subject in cases:
-            edits += following(language, after, min(its_genders), needs_link=True)
-        variants.append(Variant(tuple(edits), frozenset(its_genders), {"unmarked": float(word in pronoun.unmarked)}))
+            is_linked = token.gap == "-" and draft[: token.start - 1].lower().endswith(links)  # as in "est-il prêt"
+            edits += following(language, after, min(its_genders), not is_linked, pronoun.plural)
+        features = {"unmarked": float(word in pronoun.unmarked)}
+        variants.append(Variant(tuple(edits), word, frozenset(its_genders), features))
     return tuple(variants)

@@ -4,7 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from os.path import commonprefix
 from typing import NamedTuple, Protocol
+
+from docfuse.testsets.passages import Passage
 
 Span = tuple[int, int]
 _PIECE = re.compile(r"\w+|[^\w\s]")
@@ -20,10 +23,20 @@ class Question:
     source_context: tuple[str, ...] = ()
     target_context: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, item: Passage) -> "Question":
+        """A challenge item's reference and wrong versions, after its reference context."""
+        texts = (*item.reference[-1:], *item.wrong)
+        return cls(item.source[-1], texts, tuple(item.source_context), tuple(item.reference_context))
+
     def with_context(self, sentences: int) -> "Question":
         """With at most the last so many sentences of context."""
         source, target = (side[max(0, len(side) - sentences) :] for side in (self.source_context, self.target_context))
         return replace(self, source_context=source, target_context=target)
+
+    def nearby(self) -> str:
+        """The text in which a pronoun's noun most likely stands: the sentence before, and this one up to the site."""
+        return " ".join([*self.target_context[-1:], commonprefix(self.versions)])
 
     def differences(self) -> list[list[Span]]:
         """For each version, the characters of its words that some other version lacks in that place."""

@@ -1,7 +1,7 @@
 """Sites: the places in a draft that context may change, each with its variants."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -36,19 +36,27 @@ class Edit(NamedTuple):
 @dataclass(frozen=True)
 class Variant:
     edits: tuple[Edit, ...]
+    word: str
+    """Its pronoun or noun, in lower case."""
     genders: frozenset[str]
     """Several, where one word serves them all."""
     features: Mapping[str, float] = field(default_factory=dict)
     """What the gate knows about it besides the judges' scores."""
 
 
+def _unknown(_text: str) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Site:
     kind: Kind
-    key: str
-    """Is the same for this site in another translation of the sentence, such as the reference."""
     variants: tuple[Variant, ...]
     """The first is the draft itself, and has no edits."""
+    source_place: int | None = None
+    """Which of the source's tokens a pronoun translates."""
+    antecedents: Callable[[str], frozenset[str] | None] = _unknown
+    """Gives the genders of the nouns in a text that the site could refer to, or None if they cannot be told."""
 
     @property
     def start(self) -> int:

@@ -1,5 +1,6 @@
 about: English to German. The lists were written by a model.
 lexicon: de
+capitalised_nouns: true
 
 pronouns:
   - source: [it]
@@ -9,13 +10,31 @@ pronouns:
       dative: {masculine: ihm, feminine: ihr, neuter: ihm}
     stand_ins: {das: es, dies: es}
     unmarked: [es]
+    antecedents: &antecedents
+      masculine: [der, dieser, den, diesen, einen, keinen, meinen, deinen, seinen, ihren, unseren, euren, ein, kein,
+        mein, dein, sein, ihr, unser, euer, dem, diesem, einem, meinem, deinem, seinem, ihrem, unserem, des, eines,
+        im, am, zum, vom, beim]
+      feminine: [die, diese, eine, keine, meine, deine, seine, ihre, unsere, eure, einer, meiner, deiner, seiner, ihrer,
+        unserer, zur, in der, an der, auf der, aus der, bei der, mit der, nach der, von der, vor der, zu der, unter der,
+        über der, hinter der, neben der, in dieser, an dieser, auf dieser, aus dieser, mit dieser, von dieser]
+      neuter: [das, dieses, ins, ans, ein, kein, mein, dein, sein, ihr, unser, euer, dem, diesem, einem, meinem, deinem,
+        seinem, ihrem, unserem, des, eines, im, am, zum, vom, beim]
     subject: nominative
     subject_if:
       - "@'(s|ll|d)\\b"
       - "@ (is|was|has|had|does|did|will|would|could|can|should|must|might|may)(n't)?\\b"
       - "\\b(is|was|does|did|will|would|could|can|should)(n't)? @"
-    unless: []
+    unless:
+      - "@('s| is| was| has been|'s been| will be| started| stopped)? (not |still )?(rain|snow|hail|drizzl)(s|ing|ed)\\b"
+      - "@('s| is| was) (not |about |high |almost |nearly )?(time|noon|midnight|(too|getting) late|\\S+ o'clock)\\b"
+      - "@('s| is| was) (not |just |only )?(me|you|him|her|us|them|because|that)( *[,.!?]| who| i | you | we )"
+      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|likely|unlikely|\
+        clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (that|to|if|whether|for)\\b"
+      - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
+      - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
+      - "\\b(so be|damn|forget|stop) @ *([,.!]|$)|\\btake @ easy|\\b(get|got) away with @|\\bwhen @ comes to\\b"
   - source: [its]
+    antecedents: *antecedents
     forms:
       "-": {masculine: sein, feminine: ihr, neuter: sein}
       "-e": {masculine: seine, feminine: ihre, neuter: seine}
@@ -56,7 +75,6 @@ people:
     masculine: [he, him, his, himself, mr]
     feminine: [she, her, hers, herself, mrs, ms]
   unless: [i, you]
-  capitalised: true
   compound_links: [s]
   endings: [["", in], [e, in]]
   proof: nen
@@ -89,7 +107,8 @@ people:
     - [Vorgesetzter, Vorgesetzte]
     - [Geistlicher, Geistliche]
   not_people: [Rat, Rechner, Drucker, Träger, Halter, Schreiber, Zeiger, Zähler, Sender, Empfänger, Behälter, Ordner,
-    Server, Editor, Filter, Browser, Motor, Faktor, Generator, Operator, Herr, Gott, Feind, Teil, Wagen, Bohrer, Heft]
+    Server, Editor, Filter, Browser, Motor, Faktor, Generator, Operator, Herr, Gott, Feind, Teil, Wagen, Bohrer, Heft,
+    Mensch, Ries, Twitter]
   cases:
     - determiners: [[der, die], [dieser, diese], [jener, jene], [derselbe, dieselbe]]
       adjectives: [[e, e]]
@@ -109,7 +128,13 @@ people:
   other_determiners: [mein, meine, meinem, meinen, meiner, meines, dein, deine, deinem, deinen, deiner, deines,
     sein, seine, seinem, seinen, seiner, seines, ihr, ihre, ihrem, ihren, ihrer, ihres, unser, unsere, unserem, unseren,
     unserer, unseres, dessen, deren, jeder, jede, jedem, jeden, jedes, alle, aller, allen, viele, vieler, vielen, einige,
-    einiger, einigen, mehrere, mehrerer, mehreren, beide, beider, beiden, andere, anderer, anderen, zwei, drei, vier]
+    einiger, einigen, mehrere, mehrerer, mehreren, beide, beider, beiden, andere, anderer, anderen, zwei, drei, vier,
+    herr, herrn, frau]
+  indefinite: [ein, einen, einem, eines, eine, einer]
+  describing:
+    - "(\\b(is|was|be|been|being|becomes?|became|becoming|remains|remained|as)|'s) (\\w+ ){0,2}an? "
+    - "\\w, an? [^.]*, "
+    - "^an? [^,]*, "
   relatives: [[der, die], [den, die], [dem, der], [dessen, deren]]
   pronouns:
     feminine: {er: sie, ihn: sie, ihm: ihr, seine: ihre, seinem: ihrem, seinen: ihren, seiner: ihrer, seines: ihres}
