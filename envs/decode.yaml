@@ -7,6 +7,7 @@ dependencies:
   - filelock>=3.30
   - numpy=2
   - pydantic=2
+  - pyyaml=6
   - pytorch>=2.3,<=2.10.0
   - sacrebleu=2.6.0
   - safetensors
@@ -14,5 +15,6 @@ dependencies:
   - xopen=2
   - pip
   - pip:
+      - simplemma==2.*
       - tokenizers==0.23.*
       - transformers==5.27.*

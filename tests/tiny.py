@@ -29,7 +29,7 @@ def save(folder, tokenizer, kind, config, sharpness=6):
     for name, values in [*model.named_parameters(), *model.named_buffers()]:
         if name.endswith("bias") and values.is_floating_point():
             values.normal_(std=0.3)
-        elif values.dim() == 2 and "position" not in name:
+        elif values.dim() == 2 and "position" not in name and values.is_floating_point():
             values.normal_(std=0.05 * sharpness)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -1,5 +1,6 @@
 """Fitting the gate's weights on test sets with references."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, get_args
@@ -11,18 +12,20 @@ from docfuse.methods.revision.drafting import Drafter, draft_documents
 from docfuse.methods.revision.labels import right_variants
 from docfuse.methods.revision.language import Language
 from docfuse.methods.revision.logit import Choice, fit_logit
+from docfuse.methods.revision.pronouns import NEIGHBOUR
 from docfuse.methods.revision.questions import Judge, Opinions, Question, ask
 from docfuse.methods.revision.sites import Kind, Site
 from docfuse.search.requests import Request
 from docfuse.testsets.passages import Passage
 
 FEWEST_CHOICES = 30  # of one kind; with fewer, that kind keeps its built-in weights
-TOLERATED_LOSS = {"pronoun": 0.0075, "person": 0.0}
+TOLERATED_LOSS = {"pronoun": 0.01, "person": 0.0}
 """The share of ordinary text's sites by which wrong changes may outnumber right ones.
 
-References often have *es* where another pronoun is as good, so a pronoun's is a little above 0.
+References often have *es* where a pronoun that agrees with its noun is as good, so pronouns may lose a little.
 """
-_PRIOR_STRENGTH, _PRICE_STEP = 1.0, 0.05
+_PRIOR_STRENGTH, _PRICE_STEP = 2.0, 0.05
+_FEWEST_USES = 25  # of a source word beside a pronoun, for it to get a weight
 
 
 class _Trial(NamedTuple):
@@ -91,10 +94,18 @@ def _gates(
     return gate.Gates(judges=list(names), **rounded)
 
 
+def _without(names: Collection[str], features: gate.Features) -> gate.Features:
+    return {name: value for name, value in features.items() if name not in names}
+
+
 def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], tolerance: float) -> gate.Features:
     """The most likely weights, with the price of a change then raised until ordinary text loses no more than that."""
+    counts = Counter(name for _, offered in offers for name in {name for own in offered.values() for name in own})
+    rare = {name for name, count in counts.items() if name.startswith(NEIGHBOUR) and count < _FEWEST_USES}
     choices = [
-        Choice(list(offered.values()), [place in trial.right for place in offered].index(True))
+        Choice(
+            [_without(rare, own) for own in offered.values()], [place in trial.right for place in offered].index(True)
+        )
         for trial, offered in offers
         if not set(trial.right).isdisjoint(offered)
     ]

@@ -93,7 +93,9 @@ def candidates(site: Site, question: Question, opinions: Sequence[Opinions]) -> 
         scores = {name: math.asinh(value) for name, value in judge_features(opinions[place]).items()}
         offered[place] = {CHANGE: float(place > 0), **variant.features, **scores}
         if nearby is not None:
-            offered[place][NO_ANTECEDENT] = float(not variant.features["unmarked"] and not variant.genders & nearby)
+            is_unmarked = bool(variant.features["unmarked"])
+            offered[place][NO_ANTECEDENT] = float(not is_unmarked and variant.genders.isdisjoint(nearby))
+            offered[place]["unmarked, no noun nearby"] = float(is_unmarked and not nearby)
     return offered
 
 

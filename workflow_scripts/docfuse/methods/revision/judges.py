@@ -1,12 +1,11 @@
 """Judges: models that score the versions of a sentence after the sentences before it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
-from docfuse.methods.revision.questions import Question
+from docfuse.methods.revision.questions import Question, shared_length
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.forced import make_example, sentence_scores
@@ -68,7 +67,9 @@ class TranslationJudge:
                 first, targets = _up_to_last_difference(targets)
                 inputs = sorted((target[:-1] for target in targets), key=len, reverse=True)
                 # A longer input predicts all that its beginning does.
-                covering = (next(ids for ids in inputs if ids[: len(own) - 1] == own[:-1] or not own) for own in targets)
+                covering = (
+                    next(ids for ids in inputs if ids[: len(own) - 1] == own[:-1] or not own) for own in targets
+                )
                 return [
                     _Wanted(_Pass(source, ids), first, own[first:]) for ids, own in zip(covering, targets, strict=True)
                 ]
@@ -98,18 +99,12 @@ def _up_to_last_difference(targets: Sequence[Ids]) -> tuple[int, list[Ids]]:
 
     One shared subword stays if a target would otherwise not show that its word ends, as in *Lehrer* and *Lehrerin*.
     """
-    first = _shared(targets)
-    shared = _shared([target[first:][::-1] for target in targets])
-    lasts = [target[first : len(target) - shared][-1:] for target in targets]
+    first = shared_length(targets)
+    shared = shared_length([target[first:][::-1] for target in targets])
     stretches = [target[first : len(target) - shared] for target in targets]
-    if any(not last or any(last[0] in other[:-1] for other in stretches) for last in lasts):
+    if any(not own or any(own[-1] in other[:-1] for other in stretches) for own in stretches):
         shared = max(0, shared - 1)
     return first, [target[: len(target) - shared] for target in targets]
-
-
-def _shared(sequences: Sequence[Ids]) -> int:
-    """The length of their common beginning."""
-    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False)))
 
 
 class MaskedJudge:

@@ -32,7 +32,8 @@ def fit_logit(choices: Sequence[Choice], strength: float) -> dict[str, float]:
         scores = values @ weights + absent  # [choices, alternatives]
         probabilities = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
         means = np.einsum("ca,caf->cf", probabilities, values)
-        curvature = np.einsum("ca,caf,cag->fg", probabilities, values, values) - means.T @ means
+        rows = values.reshape(-1, len(names))
+        curvature = (rows * probabilities.reshape(-1, 1)).T @ rows - means.T @ means
         slope = means.sum(axis=0) + strength * weights
         step = np.linalg.solve(curvature + strength * np.eye(len(names)), slope)
         while loss(weights - step) > loss(weights) and np.linalg.norm(step) > _SMALL_STEP:

@@ -25,7 +25,7 @@ def feminine_of(language: Language, people: People, word: str, endings: Sequence
 
 
 def masculines_of(language: Language, people: People, word: str, endings: Sequence[str]) -> list[str]:
-    """The masculine forms of a feminine noun with each of a case's `endings` that exists; nothing for any other word."""
+    """A feminine noun's masculine forms, with each of a case's `endings` that exists; nothing for any other word."""
     for first, head in _readings(language, people, word):
         stems = [masculine for masculine, feminine in people.nouns if feminine == head]
         if not stems and lexicon.knows(language.lexicon, head + people.proof):

@@ -1,14 +1,17 @@
 """Finding the words of a draft that translate the source's pronouns, and offering them in the other genders."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from math import log
 
 from docfuse.methods.revision.agreement import following
 from docfuse.methods.revision.antecedents import genders_in
 from docfuse.methods.revision.language import PRONOUN_MARK, Language, Pronoun
 from docfuse.methods.revision.sites import Site, Token, Variant, begins_sentence, replacing, respelt, tokens_of
 
+NEIGHBOUR = "unmarked, source word "
+"""Begins the name of each feature that stands for one word beside the source's pronoun."""
 _FARTHEST = 12  # words between a pronoun's translation and the place where the source's word order would put it
 
 
@@ -26,7 +29,8 @@ def pronoun_sites(language: Language, source: str, draft: str) -> Iterator[Site]
             if _matches(pronoun.unless, marked):
                 continue
             is_subject = begins_sentence(draft, tokens[place]) or _matches(pronoun.subject_if, marked)
-            if len(variants := _variants(language, pronoun, draft, tokens[place:], is_subject)) > 1:
+            setting = _setting(source_tokens, source_place, place)
+            if len(variants := _variants(language, pronoun, draft, tokens[place:], is_subject, setting)) > 1:
                 yield Site("pronoun", variants, source_place, partial(genders_in, language, pronoun))
 
 
@@ -80,10 +84,22 @@ def _matches(patterns: Sequence[str], marked: str) -> bool:
     return any(re.search(pattern, marked) for pattern in patterns)
 
 
+def _setting(source: Sequence[Token], source_place: int, place: int) -> dict[str, float]:
+    """Features that tell whether a pronoun refers to no noun: its neighbours in the source, and where it stands."""
+    words = ["^", *(token.lower for token in source), "$", "$"]
+    neighbours = {f"{NEIGHBOUR}{step:+} {words[source_place + 1 + step]}": 1.0 for step in (-1, 1, 2)}
+    return {"unmarked": 1.0, "unmarked, first": float(place == 0), "unmarked, length": log(len(source)), **neighbours}
+
+
 def _variants(
-    language: Language, pronoun: Pronoun, draft: str, tokens: Sequence[Token], is_subject: bool
+    language: Language,
+    pronoun: Pronoun,
+    draft: str,
+    tokens: Sequence[Token],
+    is_subject: bool,
+    setting: Mapping[str, float],
 ) -> tuple[Variant, ...]:
-    """The draft, then its first token in each other gender."""
+    """The draft, then its first token in each other gender. An unmarked word gets the features of `setting`."""
     token, *after = tokens
     own = pronoun.stand_ins.get(token.lower, token.lower)
     cases = {name: case for name, case in pronoun.forms.items() if own in case.values()}
@@ -99,6 +115,6 @@ def _variants(
         if edits and pronoun.subject in cases:
             is_linked = token.gap == "-" and draft[: token.start - 1].lower().endswith(links)  # as in "est-il prêt"
             edits += following(language, after, min(its_genders), not is_linked, pronoun.plural)
-        features = {"unmarked": float(word in pronoun.unmarked)}
+        features = setting if word in pronoun.unmarked else {"unmarked": 0.0}
         variants.append(Variant(tuple(edits), word, frozenset(its_genders), features))
     return tuple(variants)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from os.path import commonprefix
+from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from docfuse.testsets.passages import Passage
@@ -36,7 +36,7 @@ class Question:
 
     def nearby(self) -> str:
         """The text in which a pronoun's noun most likely stands: the sentence before, and this one up to the site."""
-        return " ".join([*self.target_context[-1:], commonprefix(self.versions)])
+        return " ".join([*self.target_context[-1:], self.versions[0][: shared_length(self.versions)]])
 
     def differences(self) -> list[list[Span]]:
         """For each version, the characters of its words that some other version lacks in that place."""
@@ -46,6 +46,11 @@ class Question:
             [matches[place].span() for place in sorted({p for other in words for p in _unmatched(own, other)})]
             for matches, own in zip(pieces, words, strict=True)
         ]
+
+
+def shared_length(sequences: Sequence[Sequence[object]]) -> int:
+    """The length of their common beginning."""
+    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, zip(*sequences, strict=False)))
 
 
 def _unmatched(own: Sequence[str], other: Sequence[str]) -> set[int]:

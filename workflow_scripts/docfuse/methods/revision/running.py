@@ -53,7 +53,9 @@ def contrast(method: Revision, system: LoadedSystem, items: Sequence[Passage], l
 
 def tune(method: Revision, translator: Translator, sets: Mapping[str, list[Passage]], folder: Path) -> None:
     system, passages = translator.loaded, [passage for passages in sets.values() for passage in passages]
-    weights = fit(passages, _drafter(translator), judges_of(method, system), _language(method, system), method.sentences)
+    weights = fit(
+        passages, _drafter(translator), judges_of(method, system), _language(method, system), method.sentences
+    )
     about = f"Fitted on {', '.join(f'{name} ({len(own)} passages)' for name, own in sets.items())}. {weights.about}"
     write_json(folder / gate.WEIGHTS_FILE, weights.model_copy(update={"about": about}).model_dump())
 
