@@ -43,3 +43,14 @@ def test_it_needs_a_judge(models):
 def test_its_settings_are_read_without_torch():
     code = "import sys, docfuse.methods.revision.language; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_real_models_follow_the_noun_and_leave_the_weather_alone():
+    method = {"kind": "revision", "masked_lm": "google-bert/bert-base-german-cased"}
+    try:
+        system = api.load_system("google-t5/t5-small", usage=api.Usage(target_language="de"), method=method)
+    except api.UserError as error:
+        pytest.skip(f"needs two models from Hugging Face: {error}")
+    documents = [[f"I bought a {noun}.", "It is broken."] for noun in ("lamp", "table")]
+    translated = api.translate(system, [*documents, ["The dog ate the cake.", "It was raining."]], beam=4)
+    assert [document[-1].split()[0] for document in translated] == ["Sie", "Er", "Es"]

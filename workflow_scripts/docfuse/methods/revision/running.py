@@ -40,7 +40,8 @@ def translate(method: Revision, translator: Translator, requests: Iterable[Reque
     for chunk in chunks(requests):
         texts = [replace(r, given=[each if isinstance(each, str) else decode(each) for each in r.given]) for r in chunk]
         documents = reviser.revise(draft_documents(texts, _drafter(translator), language, method.sentences))
-        yield from (list(document[request.context :]) for request, document in zip(chunk, documents, strict=True))
+        for request, document in zip(chunk, documents, strict=True):
+            yield list(document[request.context :])
 
 
 def contrast(method: Revision, system: LoadedSystem, items: Sequence[Passage], limits: Context) -> list[list[float]]:

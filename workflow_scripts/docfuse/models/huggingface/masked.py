@@ -99,8 +99,10 @@ class MaskedLM:
             raise UserError(f"{self._location} lacks weights, such as {missing[0]}; it must be a masked LM")
         module = module.requires_grad_(False).eval().to(self._device)
         if self._device.type == "cpu":
-            for linear in (part for part in module.modules() if type(part) is nn.Linear):
-                linear.forward = Linear(linear.weight, linear.bias, self._precision).over
+            # Our products keep a copy of the weights, which for an output layer in fp32 is too large to be worth it.
+            ours = module.base_model if self._precision == "fp32" else module
+            for linear in (part for part in ours.modules() if type(part) is nn.Linear):
+                linear.forward = Linear(linear.weight, linear.bias, self._precision).over  # type: ignore
         return module
 
 

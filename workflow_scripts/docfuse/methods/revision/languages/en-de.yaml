@@ -25,10 +25,12 @@ pronouns:
       - "@ (is|was|has|had|does|did|will|would|could|can|should|must|might|may)(n't)?\\b"
       - "\\b(is|was|does|did|will|would|could|can|should)(n't)? @"
     unless:
-      - "@('s| is| was| has been|'s been| will be| started| stopped)? (not |still )?(rain|snow|hail|drizzl)(s|ing|ed)\\b"
+      - "@('s| is| was| has been|'s been| will be| started| stopped)? (not |still )?(rain|snow|hail|drizzl)(s|\
+        ing|ed)\\b"
       - "@('s| is| was) (not |about |high |almost |nearly )?(time|noon|midnight|(too|getting) late|\\S+ o'clock)\\b"
       - "@('s| is| was) (not |just |only )?(me|you|him|her|us|them|because|that)( *[,.!?]| who| i | you | we )"
-      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|likely|unlikely|\
+      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|\
+        likely|unlikely|\
         clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (that|to|if|whether|for)\\b"
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
@@ -127,7 +129,8 @@ people:
     - adjectives: [[er, e]]
   other_determiners: [mein, meine, meinem, meinen, meiner, meines, dein, deine, deinem, deinen, deiner, deines,
     sein, seine, seinem, seinen, seiner, seines, ihr, ihre, ihrem, ihren, ihrer, ihres, unser, unsere, unserem, unseren,
-    unserer, unseres, dessen, deren, jeder, jede, jedem, jeden, jedes, alle, aller, allen, viele, vieler, vielen, einige,
+    unserer, unseres, dessen, deren, jeder, jede, jedem, jeden, jedes, alle, aller, allen,
+    viele, vieler, vielen, einige,
     einiger, einigen, mehrere, mehrerer, mehreren, beide, beider, beiden, andere, anderer, anderen, zwei, drei, vier,
     herr, herrn, frau]
   indefinite: [ein, einen, einem, eines, eine, einer]

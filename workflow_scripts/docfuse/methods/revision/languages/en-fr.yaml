@@ -15,10 +15,12 @@ pronouns:
       - "@'(s|ll|d)\\b"
       - "@ (is|was|has|had|does|did|will|would|could|can|should|must|might|may)(n't)?\\b"
     unless:
-      - "@('s| is| was| has been|'s been| will be| started| stopped)? (not |still )?(rain|snow|hail|drizzl)(s|ing|ed)\\b"
+      - "@('s| is| was| has been|'s been| will be| started| stopped)? (not |still )?(rain|snow|hail|drizzl)(s|\
+        ing|ed)\\b"
       - "@('s| is| was) (not |about |high |almost |nearly )?(time|noon|midnight|(too|getting) late|\\S+ o'clock)\\b"
       - "@('s| is| was) (not |just |only )?(me|you|him|her|us|them|because|that)( *[,.!?]| who| i | you | we )"
-      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|likely|unlikely|\
+      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|\
+        likely|unlikely|\
         clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (that|to|if|whether|for)\\b"
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
@@ -91,8 +93,9 @@ people:
 agreement:
   links: [est, était, sera, serait, soit, fut, été, être, semble, semblait, paraît, reste, devient,
     sont, étaient, seront, seraient, soient, furent, semblent, semblaient, paraissent, restent, deviennent]
-  fillers: [ne, n, pas, plus, moins, jamais, très, trop, si, assez, aussi, bien, déjà, encore, toujours, vraiment,
-    tellement, plutôt, complètement, presque, maintenant, a, avait, ont, avaient, va, vont, doit, doivent, peut, peuvent]
+  fillers: [y, ne, n, pas, plus, moins, jamais, très, trop, si, assez, aussi, bien, déjà, encore, toujours, vraiment,
+    tellement, plutôt, complètement, presque, maintenant, a, avait, ont, avaient, va, vont,
+    doit, doivent, peut, peuvent]
   conjunctions: [et, ou, mais]
   endings: [["", e], [eux, euse], [if, ive], [er, ère], [el, elle], [eil, eille], [ien, ienne], [on, onne],
     [et, ète], [et, ette], [eau, elle], [vieux, vieille], [blanc, blanche], [sec, sèche], [neuf, neuve], [long, longue],
