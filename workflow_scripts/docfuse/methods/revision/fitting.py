@@ -19,10 +19,15 @@ from docfuse.search.requests import Request
 from docfuse.testsets.passages import Passage
 
 FEWEST_CHOICES = 30  # of one kind; with fewer, that kind keeps its built-in weights
-TOLERATED_LOSS = {"pronoun": 0.01, "person": 0.0}
+TOLERATED_LOSS = {"pronoun": 0.0125, "person": 0.0}
 """The share of ordinary text's sites by which wrong changes may outnumber right ones.
 
 References often have *es* where a pronoun that agrees with its noun is as good, so pronouns may lose a little.
+"""
+GAIN_BONUS = {"pronoun": 0.15, "person": 0.0}
+"""Is added to the fitted weight of each judge's gain from context.
+
+The likelihood also rewards guesses that need no context. The bonus favours the changes that the context causes.
 """
 _PRIOR_STRENGTH, _PRICE_STEP = 2.0, 0.05
 _FEWEST_USES = 25  # of a source word beside a pronoun, for it to get a weight
@@ -85,7 +90,7 @@ def _gates(
         own = [(trial, answer) for trial, answer in judged if trial.site.kind == kind]
         if len(own) >= FEWEST_CHOICES:
             offers = [(trial, gate.candidates(trial.site, trial.question, answer)) for trial, answer in own]
-            fitted[kind] = _site_weights(offers, TOLERATED_LOSS[kind])
+            fitted[kind] = _site_weights(offers, kind)
     if len(choices) >= FEWEST_CHOICES:
         fitted["contrast"] = fit_logit(choices, _PRIOR_STRENGTH)
     missing = [kind for kind in gate.KINDS if kind not in fitted]
@@ -98,8 +103,8 @@ def _without(names: Collection[str], features: gate.Features) -> gate.Features:
     return {name: value for name, value in features.items() if name not in names}
 
 
-def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], tolerance: float) -> gate.Features:
-    """The most likely weights, with the price of a change then raised until ordinary text loses no more than that."""
+def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], kind: str) -> gate.Features:
+    """The most likely weights, with the price of a change then raised until ordinary text loses little enough."""
     counts = Counter(name for _, offered in offers for name in {name for own in offered.values() for name in own})
     rare = {name for name, count in counts.items() if name.startswith(NEIGHBOUR) and count < _FEWEST_USES}
     choices = [
@@ -110,9 +115,10 @@ def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], tol
         if not set(trial.right).isdisjoint(offered)
     ]
     weights = fit_logit(choices, _PRIOR_STRENGTH)
+    weights |= {name: weight + GAIN_BONUS[kind] for name, weight in weights.items() if name.endswith(gate.GAIN)}
     ordinary = [(trial, *gate.choose(weights, offered)) for trial, offered in offers if trial.is_ordinary]
     changes = [(odds, (0 in trial.right) - (place in trial.right)) for trial, place, odds in ordinary if place]
     price = 0.0
-    while sum(loss for odds, loss in changes if odds > price) > tolerance * len(ordinary):
+    while sum(loss for odds, loss in changes if odds > price) > TOLERATED_LOSS[kind] * len(ordinary):
         price += _PRICE_STEP
     return weights | {gate.CHANGE: weights.get(gate.CHANGE, 0.0) - price}

@@ -19,6 +19,8 @@ TM, MASKED_LM, DOCUMENT_LM = "tm", "masked_lm", "lm"
 """The judges' names."""
 CHANGE = "change"
 """The feature that every variant but the draft has. Its weight is the price of changing anything."""
+GAIN = " gain"
+"""Ends the name of each feature that holds what the context adds to a judge's score."""
 NO_ANTECEDENT = "no antecedent"
 KINDS = ("pronoun", "person", "contrast")
 
@@ -73,7 +75,7 @@ def judge_features(opinions: Opinions) -> Features:
     features = {}
     for judge, opinion in opinions.items():
         features[f"{judge} in context"] = opinion.in_context
-        features[f"{judge} gain"] = opinion.in_context - opinion.alone
+        features[judge + GAIN] = opinion.in_context - opinion.alone
     return features
 
 
