@@ -29,9 +29,10 @@ pronouns:
         ing|ed)\\b"
       - "@('s| is| was) (not |about |high |almost |nearly )?(time|noon|midnight|(too|getting) late|\\S+ o'clock)\\b"
       - "@('s| is| was) (not |just |only )?(me|you|him|her|us|them|because|that)( *[,.!?]| who| i | you | we )"
-      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|\
+      - "@('s| is| was| would be| will be) (not |very |also |so |too |more )*(im)?(possible|important|necessary|\
         likely|unlikely|\
-        clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (that|to|if|whether|for)\\b"
+        clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (than ever )?(that|to|if|whether|for)\\b"
+      - ",\"? @ (said|says|added|adds|reported|reports) *([,.]|$)"
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
       - "\\b(so be|damn|forget|stop) @ *([,.!]|$)|\\btake @ easy|\\b(get|got) away with @|\\bwhen @ comes to\\b"
@@ -102,12 +103,6 @@ people:
     - [Staatsmann, Staatsfrau]
     - [Feuerwehrmann, Feuerwehrfrau]
     - [Krankenpfleger, Krankenschwester]
-    - [Vorsitzender, Vorsitzende]
-    - [Abgeordneter, Abgeordnete]
-    - [Angestellter, Angestellte]
-    - [Gelehrter, Gelehrte]
-    - [Vorgesetzter, Vorgesetzte]
-    - [Geistlicher, Geistliche]
   not_people: [Rat, Rechner, Drucker, Träger, Halter, Schreiber, Zeiger, Zähler, Sender, Empfänger, Behälter, Ordner,
     Server, Editor, Filter, Browser, Motor, Faktor, Generator, Operator, Herr, Gott, Feind, Teil, Wagen, Bohrer, Heft,
     Mensch, Ries, Twitter]
@@ -118,14 +113,14 @@ people:
       adjectives: [[er, e]]
     - determiners: [[den, die], [diesen, diese], [jenen, jene], [einen, eine], [keinen, keine]]
       adjectives: [[en, e]]
-      noun_endings: ["", en, n]
+      noun_endings: ["", en]
     - determiners: [[dem, der], [diesem, dieser], [jenem, jener], [einem, einer], [keinem, keiner], [zum, zur],
         [vom, von der], [beim, bei der]]
       adjectives: [[en, en]]
-      noun_endings: ["", en, n]
+      noun_endings: ["", en]
     - determiners: [[des, der], [dieses, dieser], [jenes, jener], [eines, einer]]
       adjectives: [[en, en]]
-      noun_endings: [s, es, en, n]
+      noun_endings: [s, es, en]
     - adjectives: [[er, e]]
   other_determiners: [mein, meine, meinem, meinen, meiner, meines, dein, deine, deinem, deinen, deiner, deines,
     sein, seine, seinem, seinen, seiner, seines, ihr, ihre, ihrem, ihren, ihrer, ihres, unser, unsere, unserem, unseren,

@@ -19,9 +19,10 @@ pronouns:
         ing|ed)\\b"
       - "@('s| is| was) (not |about |high |almost |nearly )?(time|noon|midnight|(too|getting) late|\\S+ o'clock)\\b"
       - "@('s| is| was) (not |just |only )?(me|you|him|her|us|them|because|that)( *[,.!?]| who| i | you | we )"
-      - "@('s| is| was| would be| will be) (not |very |also |so |too )*(im)?(possible|important|necessary|\
+      - "@('s| is| was| would be| will be) (not |very |also |so |too |more )*(im)?(possible|important|necessary|\
         likely|unlikely|\
-        clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (that|to|if|whether|for)\\b"
+        clear|unclear|true|obvious|said|believed|thought|expected|known|recommended) (than ever )?(that|to|if|whether|for)\\b"
+      - ",\"? @ (said|says|added|adds|reported|reports) *([,.]|$)"
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
       - "\\b(so be|damn|forget|stop) @ *([,.!]|$)|\\btake @ easy|\\b(get|got) away with @|\\bwhen @ comes to\\b"
