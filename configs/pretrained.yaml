@@ -1,5 +1,8 @@
-# No MT training: t5-small on the paper's English-German test sets, alone and with a large or a small document LM.
-# Name your German documents under `data.german_documents`, or the small LM's cells say "data not supplied".
+# Existing models, with no MT training.
+# The report shows the method `revision`, which the presets use, on real English-German and English-French text.
+# The target `weights` fits its weights afresh, and `fitted` tests those. To do that for your own TM, change `models.tm`.
+# The tables at the end try fusion with a large or a small document LM. For the small one, name your German documents
+# under `data.german_documents`, or its cells say "data not supplied".
 experiment: pretrained
 tasks: [t5]
 
@@ -18,6 +21,8 @@ task_settings:
     target_language: de
     models:
       tm: {huggingface: google-t5/t5-small}
+      t5_base: {huggingface: google-t5/t5-base}
+      masked_lm: {huggingface: google-bert/bert-base-german-cased}
       llm: {huggingface: HuggingFaceTB/SmolLM2-135M}
       llm_running: {huggingface: HuggingFaceTB/SmolLM2-135M, running_text: true, neutral_context: "Ja, das stimmt."}
     mono:
@@ -32,7 +37,7 @@ task_settings:
         files: {source: {data: wmt15}, target: {data: wmt15}}
         members: {source: newstest2015-ende-src.en.sgm, target: newstest2015-ende-ref.de.sgm}
         sample: 3
-      test:
+      test: &news
         format: wmt-sgml
         files: {source: {data: wmt18}, target: {data: wmt18}}
         members: {source: newstest2018-ende-src.en.sgm, target: newstest2018-ende-ref.de.sgm}
@@ -60,7 +65,7 @@ task_settings:
       contrapro: {<<: *contrapro, without_sample: 300, sample: 2000}
       pronouns: {<<: *contrapro, without_sample: 300, sample: 800}
       # MT-GenEval (Currey et al. 2022, CC BY-SA 3.0).
-      professions:
+      professions: &geneval
         format: mt-geneval
         sample: 50
         files:
@@ -74,11 +79,129 @@ task_settings:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-test.en_de.de
             sha256: efc0543431a0e05c838cf8a409be02de97d6193f078fe6dd220197f231f5d824
 
+      # For fitting revision's weights. No test set below has any of these items.
+      fit_pronouns: {<<: *contrapro, sample: 2000}
+      # MSCTD (Liang et al. 2022), from films, and XDailyDialog (Liu et al. 2023, CC BY-NC-SA 4.0).
+      fit_films:
+        format: msctd
+        containing: [it]
+        sample: 1600
+        files:
+          source:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/english_train.txt
+            sha256: 194187bae6071db2175ab864cf3826c1b3f7a62957ad3f24a1d0cd426350fa96
+          target:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/german_train.txt
+            sha256: 5758182de4620abeb5e8cdb82c8455ec4e05265acd6c9e87d03a3d9b163cc256
+          docids:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/image_index_train.txt
+            sha256: 4364db0ba14fa85d43ad755b024071a2f708bdf7bb6590573b104b41667a39ce
+      fit_everyday:
+        format: xdailydialog
+        containing: [it]
+        sample: 450
+        files:
+          source:
+            url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/en_dev_human.txt
+            sha256: cb2b86e6503e26390c99b457d886acb2c83aca504187018c602e1280eb5d43ce
+          target:
+            url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/de_dev_human.txt
+            sha256: 61fdca1473832b01fb7671594c84fc780b44165cd828ddea6427223fc1a5669d
+      fit_people:
+        format: mt-geneval
+        files:
+          source:
+            url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-2to1-dev.en_de.en
+            sha256: f1d3836a287f657f075880347ab154b14e41ea568d7e6ab7f0dc19075746504d
+          target:
+            url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-original-dev.en_de.de
+            sha256: 141875cfeb4e0f365535c8f4ddee2198a97bcb89e8026e9a2c72795f4b5b4a8b
+          flipped:
+            url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-dev.en_de.de
+            sha256: 56bfa7eca6d6587f9e0445f401df2971cb586e844f70fde8cb3526020cf75739
+
+      # For testing revision.
+      generated: {<<: *contrapro, without_sample: 2000, sample: 1000}
+      ranked: {<<: *contrapro, without_sample: 2000, sample: 2000}
+      dialogue: &films
+        format: msctd
+        containing: [it]
+        sample: 500
+        joined_with: [everyday]
+        files:
+          source:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/english_dev.txt
+            sha256: a5e010e2c868413f2d48dee1fa2ce209e8ecd30723c5ce26be1c9fdb7c4604e1
+          target:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/german_dev.txt
+            sha256: 069665b0734e63658dd5fdfe864b30756cdac002b4f0a5c4105c45e307efd608
+          docids:
+            url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/image_index_dev.txt
+            sha256: 7bf66bf37ec67482353b817e6e1389d0fa9d3e4e9e4f3dc327ebef0279387f4b
+      everyday: &everyday
+        format: xdailydialog
+        containing: [it]
+        sample: 500
+        files:
+          source:
+            url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/en_test_human.txt
+            sha256: f5f74a02996ecc69f68ca9f3fdc07bb463f10b4b737e397bb66dca673d000bdf
+          target:
+            url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/de_test_human.txt
+            sha256: d40a2b23bdcf8024a0c58598996da1f9f518fde3033a95d86dc62e1573dc1865
+      news: {<<: *news, sample: 20}
+      people: {<<: *geneval, sample: null}
+      # Smaller samples for t5-base, which takes three times as long.
+      few_generated: {<<: *contrapro, without_sample: 2000, sample: 300}
+      few_ranked: {<<: *contrapro, without_sample: 2000, sample: 400}
+      few_dialogue: {<<: *films, sample: 125, joined_with: [few_everyday]}
+      few_everyday: {<<: *everyday, sample: 125}
+      few_people: {<<: *geneval, sample: 150}
+
+  french:
+    source_language: en
+    target_language: fr
+    models:
+      tm: {huggingface: google-t5/t5-small}
+      t5_base: {huggingface: google-t5/t5-base}
+      multilingual_lm: {huggingface: FacebookAI/xlm-roberta-base}
+    testsets:
+      # Bawden et al. 2018.
+      anaphora:
+        format: bawden
+        files:
+          items:
+            url: https://raw.githubusercontent.com/rbawden/discourse-mt-test-sets/13d88cee/test-sets/anaphora.json
+            sha256: e4d540462b3181a32e3b34b4f63c52b38dca2944f1a5e8905e9681979e03b769
+
 decoding: {beam: 4, precision: fastest}
 tuning:
   restricted_grid: [0, 0.1, 0.2, 0.3]
 
 own_systems:
+  # As `docfuse translate --preset en-de --tm google-t5/t5-small`, with `--no-context` and without it.
+  drafts: &drafts {label: "t5-small: drafts", mono: none, baseline: null, precision: fp32}
+  revised: &revised
+    label: revised in context
+    mono: pretrained
+    baseline: drafts
+    precision: fp32
+    method: &revision {kind: revision, masked_lm: masked_lm, masked_lm_precision: fastest}
+  shuffled: &shuffled {<<: *revised, label: "control: shuffled context", shuffle_context: true}
+  refitted:
+    <<: *revised
+    label: revised, with weights fitted in this run
+    method: {<<: *revision, fit_on: [fit_pronouns, fit_films, fit_everyday, fit_people]}
+  # With the presets' own TM.
+  base_drafts: {<<: *drafts, label: "t5-base: drafts", tm: t5_base}
+  base_revised: {<<: [&base {tm: t5_base, baseline: base_drafts}, *revised]}
+  base_shuffled: {<<: [*base, *shuffled]}
+  # As `--preset en-fr`.
+  french_revised: {<<: [&french {method: {kind: revision, masked_lm: multilingual_lm}}, *revised]}
+  french_shuffled: {<<: [*french, *shuffled]}
+  french_base_revised: {<<: [*french, *base, *revised]}
+  french_base_shuffled: {<<: [*french, *base, *shuffled]}
+
   llm_fusion: &fusion
     label: "SmolLM2: fusion"
     lm: llm
@@ -106,6 +229,26 @@ own_systems:
       points: [[1, 1, 1], [1, 1, 1.3], [1, 1.5, 1.5], [1, 1.5, 2], [1, 2, 2], [1, 2, 2.6]]
 
 own_tables:
+  context:
+    title: Revising t5-small's drafts in context, English to German
+    rows: [drafts, revised, shuffled]
+    columns: &measures ["generated:pronoun_f1", "dialogue:pronoun_f1", "dialogue:bleu", "news:bleu",
+                        "ranked:contrastive_acc", "people:gender_acc"]
+  context_base:
+    title: The same with t5-base, on smaller samples
+    rows: [base_drafts, base_revised, base_shuffled]
+    columns: ["few_generated:pronoun_f1", "few_dialogue:pronoun_f1", "few_dialogue:bleu", "test:bleu",
+              "few_ranked:contrastive_acc", "few_people:gender_acc"]
+  context_french:
+    title: "English to French: Bawden et al.'s anaphora"
+    rows: [drafts, french_revised, french_shuffled, base_drafts, french_base_revised, french_base_shuffled]
+    columns: [{task: french, testset: anaphora, metric: contrastive_acc}]
+  fitted:
+    title: The built-in weights, and weights fitted in this run
+    rows: [drafts, revised, refitted]
+    columns: *measures
+
+  # Fusion with a causal LM. Its gains are small, and mostly survive a shuffled context.
   contrastive:
     title: Contrastive accuracy on ContraPro
     rows: [baseline, llm_contrastive, llm_running_contrastive, lm_on_the_fly]
@@ -131,4 +274,4 @@ own_tables:
     rows: [baseline, llm_fusion, llm_rerank, lm_static_restricted, lm_on_the_fly]
     columns: ["test:bleu", "test:chrf", "professions:gender_acc"]
 
-report: [contrastive, control, generated, generated_control, general]
+report: [context, context_french, context_base]

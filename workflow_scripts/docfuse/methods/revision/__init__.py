@@ -32,7 +32,7 @@ class Revision(Method):
     masked_lm: str | None = None
     """A masked LM of the target language, as a judge. The system's document LM, if it has one, is a judge too."""
     masked_lm_precision: Precision = "fp32"
-    """Of the masked LM's matrix products. Some models lose much in int8, and XLM-R is one of them."""
+    """The precision of the masked LM's matrix products. Some models lose much in int8, and XLM-R is one of them."""
     tm_judges: bool = True
     """Whether the TM, reading the context on both sides, is a judge."""
     sentences: NonNegativeInt = 2
@@ -40,13 +40,13 @@ class Revision(Method):
     caution: float = 0.0
     """The log-odds that a change must exceed. Raise it for fewer and surer changes."""
     language_file: Path | None = None
-    """Which words are varied, in place of the language pair's built-in file."""
+    """A file that says which words are varied. It replaces the language pair's built-in one."""
     fit_on: list[str] = []
     """The test sets that the gate's weights are fitted on. Without any, the built-in weights are used."""
 
     takes = {"lm", "ilm", "scales"}
     helpers = {"masked_lm": None}
-    drafts_first = reads_word_lists = True
+    drafts_first = reads_word_lists = records_changes = True
 
     def check(self, parts: set[str]) -> None:
         super().check(parts)
@@ -60,6 +60,10 @@ class Revision(Method):
 
     def tuning_sets(self) -> list[str]:
         return self.fit_on
+
+    def note(self, beam: int, valid: str) -> str:
+        weights = f"weights fitted on {', '.join(self.fit_on)}" if self.fit_on else "its built-in weights"
+        return f"Revision: drafts at beam {beam}, at most {self.sentences} sentences of context, and {weights}."
 
     def open_helper(self, role: str, location: Path, device: str) -> Any:
         from docfuse.models.device import choose_device

@@ -1,5 +1,6 @@
 """Fitting the gate's weights on test sets with references."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple, get_args
@@ -11,18 +12,25 @@ from docfuse.methods.revision.drafting import Drafter, draft_documents
 from docfuse.methods.revision.labels import right_variants
 from docfuse.methods.revision.language import Language
 from docfuse.methods.revision.logit import Choice, fit_logit
+from docfuse.methods.revision.pronouns import NEIGHBOUR
 from docfuse.methods.revision.questions import Judge, Opinions, Question, ask
 from docfuse.methods.revision.sites import Kind, Site
 from docfuse.search.requests import Request
 from docfuse.testsets.passages import Passage
 
 FEWEST_CHOICES = 30  # of one kind; with fewer, that kind keeps its built-in weights
-TOLERATED_LOSS = {"pronoun": 0.0075, "person": 0.0}
+TOLERATED_LOSS = {"pronoun": 0.0125, "person": 0.0}
 """The share of ordinary text's sites by which wrong changes may outnumber right ones.
 
-References often have *es* where another pronoun is as good, so a pronoun's is a little above 0.
+References often have *es* where a pronoun that agrees with its noun is as good, so pronouns may lose a little.
 """
-_PRIOR_STRENGTH, _PRICE_STEP = 1.0, 0.05
+GAIN_BONUS = {"pronoun": 0.15, "person": 0.0}
+"""Is added to the fitted weight of each judge's gain from context.
+
+The likelihood also rewards guesses that need no context. The bonus favours the changes that the context causes.
+"""
+_PRIOR_STRENGTH, _PRICE_STEP = 2.0, 0.05
+_FEWEST_USES = 25  # of a source word beside a pronoun, for it to get a weight
 
 
 class _Trial(NamedTuple):
@@ -82,7 +90,7 @@ def _gates(
         own = [(trial, answer) for trial, answer in judged if trial.site.kind == kind]
         if len(own) >= FEWEST_CHOICES:
             offers = [(trial, gate.candidates(trial.site, trial.question, answer)) for trial, answer in own]
-            fitted[kind] = _site_weights(offers, TOLERATED_LOSS[kind])
+            fitted[kind] = _site_weights(offers, kind)
     if len(choices) >= FEWEST_CHOICES:
         fitted["contrast"] = fit_logit(choices, _PRIOR_STRENGTH)
     missing = [kind for kind in gate.KINDS if kind not in fitted]
@@ -91,17 +99,26 @@ def _gates(
     return gate.Gates(judges=list(names), **rounded)
 
 
-def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], tolerance: float) -> gate.Features:
-    """The most likely weights, with the price of a change then raised until ordinary text loses no more than that."""
+def _without(names: Collection[str], features: gate.Features) -> gate.Features:
+    return {name: value for name, value in features.items() if name not in names}
+
+
+def _site_weights(offers: Sequence[tuple[_Trial, dict[int, gate.Features]]], kind: str) -> gate.Features:
+    """The most likely weights, with the price of a change then raised until ordinary text loses little enough."""
+    counts = Counter(name for _, offered in offers for name in {name for own in offered.values() for name in own})
+    rare = {name for name, count in counts.items() if name.startswith(NEIGHBOUR) and count < _FEWEST_USES}
     choices = [
-        Choice(list(offered.values()), [place in trial.right for place in offered].index(True))
+        Choice(
+            [_without(rare, own) for own in offered.values()], [place in trial.right for place in offered].index(True)
+        )
         for trial, offered in offers
         if not set(trial.right).isdisjoint(offered)
     ]
     weights = fit_logit(choices, _PRIOR_STRENGTH)
+    weights |= {name: weight + GAIN_BONUS[kind] for name, weight in weights.items() if name.endswith(gate.GAIN)}
     ordinary = [(trial, *gate.choose(weights, offered)) for trial, offered in offers if trial.is_ordinary]
     changes = [(odds, (0 in trial.right) - (place in trial.right)) for trial, place, odds in ordinary if place]
     price = 0.0
-    while sum(loss for odds, loss in changes if odds > price) > tolerance * len(ordinary):
+    while sum(loss for odds, loss in changes if odds > price) > TOLERATED_LOSS[kind] * len(ordinary):
         price += _PRICE_STEP
     return weights | {gate.CHANGE: weights.get(gate.CHANGE, 0.0) - price}

@@ -36,11 +36,13 @@ def judges_of(method: Revision, system: LoadedSystem) -> dict[str, Judge]:
 
 def translate(method: Revision, translator: Translator, requests: Iterable[Request]) -> Iterator[list[Translation]]:
     language, reviser = _language(method, translator.loaded), _reviser(method, translator.loaded)
-    decode = translator.models.vocabulary.decode
+    decode, limits = translator.models.vocabulary.decode, translator.settings.context
+    sentences = min(most for most in (method.sentences, limits.source, limits.target) if most is not None)
     for chunk in chunks(requests):
         texts = [replace(r, given=[each if isinstance(each, str) else decode(each) for each in r.given]) for r in chunk]
-        documents = reviser.revise(draft_documents(texts, _drafter(translator), language, method.sentences))
-        yield from (list(document[request.context :]) for request, document in zip(chunk, documents, strict=True))
+        documents = reviser.revise(draft_documents(texts, _drafter(translator), language, sentences))
+        for request, document in zip(chunk, documents, strict=True):
+            yield list(document[request.context :])
 
 
 def contrast(method: Revision, system: LoadedSystem, items: Sequence[Passage], limits: Context) -> list[list[float]]:
@@ -53,7 +55,9 @@ def contrast(method: Revision, system: LoadedSystem, items: Sequence[Passage], l
 
 def tune(method: Revision, translator: Translator, sets: Mapping[str, list[Passage]], folder: Path) -> None:
     system, passages = translator.loaded, [passage for passages in sets.values() for passage in passages]
-    weights = fit(passages, _drafter(translator), judges_of(method, system), _language(method, system), method.sentences)
+    weights = fit(
+        passages, _drafter(translator), judges_of(method, system), _language(method, system), method.sentences
+    )
     about = f"Fitted on {', '.join(f'{name} ({len(own)} passages)' for name, own in sets.items())}. {weights.about}"
     write_json(folder / gate.WEIGHTS_FILE, weights.model_copy(update={"about": about}).model_dump())
 

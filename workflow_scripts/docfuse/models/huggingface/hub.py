@@ -94,7 +94,8 @@ def vocabulary_of(folder: Path, config: Any, tokenizer: Any) -> Vocabulary:
     special = {*tokenizer.all_special_ids, *tags.values()}
     special |= {index for index, token in tokenizer.added_tokens_decoder.items() if token.special}
     barred = [n for n, piece in enumerate(pieces) if n in special or n not in known or _LINE_BREAK.search(piece)]
-    if tokenizer.eos_token_id is None or getattr(tokenizer, "separate_vocabs", False):
+    end = tokenizer.sep_token_id if tokenizer.eos_token_id is None else tokenizer.eos_token_id  # BERT's is [SEP]
+    if end is None or getattr(tokenizer, "separate_vocabs", False):
         raise UserError(f"{folder}: a tokenizer must have an end symbol, and one list of pieces for both languages")
     source = None
     if hasattr(tokenizer, "backend_tokenizer"):
@@ -106,5 +107,5 @@ def vocabulary_of(folder: Path, config: Any, tokenizer: Any) -> Vocabulary:
         library, model = "sentencepiece", tokenizer.sp_model.serialized_model_proto()
     else:
         raise UserError(f"{folder}: its {type(tokenizer).__name__} has no tokenizer.json and no SentencePiece model")
-    ids = {"end": tokenizer.eos_token_id, "unknown": tokenizer.unk_token_id or 0, "barred": barred}
+    ids = {"end": end, "unknown": tokenizer.unk_token_id or 0, "barred": barred}
     return foreign_vocabulary(foreign_table(pieces, Foreign.model_validate({"library": library, **ids})), model, source)

@@ -11,8 +11,10 @@ from transformers import AutoModelForMaskedLM
 
 from docfuse.errors import UserError
 from docfuse.models.huggingface import hub
+from docfuse.models.manifest import PRETRAINED_FILES
 from docfuse.models.native.kernels.linear import Linear, resolve_precision
 from docfuse.models.scorer import Ids, pad
+from docfuse.subwords.vocabulary import MANIFEST
 
 Gapped = tuple[str, Sequence[tuple[int, int]]]
 """A text, and the character spans of the words to be scored."""
@@ -31,7 +33,9 @@ class MaskedLM:
     """Its weights are read when it first scores a text."""
 
     def __init__(self, location: Path, device: torch.device, precision: str = "fp32") -> None:
-        self._location, self._files, self._device = location, hub.files_of(location), device
+        imported = location / PRETRAINED_FILES  # where a model folder keeps a Hugging Face model's own files
+        self._location, self._device = location, device
+        self._files = imported if (location / MANIFEST).exists() else hub.files_of(location)
         self._precision = resolve_precision(precision, device)
         config, self._tokenizer = hub.read_settings(self._files)
         if self._tokenizer.mask_token_id is None or config.is_encoder_decoder:
@@ -99,8 +103,10 @@ class MaskedLM:
             raise UserError(f"{self._location} lacks weights, such as {missing[0]}; it must be a masked LM")
         module = module.requires_grad_(False).eval().to(self._device)
         if self._device.type == "cpu":
-            for linear in (part for part in module.modules() if type(part) is nn.Linear):
-                linear.forward = Linear(linear.weight, linear.bias, self._precision).over
+            # Our products keep a copy of the weights, which for an output layer in fp32 is too large to be worth it.
+            ours = module.base_model if self._precision == "fp32" else module
+            for linear in (part for part in ours.modules() if type(part) is nn.Linear):
+                linear.forward = Linear(linear.weight, linear.bias, self._precision).over  # type: ignore
         return module
 
 
