@@ -22,7 +22,7 @@ DRAFTS = {"The lamp fell.": "Die Lampe fiel.", "It is old.": "Es ist alt."}
 def test_an_imported_masked_lm_judges_and_the_report_shows_the_changes(tmp_path, monkeypatch, models):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(running, "_drafter", lambda _: lambda sources: [DRAFTS[each] for each in sources])
-    words = "[PAD] [UNK] [CLS] [SEP] [MASK] die lampe fiel . es er sie ist alt".split()
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "die", "lampe", "fiel", ".", "es", "er", "sie", "ist", "alt"]
     tokenizer = transformers.BertTokenizer(vocab={word: number for number, word in enumerate(words)})
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 40}
     bert = tiny.save(
@@ -30,7 +30,11 @@ def test_an_imported_masked_lm_judges_and_the_report_shows_the_changes(tmp_path,
     )
     Path("en").write_text("The lamp fell.\nIt is old.\n\n" * 2)
     Path("de").write_text("Die Lampe fiel.\nSie ist alt.\n\n" * 2)
-    task = {"source_language": "en", "target_language": "de", "testsets": {"test": {"files": ["en", "de"], "shards": 2}}}
+    task = {
+        "source_language": "en",
+        "target_language": "de",
+        "testsets": {"test": {"files": ["en", "de"], "shards": 2}},
+    }
     task["models"] = {"tm": str(models["tm"]), "bert": {"huggingface": str(bert)}}
     method = {"kind": "revision", "masked_lm": "bert", "caution": -1000}
     own = {"own_systems": {"mine": {"method": method}}, "report": ["mine"]}

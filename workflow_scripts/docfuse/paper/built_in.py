@@ -14,7 +14,8 @@ R = TypeVar("R", SystemRecord, TableRecord)
 def _read(name: str, kind: type[R], ablated: str = "test") -> list[dict[str, R]]:
     """A file's two sections: what the paper has, and the others."""
     text = Path(__file__).with_name(name).read_text(encoding="utf-8").replace("ABLATED", ablated)
-    return [{key: kind(**fields) for key, fields in section.items()} for section in yaml.safe_load(text).values()]
+    sections = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))  # the one in C saves a tenth of a second
+    return [{key: kind(**fields) for key, fields in section.items()} for section in sections.values()]
 
 
 PAPER_SYSTEMS, _OTHER_SYSTEMS = _read("systems.yaml", SystemRecord)

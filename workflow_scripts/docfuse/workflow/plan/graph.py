@@ -1,6 +1,7 @@
 """The jobs of an experiment, looked up by the files that they write."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -23,6 +24,7 @@ class Graph:
         self.jobs: dict[Path, Job] = {}
         self.outputs: dict[Path, Sequence[Path]] = {}
         """What each job's rule declares, by the job's `output`."""
+        self._inputs = cache(lambda output: self.jobs[output].inputs())
 
     def add(self, job: Job, outputs: Sequence[Path] = (), same_as: Job | None = None) -> Path:
         """Register a job after those that it reads from, and return its output.
@@ -53,5 +55,5 @@ class Graph:
         while waiting:
             if (job := self.jobs.get(waiting.pop())) and job.output not in seen and not (is_done and is_done(job)):
                 seen.add(job.output)
-                waiting += job.inputs()
+                waiting += self._inputs(job.output)
                 yield job
