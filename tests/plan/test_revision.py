@@ -26,7 +26,10 @@ def test_an_imported_masked_lm_judges_and_the_report_shows_the_changes(tmp_path,
     tokenizer = transformers.BertTokenizer(vocab={word: number for number, word in enumerate(words)})
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 40}
     bert = tiny.save(
-        tmp_path / "bert", tokenizer, transformers.AutoModelForMaskedLM, transformers.BertConfig(len(words), **sizes)
+        tmp_path / "bert",
+        tokenizer,
+        transformers.AutoModelForMaskedLM,
+        transformers.BertConfig(vocab_size=len(words), **sizes),
     )
     Path("en").write_text("The lamp fell.\nIt is old.\n\n" * 2)
     Path("de").write_text("Die Lampe fiel.\nSie ist alt.\n\n" * 2)

@@ -59,7 +59,7 @@ class Session:
                 check_keys_are_unique(Path(path))
             config = load_config(with_site(settings))
             self.plan = Plan(config)
-            gc.freeze()  # the plan and the modules live to the end, so the collector need not search them again and again
+            gc.freeze()  # the plan and the modules live to the end, so the collector can skip them
             # Snakemake starts itself again inside each cluster job. That copy must not lock, place or retry anything.
             self._is_main = workflow.is_main_process
             self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self._is_main)
