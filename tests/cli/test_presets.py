@@ -81,6 +81,7 @@ def test_a_limit_on_the_context_holds_for_the_judges(docfuse, preset, drafted):
         (["--changes", "changes.html", "--method", "plain"], "does not record its changes"),
         (["--preset", "en-it"], "unknown preset 'en-it'"),
         (["--preset", "en-fr", "--no-context", "--tm", "TM"], "translates en to de; name a TM from en to fr"),
+        (["--tm", "nobody/nothing", "--target-language", "fra_Latn"], "translates en to fr; name a TM from en to de"),
         (["--method", "{language_file: nowhere.yaml}"], "cannot read the language file"),
     ],
 )

@@ -31,6 +31,9 @@ def offered(language, source, draft, context="The lamp fell."):
         ("It was raining.", "Es regnete.", []),
         ("There is an IT firm.", "Es gibt eine IT-Firma.", []),
         ("It is broken.", "", []),
+        ("There is a crack in it.", "Es gibt einen Riss darin.", []),
+        ("I put it in my house.", "Ich stellte das Ding in mein Haus.", []),
+        ("Its price is to rise.", "Der Preis wird höher sein.", []),
     ],
 )
 def test_only_the_translation_of_the_pronoun_is_varied_and_in_its_case(source, draft, expected):
@@ -51,6 +54,13 @@ def test_only_the_translation_of_the_pronoun_is_varied_and_in_its_case(source, d
         ("The teachers left.", "Die Lehrer gingen.", []),
         ("I am a teacher.", "Ich bin Lehrer.", []),
         ("He is a teacher.", "Er ist Lehrer.", []),
+        ("The president is a man.", "Der Präsident ist ein Mann.", []),
+        ("The boy is a good student.", "Der Junge ist ein guter Student.", []),
+        ("The artist met Kim's son.", "Der Künstler traf Kims Sohn.", ["Die Künstlerin traf Kims Sohn."]),
+        ("Teachers and workers strike.", "Lehrer und Arbeitnehmer streiken.", []),
+        ("Some 20 workers fell.", "Etwa 20 Arbeitnehmer fielen.", []),
+        ("Many of the workers fell.", "Viele der Arbeitnehmer fielen.", []),
+        ("The artist pays workers.", "Der Künstler bezahlt Arbeiter.", ["Die Künstlerin bezahlt Arbeiter."]),
         ("The error of the printer.", "Der Fehler des Druckers.", []),
     ],
 )
@@ -75,11 +85,28 @@ def test_a_gender_is_offered_only_after_its_cue():
         ("If it is red.", "S'il est rouge.", ["Si elle est rouge."]),
         ("They are small.", "Ils sont petits.", ["Elles sont petites."]),
         ("I see it.", "Je le vois.", ["Je la vois."]),
+        ("They were all sold.", "Ils étaient tous vendus.", ["Elles étaient toutes vendues."]),
+        ("It broke.", "Il s'est cassé.", ["Elle s'est cassée."]),
+        ("It was made here.", "Il a été fait ici.", ["Elle a été faite ici."]),
+        ("It is beautiful.", "Elle est belle.", ["Il est beau."]),
+        ("It needs water.", "Il faut de l'eau.", []),
+        ("I bought it on Monday.", "Je l'ai acheté le lundi.", []),
+        ("I put it on a table.", "Je l'ai mis sur la table.", []),
         ("The director is happy.", "Le directeur est heureux.", ["La directrice est heureuse."]),
     ],
 )
 def test_french_adjectives_and_spelling_follow(source, draft, expected):
     assert offered(FRENCH, source, draft, "She bought a lamp.") == expected
+
+
+def test_a_gender_that_the_source_states_stays():
+    assert offered(GERMAN, "The queen died.", "Die Königin starb.", "He was sad.") == []
+    assert offered(FRENCH, "The actress is tired.", "L'actrice est fatiguée.", "He came in.") == []
+
+
+def test_a_french_noun_after_a_preposition_contracts_it_and_leaves_the_predicate():
+    sentence = "The voice of the singer was beautiful.", "La voix de la chanteuse était belle."
+    assert offered(FRENCH, *sentence, "He came in.") == ["La voix du chanteur était belle."]
 
 
 def test_judges_do_not_see_a_later_pronoun_that_is_still_undecided():

@@ -29,7 +29,6 @@ def run(given: argparse.Namespace) -> None:
     from docfuse.corpus.documents import sample
     from docfuse.metrics.contrastive import contrastive_accuracy
     from docfuse.metrics.score import Score, documents_of
-    from docfuse.search.contrast import signature
     from docfuse.search.settings import NO_CONTEXT
     from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
@@ -46,5 +45,8 @@ def run(given: argparse.Namespace) -> None:
     items = sample(items, given.sample or len(items), seed=1)
     system = options.system(given)
     scores = system.setup.method.contrast(system, items, given.mean, NO_CONTEXT if given.no_context else None)
-    measurement = contrastive_accuracy(scores, [item.labels for item in items], signature(given.mean))
+    signature = system.setup.method.signature(given.mean)
+    if given.no_context:
+        signature = signature.replace("context:reference", "context:none")
+    measurement = contrastive_accuracy(scores, [item.labels for item in items], signature)
     print_scores({"contrastive-acc": Score.of(measurement, documents_of(items))}, given.json)

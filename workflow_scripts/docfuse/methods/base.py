@@ -102,6 +102,12 @@ class Method(Record):
         """The system that scores these passages' references, and the passages as that system must read them."""
         return system.judge, passages
 
+    def signature(self, mean: bool = False) -> str:
+        """How `contrast` scores, for the signature of contrastive accuracy."""
+        from docfuse.search.contrast import signature
+
+        return signature(mean)
+
     def contrast(
         self, system: LoadedSystem, items: Sequence[Passage], mean: bool = False, context: Context | None = None
     ) -> list[list[float]]:

@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 
 from pydantic import ValidationError
 
-from docfuse.corpus.languages import primary
+from docfuse.corpus.languages import language_of
 from docfuse.errors import UserError
 from docfuse.methods import default_method
 from docfuse.methods.base import Method
@@ -56,7 +56,7 @@ def load_system(
 ) -> LoadedSystem:
     """The arguments are those of `docfuse translate`; `usage` holds its options for Hugging Face models.
 
-    `languages` is the pair to translate, where the TM does not state it and `usage` has it in a model's own codes.
+    `languages` is the pair that the TM must translate, if the caller depends on one.
     """
     named, is_fused = named_models(tm, lm, ilm), scales is not None or bool(tm and lm)
     setup = Setup(method=read_method(method or default_method(is_fused)), models=named, weights=_path(weights))
@@ -70,7 +70,7 @@ def load_system(
     models = load_ensemble(**dict(named), device=device, usage=usage)
     if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
-        if models.text:
+        if models.text and not setup.method.drafts_first:
             logging.getLogger(__name__).warning(_UNTUNED, scales)
     if scales is None and ilm:
         raise UserError("an internal LM is subtracted in fusion, which needs a TM; name one with --tm")
@@ -96,13 +96,12 @@ def _check_parts(method: Method, **parts: object) -> None:
 
 def _languages(tm: Path | None, usage: Usage, wanted: tuple[str, str] | None) -> tuple[str, str]:
     """The pair that a model folder states, or else the one that the user gave, or else English to German."""
-    if not (tm and (tm / MANIFEST).exists()):
-        return wanted or (usage.source_language or "en", usage.target_language or "de")
-    manifest = read_any_manifest(tm)
-    stated = (manifest.source_language or "en", manifest.target_language)
-    if wanted and manifest.source_language and tuple(map(primary, stated)) != wanted:
-        raise UserError(f"{tm} translates {' to '.join(stated)}; name a TM from {' to '.join(wanted)}")
-    return stated
+    stated = read_any_manifest(tm) if tm and (tm / MANIFEST).exists() else usage
+    codes = (stated.source_language or "en", stated.target_language or "de")
+    source, target = (language_of(code, ()) or code for code in codes)  # deu_Latn is de
+    if wanted and (source, target) != wanted:
+        raise UserError(f"{tm} translates {source} to {target}; name a TM from {' to '.join(wanted)}")
+    return source, target
 
 
 def named_models(tm: Location | None, lm: Location | None, ilm: Location | None) -> Models:

@@ -10,6 +10,7 @@ import yaml
 
 from docfuse.errors import unknown
 from docfuse.models.manifest import Usage
+from docfuse.subwords.vocabulary import MANIFEST
 
 if TYPE_CHECKING:
     from docfuse.methods.running import LoadedSystem
@@ -44,7 +45,8 @@ def load_preset(
     parts = {"method": chosen, **others} if context else {}
     tm = tm or preset["tm"]
     _download([str(tm), *(chosen.helper_names().values() if context else ())])
-    usage = Usage(source_language=source, target_language=target).model_copy(update=usage.given if usage else {})
+    if not Path(tm, MANIFEST).exists():  # a model folder states its own codes for the languages
+        usage = Usage(source_language=source, target_language=target).model_copy(update=usage.given if usage else {})
     system = load_system(tm, device=device, usage=usage, languages=(source, target), **parts)
     return replace(system, search=preset["search"] | system.search)
 

@@ -82,6 +82,9 @@ class Revision(Method):
 
         running.tune(self, translator, sets, folder)
 
+    def signature(self, mean: bool = False) -> str:
+        return "judges|context:reference|ties:wrong"
+
     def contrast(
         self, system: LoadedSystem, items: Sequence[Passage], mean: bool = False, context: Context | None = None
     ) -> list[list[float]]:

@@ -62,6 +62,8 @@ class Pronoun(Record):
     """Where the source shows that the pronoun is a subject."""
     unless: list[Pattern] = []
     """Where the source shows that the pronoun refers to no noun, so that it is left alone."""
+    unless_draft: list[Pattern] = []
+    """Where the draft shows that a word is an article or in an idiom. Case counts, and @ precedes the word."""
 
     @model_validator(mode="after")
     def _names_exist(self) -> "Pronoun":
@@ -94,6 +96,16 @@ class People(Record):
     """Source words that show somebody's gender. A gender is offered only after one of its cues."""
     unless: list[Lower] = []
     """A source sentence with one of these words is left alone."""
+    stated: dict[Sex, list[Expression]] = {}
+    """Where the source states a gender with a noun, such as 'queen'. Nobody of that gender in it is then changed."""
+    plural_if: list[Expression] = []
+    """Where the source speaks of several people. A noun that could be their plural is then left alone."""
+    plural_determiners: list[Lower] = []
+    """Singular determiners that can also stand before a plural, inside a sentence."""
+    singular_after: list[Lower] = []
+    """Words after which a noun without a determiner is taken for a singular all the same."""
+    prepositions: list[Lower] = []
+    """A noun after one of these is not the subject, so no adjective after the verb agrees with it."""
     nouns: list[tuple[Word, Word]] = []
     endings: list[Pair] = []
     """Of regular nouns, which need not be listed."""
@@ -123,6 +135,8 @@ class Agreement(Record):
     """Verbs such as 'is'. One of them must stand between a pronoun and its adjective."""
     fillers: list[Lower] = []
     """Other words that may stand between them."""
+    after_link: list[Pair] = []
+    """Words that agree only after a linking verb, and that another adjective may follow."""
     conjunctions: list[Lower] = []
     """Words that join two adjectives."""
     endings: list[Pair] = []

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from docfuse.methods.revision.agreement import following, inflected, towards
 from docfuse.methods.revision.language import SEXES, Case, Language, People, Sex
 from docfuse.methods.revision.nouns import feminine_of, masculines_of
-from docfuse.methods.revision.sites import Edit, Site, Token, Variant, replacing, tokens_of
+from docfuse.methods.revision.sites import Edit, Site, Token, Variant, replacing, respelt, tokens_of
 
 _MOST_MODIFIERS = 4  # words between a determiner and its noun
 _INSIDE_A_PHRASE = (" ", "'", "’", "-", ", ")
@@ -22,6 +23,8 @@ class _Phrase:
     """The words before the noun, back to the determiner if there is one."""
     noun: Token
     after: Sequence[Token]
+    before: Token | None = None
+    """The word before the determiner."""
 
     def word_at(self, edit: Edit) -> str:
         tokens = [*filter(None, [self.determiner]), *self.modifiers, self.noun, *self.after]
@@ -37,8 +40,10 @@ def person_sites(language: Language, source: str, source_context: Sequence[str],
     latest, own = next(filter(None, reversed(cues)), set[Sex]()), _cues(people, source)
     # A sentence that itself shows only the draft's gender needs no context.
     directions = [(old, new) for old, new in (SEXES, SEXES[::-1]) if new in latest and own != {old}]
+    directions = [(old, new) for old, new in directions if not _found(people.stated.get(old, ()), source)]
+    has_plural = _found(people.plural_if, source)
     has_pronoun = any(words.intersection(pronoun.source) for pronoun in language.pronouns)
-    newcomers = () if _describes(people, source) else people.indefinite
+    newcomers = () if _found(people.describing, source) else people.indefinite
     tokens, earlier = tokens_of(draft), 0
     for phrase in (_phrase(people, tokens, place) for place in range(len(tokens) if directions else 0)):
         if phrase.determiner and phrase.determiner.lower in newcomers and _has_determiner(language, people, phrase):
@@ -46,8 +51,9 @@ def person_sites(language: Language, source: str, source_context: Sequence[str],
         for old, new in directions:
             pronoun = None if has_pronoun or old in own else people.pronouns.get(new, {}).get(phrase.noun.lower)
             changes = [(replacing(phrase.noun, pronoun),)] if pronoun else _changes(language, people, phrase, new)
-            if not changes:
+            if not changes or (has_plural and not pronoun and _may_be_plural(language, people, phrase)):
                 continue
+            changes = [tuple(respelt(draft, edit, language.spelling) for edit in edits) for edits in changes]
             features = {
                 "cue against": float(old in latest | own),
                 "cue further back": float(new not in cues[-1]),
@@ -67,12 +73,20 @@ def _cues(people: People, sentence: str) -> set[Sex]:
     return {sex for sex in SEXES if words.intersection(people.cues[sex])}
 
 
-def _describes(people: People, source: str) -> bool:
-    return any(re.search(pattern, source.lower()) for pattern in people.describing)
+def _found(patterns: Sequence[str], source: str) -> bool:
+    return any(re.search(pattern, source.lower().replace("’", "'")) for pattern in patterns)
+
+
+def _may_be_plural(language: Language, people: People, phrase: _Phrase) -> bool:
+    """True if nothing shows that the noun is a singular, as in *Lehrer streiken* or *viele der Lehrer*."""
+    if phrase.determiner and _has_determiner(language, people, phrase):
+        return phrase.determiner.lower in people.plural_determiners and phrase.before is not None
+    is_marked = any(token.lower in people.singular_after for token in phrase.modifiers)
+    return not (is_marked or _precedes_name(phrase))
 
 
 def _head(phrase: _Phrase, edits: Sequence[Edit]) -> str:
-    return next(edit.new.lower() for edit in edits if edit.start == phrase.noun.start)
+    return next(edit.new.lower() for edit in edits if edit.end == phrase.noun.end)
 
 
 def _precedes_name(phrase: _Phrase) -> bool:
@@ -90,7 +104,8 @@ def _phrase(people: People, tokens: Sequence[Token], place: int) -> _Phrase:
             break
         start -= 1
         if tokens[start].lower in determiners or tokens[start].lower in people.other_determiners:
-            return _Phrase(tokens[start], tokens[start + 1 : first], tokens[place], tokens[place + 1 :])
+            before = tokens[start - 1] if start else None
+            return _Phrase(tokens[start], tokens[start + 1 : first], tokens[place], tokens[place + 1 :], before)
     return _Phrase(None, tokens[start:first], tokens[place], tokens[place + 1 :])
 
 
@@ -142,4 +157,7 @@ def _after_noun(language: Language, people: People, phrase: _Phrase, gender: Sex
         for old, new in towards(gender, people.relatives)
         if token.gap == ", " and token.text == old
     ]
-    return [*relatives, following(language, phrase.after, gender, needs_link=False)]
+    after = phrase.after
+    if any(token and token.lower in people.prepositions for token in (phrase.before, phrase.determiner)):
+        after = list(takewhile(lambda token: token.text not in language.agreement.links, after))
+    return [*relatives, following(language, after, gender, needs_link=False)]

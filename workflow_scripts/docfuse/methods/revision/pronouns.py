@@ -22,7 +22,9 @@ def pronoun_sites(language: Language, source: str, draft: str) -> Iterator[Site]
         found = [
             place
             for place, token in enumerate(tokens if wanted else [])
-            if _is_form(pronoun, draft, token) and not _has_rival(language, pronoun, source_tokens, tokens, place)
+            if _is_form(pronoun, draft, token)
+            and not _has_rival(language, pronoun, source_tokens, tokens, place)
+            and not _matches(pronoun.unless_draft, draft[: token.start] + PRONOUN_MARK + draft[token.start :])
         ]
         for source_place, place in _aligned(wanted, found, len(tokens) / max(1, len(source_tokens))):
             marked = _marked(source, source_tokens[source_place])

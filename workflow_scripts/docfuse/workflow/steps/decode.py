@@ -104,13 +104,12 @@ class ForceJob(Job):
 
     def _measure(self, passages: list[Passage]) -> Measurement:
         from docfuse.methods.running import load
-        from docfuse.search.contrast import signature
         from docfuse.search.forced import passage_examples, sentence_scores
 
         method, system = self.system.method, load(self.system)
         if self.metric == "contrastive_acc":
             versions = method.contrast(system, passages, context=self.context)
-            return contrastive_accuracy(versions, [passage.labels for passage in passages], signature())
+            return contrastive_accuracy(versions, [passage.labels for passage in passages], method.signature())
         scorer, as_read = method.scoring_system(system, passages)
         examples = [example.within(self.context) for example in passage_examples(scorer.models, as_read)]
         if self.metric == "context_gain":

@@ -36,7 +36,9 @@ pronouns:
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
       - "\\b(so be|damn|forget|stop) @ *([,.!]|$)|\\btake @ easy|\\b(get|got) away with @|\\bwhen @ comes to\\b"
+    unless_draft: ["@[Dd]as ([a-zäöüß]+e )?[A-ZÄÖÜ]", "@[Ee]s (gibt|gab|gäbe)\\b", "\\b([Gg]ibt|[Gg]ab|gäbe) @es\\b"]
   - source: [its]
+    unless_draft: ["@(sein|ihr) *([,.;:!?]|$)"]
     antecedents: *antecedents
     forms:
       "-": {masculine: sein, feminine: ihr, neuter: sein}
@@ -78,6 +80,20 @@ people:
     masculine: [he, him, his, himself, mr]
     feminine: [she, her, hers, herself, mrs, ms]
   unless: [i, you]
+  # A relative after a possessive, as in "her father", is somebody else than the sentence's other people.
+  stated:
+    masculine:
+      - "\\b(man|boy|guy|gentleman|male|king|prince|duke|emperor|lord|sir|monk|waiter|hero)\\b"
+      - "(?<!her )(?<!his )(?<!their )(?<!'s )\\b(father|dad|son|brother|uncle|nephew|husband|grandfather|boyfriend)\\b"
+    feminine:
+      - "\\b(\\w*woman|girl|lady|female|queen|nun|maid|heroine|widow|mother|mom|mum|daughter|sister|aunt|niece|wife|\
+        grandmother|girlfriend)\\b"
+      - "\\b(actr|waitr|princ|duch|empr|host|steward|godd|count|baron|heir|mistr|headmistr|seamstr|priest)ess\\b"
+  plural_if:
+    - "\\b\\w{2,}(ers|ors|ans|ists|ees|men|ens|ents|ants|ials|ives|ics|ects|als)\\b(?!')"
+    - "\\b(staff|people|police|pupils|athletes|judges|chiefs|heads|owners|coaches)\\b"
+  plural_determiners: [der, dieser, jener]
+  singular_after: [als, ist, war, wurde]
   compound_links: [s]
   endings: [["", in], [e, in]]
   proof: nen

@@ -26,6 +26,10 @@ pronouns:
       - "@ (seems|seemed|appears|appeared|turns out|turned out|looks) (that|as if|as though)\\b"
       - "@ (takes|took|will take|won't take) (\\w+ ){0,3}(time|long|seconds|minutes|hours|days|weeks|months|years)\\b"
       - "\\b(so be|damn|forget|stop) @ *([,.!]|$)|\\btake @ easy|\\b(get|got) away with @|\\bwhen @ comes to\\b"
+    unless_draft:
+      - "@[Ii]l (ne |n['’])?(faut|fallait|faudra|s['’]agi|y (a|avait|aura)\\b|pleu|neige)"
+      - "\\b(sur|dans|avec|chez|sous|par|vers|entre|contre) @l[ea] "
+      - "@[Ll]e (\\d|lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche|matin|soir|plus|moins)"
   - source: [they]
     plural: true
     forms:
@@ -48,6 +52,16 @@ people:
     masculine: [he, him, his, himself, mr]
     feminine: [she, her, hers, herself, mrs, ms]
   unless: [i, you]
+  # A relative after a possessive, as in "her father", is somebody else than the sentence's other people.
+  stated:
+    masculine:
+      - "\\b(man|boy|guy|gentleman|male|king|prince|duke|emperor|lord|sir|monk|waiter|hero)\\b"
+      - "(?<!her )(?<!his )(?<!their )(?<!'s )\\b(father|dad|son|brother|uncle|nephew|husband|grandfather|boyfriend)\\b"
+    feminine:
+      - "\\b(\\w*woman|girl|lady|female|queen|nun|maid|heroine|widow|mother|mom|mum|daughter|sister|aunt|niece|wife|\
+        grandmother|girlfriend)\\b"
+      - "\\b(actr|waitr|princ|duch|empr|host|steward|godd|count|baron|heir|mistr|headmistr|seamstr|priest)ess\\b"
+  prepositions: [de, du, à, au, avec, pour, par, chez, sur, sans, contre]
   nouns:
     [[acteur, actrice], [administrateur, administratrice], [agriculteur, agricultrice], [ambassadeur, ambassadrice],
      [ami, amie], [animateur, animatrice], [architecte, architecte], [artiste, artiste], [assistant, assistante],
@@ -94,11 +108,13 @@ people:
 agreement:
   links: [est, était, sera, serait, soit, fut, été, être, semble, semblait, paraît, reste, devient,
     sont, étaient, seront, seraient, soient, furent, semblent, semblaient, paraissent, restent, deviennent]
-  fillers: [y, ne, n, pas, plus, moins, jamais, très, trop, si, assez, aussi, bien, déjà, encore, toujours, vraiment,
+  fillers: [y, s, se, ne, n, pas, plus, moins, jamais, très, trop, si, assez, aussi, bien, déjà, encore, toujours, vraiment,
     tellement, plutôt, complètement, presque, maintenant, a, avait, ont, avaient, va, vont,
     doit, doivent, peut, peuvent]
+  after_link: [[tous, toutes], [fait, faite], [faits, faites], [dit, dite]]
   conjunctions: [et, ou, mais]
-  endings: [["", e], [eux, euse], [if, ive], [er, ère], [el, elle], [eil, eille], [ien, ienne], [on, onne],
+  endings: [[beau, belle], [nouveau, nouvelle],
+    ["", e], [eux, euse], [if, ive], [er, ère], [el, elle], [eil, eille], [ien, ienne], [on, onne],
     [et, ète], [et, ette], [eau, elle], [vieux, vieille], [blanc, blanche], [sec, sèche], [neuf, neuve], [long, longue],
     [gros, grosse], [bas, basse], [doux, douce], [faux, fausse], [frais, fraîche], [gentil, gentille], [fou, folle],
     [épais, épaisse], [public, publique]]
@@ -111,4 +127,4 @@ invariable: [à, de, d, des, du, en, au, aux, dans, sur, sous, par, pour, avec, 
   le, la, les, l, un, une, ce, ces, cette, mon, ton, son, ma, ta, sa, mes, tes, ses, leur, que, qu, qui, se, s, y, tout,
   tous, toutes, ici, là, loin, près, mal, temps, tard, tôt, devant, derrière, après, avant, juste, dit, fait, peu]
 
-spelling: {"s'elle": si elle, "s'elles": si elles, si il: "s'il", si ils: "s'ils"}
+spelling: {"s'elle": si elle, "s'elles": si elles, si il: "s'il", si ils: "s'ils", de le: du, à le: au}
