@@ -45,6 +45,7 @@ def test_its_settings_are_read_without_torch():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.slow
 def test_real_models_follow_the_noun_and_leave_the_weather_alone():
     method = {"kind": "revision", "masked_lm": "google-bert/bert-base-german-cased"}
     try:
