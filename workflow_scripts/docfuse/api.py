@@ -14,13 +14,14 @@ from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings, Context
 from docfuse.search.system import System
 from docfuse.testsets.passages import Passage
-from docfuse.translation.loading import load_system
+from docfuse.translation.loading import Location, load_system, named_models
 from docfuse.translation.presets import load_preset
 
 __all__ = [
     "BeamSettings",
     "Context",
     "FusionRule",
+    "Location",
     "Request",
     "Step",
     "System",
@@ -30,6 +31,7 @@ __all__ = [
     "fuse",
     "load_preset",
     "load_system",
+    "named_models",
     "score",
     "translate",
 ]

@@ -179,8 +179,8 @@ def test_a_neutral_context_that_is_no_sentence_is_refused(toy, capsys, sentence)
     assert "one line of printable text" in capsys.readouterr().err
 
 
-def test_a_usage_without_them_is_stored_as_it_was_released():
-    assert set(Usage().model_dump()) == {"source_language", "target_language", "prefix", "context_tokens"}
+def test_a_usage_without_them_has_the_fingerprint_that_was_released():
+    assert set(Usage().identity()) == {"source_language", "target_language", "prefix", "context_tokens"}
 
 
 @pytest.mark.parametrize("is_alone", [False, True])
