@@ -21,7 +21,7 @@ from docfuse.workflow.steps.back_translate import BackTranslateJob, MixJob, Roun
 from docfuse.workflow.steps.binarise import BinariseJob
 from docfuse.workflow.steps.corpus import CorpusJob
 from docfuse.workflow.steps.decode import DecodeJob
-from docfuse.workflow.steps.join import JoinJob
+from docfuse.workflow.steps.join import JoinJob, JoinTranslationJob
 from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
 from docfuse.workflow.steps.tune import GridShardJob, TuneJob
 from docfuse.workflow.steps.vocabulary import VocabularyJob
@@ -83,7 +83,7 @@ class Estimator:
             return Cost(self._grid(job.models, job.grid) / job.shard.count / job.grid.rounds)
         if isinstance(job, TuneJob) and isinstance(job.plan, GridPlan) and not job.shards:
             return Cost(self._grid(job.models, job.plan))
-        if isinstance(job, JoinJob):
+        if isinstance(job, JoinJob) and not isinstance(job, JoinTranslationJob):
             return Cost(kept_bytes=self._text(job.output)[1])
         if isinstance(job, MixJob | BinariseJob):
             return Cost(scratch_bytes=self._text(job.output)[1])
