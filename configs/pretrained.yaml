@@ -235,7 +235,7 @@ own_tables:
     columns: &measures ["generated:pronoun_f1", "dialogue:pronoun_f1", "dialogue:bleu", "news:bleu",
                         "ranked:contrastive_acc", "people:gender_acc"]
   context_base:
-    title: The same with t5-base, on smaller samples
+    title: Revising t5-base's drafts in context, English to German, on smaller samples
     rows: [base_drafts, base_revised, base_shuffled]
     columns: ["few_generated:pronoun_f1", "few_dialogue:pronoun_f1", "few_dialogue:bleu", "test:bleu",
               "few_ranked:contrastive_acc", "few_people:gender_acc"]
