@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from docfuse.methods.base import Method
+from docfuse.methods.fixed import around_fixed
 from docfuse.methods.fusion import Fusion
 from docfuse.methods.released import with_released_settings
 from docfuse.methods.setup import Setup
@@ -79,4 +80,4 @@ class Translator(documents.Translator):
         return [[sentence.text for sentence in document] for document in self.first_pass(requests)]
 
     def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
-        return self.method.translate(self, requests)
+        return around_fixed(requests, partial(self.method.translate, self), self.context)

@@ -1,7 +1,7 @@
 """What a translator is asked for, and what it answers. Importing this needs no torch."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from docfuse.testsets.passages import Passage
@@ -27,6 +27,10 @@ class Request:
     """The reference of every sentence, for the strategy `reference`."""
     following: Sequence[str] = ()
     """The source sentences that come after the document's last one."""
+    fixed: Mapping[int, str] = field(default_factory=dict)
+    """Translations that are used as they are, by the sentence's index in `source`. They are context for what follows."""
+    settled: Mapping[str, str] = field(default_factory=dict)
+    """What holds for the whole document, by the user's choice or by its earlier parts, such as its form of address."""
 
     @classmethod
     def of(cls, passage: Passage, variant: int = 0) -> "Request":
@@ -43,6 +47,8 @@ class Translation:
     text: str
     searches: Sequence["Found"] = ()
     """The beam searches that wrote it. A method that rewrites what the search found gives none."""
+    settles: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """What it adds to `Request.settled` for the rest of its document."""
 
     def changed(self) -> dict[str, Any] | None:
         """What context changed in the sentence and why, as JSON, if its method records that and anything changed."""

@@ -8,6 +8,7 @@ LINE = 5_000_000  # characters
 DOCUMENT = 20_000_000  # characters: six times "War and Peace"
 SENTENCES = 20_000  # per document: several times a long film, so only text without boundaries is cut
 JSON_FILE = 200_000_000  # characters, of a file that is parsed whole
+PARSED_FILE = 100_000_000  # bytes, of a document that is parsed whole to be translated
 XML_DEPTH = 100
 ARCHIVE_DEPTH = 3
 EXPANSION, UNCHECKED_BYTES = 200, 20_000_000  # text usually expands only fourfold
