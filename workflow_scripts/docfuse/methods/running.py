@@ -1,15 +1,19 @@
 """Loading a system's models, and translating with its method."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
+from docfuse.formats.plumbing.text import tidy
 from docfuse.methods.base import Method
 from docfuse.methods.fixed import around_fixed
 from docfuse.methods.fusion import Fusion
 from docfuse.methods.released import with_released_settings
 from docfuse.methods.setup import Setup
+from docfuse.methods.steering import address_file
+from docfuse.methods.steering.pairs import read_approved
 from docfuse.models.ensemble import Ensemble, load_ensemble
 from docfuse.search import documents
 from docfuse.search.requests import Request, Translation
@@ -68,6 +72,21 @@ class Translator(documents.Translator):
     def context(self) -> int:
         """How many earlier sentences a document must bring along when it is translated in pieces."""
         return max(self.windows.source, self.windows.target, _SECOND_PASS_CONTEXT * self.method.drafts_first)
+
+    @property
+    def formalities(self) -> tuple[str, ...]:
+        """The forms of address that a request can ask for. There are none for a pair without a language file."""
+        is_known = isinstance(self.system, LoadedSystem) and address_file(*self.system.setup.languages)
+        return ("formal", "informal") if is_known else ()
+
+    @cached_property
+    def _approved(self) -> dict[str, str]:
+        setup = self.system.setup if isinstance(self.system, LoadedSystem) else None
+        return read_approved(setup.approved, setup.languages, self.counts) if setup and setup.approved else {}
+
+    def approved(self, source: str) -> str | None:
+        """The translation that the user has approved for exactly this text, if any."""
+        return self._approved.get(tidy(source, Counter()))
 
     def _searcher(self, keeps_all: bool) -> Searcher:
         return self.method.searcher(self.system, self.settings) or super()._searcher(keeps_all)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from docfuse.methods import AnyMethod
+from docfuse.methods.steering import Formality
 from docfuse.models.locations import Models
 from docfuse.records import Record
 from docfuse.search.settings import Scales
@@ -20,3 +21,8 @@ class Setup(Record):
     languages: tuple[str, str] = ("en", "de")
     word_lists: Path | None = None
     """A file whose sections replace the language pair's built-in word lists."""
+    formality: Formality = "any"
+    glossary: Path | None = None
+    """A table of terms and the translations that they must get."""
+    approved: Path | None = None
+    """A TMX file or a table, whose translations are used as they are."""

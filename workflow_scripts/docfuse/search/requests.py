@@ -49,6 +49,8 @@ class Translation:
     """The beam searches that wrote it. A method that rewrites what the search found gives none."""
     settles: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """What it adds to `Request.settled` for the rest of its document."""
+    warnings: Sequence[str] = field(default=(), kw_only=True)
+    """What the user must hear about this sentence, such as a glossary's term that could not be used."""
 
     def changed(self) -> dict[str, Any] | None:
         """What context changed in the sentence and why, as JSON, if its method records that and anything changed."""

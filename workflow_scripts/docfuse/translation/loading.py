@@ -15,6 +15,7 @@ from docfuse.methods import default_method
 from docfuse.methods.base import Method
 from docfuse.methods.running import LoadedSystem, load
 from docfuse.methods.setup import Setup
+from docfuse.methods.steering import Formality
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
@@ -53,6 +54,9 @@ def load_system(
     method: str | Mapping[str, Any] | Method | None = None,
     weights: Location | None = None,
     languages: tuple[str, str] | None = None,
+    formality: Formality | None = None,
+    glossary: Location | None = None,
+    approved: Location | None = None,
 ) -> LoadedSystem:
     """The arguments are those of `docfuse translate`; `usage` holds its options for Hugging Face models.
 
@@ -60,8 +64,8 @@ def load_system(
     """
     named, is_fused = named_models(tm, lm, ilm), scales is not None or bool(tm and lm)
     setup = Setup(method=read_method(method or default_method(is_fused)), models=named, weights=_path(weights))
-    if languages or setup.method.reads_word_lists:
-        setup = setup.model_copy(update={"languages": _languages(named.tm, usage or Usage(), languages)})
+    steering = {"formality": formality or "any", "glossary": _path(glossary), "approved": _path(approved)}
+    setup = setup.model_copy(update={"languages": _languages(named.tm, usage or Usage(), languages), **steering})
     needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
     if method:
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)

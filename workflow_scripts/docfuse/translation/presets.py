@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from docfuse.errors import unknown
+from docfuse.methods.steering import Formality
 from docfuse.models.manifest import Usage
 from docfuse.subwords.vocabulary import MANIFEST
 
@@ -27,6 +28,9 @@ def load_preset(
     device: str = "auto",
     usage: Usage | None = None,
     method: str | Mapping[str, Any] | None = None,
+    formality: Formality | None = None,
+    glossary: "Location | None" = None,
+    approved: "Location | None" = None,
     **others: Any,
 ) -> "LoadedSystem":
     """The system of `docfuse translate --preset NAME`. Models that are not on this machine yet are downloaded.
@@ -43,6 +47,8 @@ def load_preset(
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)
     parts = {"method": chosen, **others} if context else {}
+    formality = formality or ("consistent" if context else None)
+    parts |= {"formality": formality, "glossary": glossary, "approved": approved}
     tm = tm or preset["tm"]
     _download([str(tm), *(chosen.helper_names().values() if context else ())])
     if not Path(tm, MANIFEST).exists():  # a model folder states its own codes for the languages

@@ -1,0 +1,1 @@
+about: English to German.
