@@ -42,6 +42,8 @@ class Method(Record):
     """Its settings that name further models, each with the kind of model that it needs."""
     drafts_first: ClassVar[bool] = False
     """The TM translates alone, and `translate` then works on those drafts."""
+    takes_drafts: ClassVar[bool] = False
+    """It only inflects words of each sentence's draft, and reads that draft from `Request.drafts` if there is one."""
     records_changes: ClassVar[bool] = False
     """Its translations tell what context changed in them."""
     reads_word_lists: ClassVar[bool] = False

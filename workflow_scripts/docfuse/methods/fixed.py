@@ -37,6 +37,7 @@ def _stretches(request: Request, context: int) -> Iterator[Request]:
             context=first - start,
             given=given,
             reference=request.reference[start:end],
+            drafts=request.drafts[start:end],
             following=request.source[end : end + 1] or request.following,
             fixed={},
         )

@@ -32,6 +32,8 @@ class Prompt:
     """The index of the scales that apply, when several points of a grid are decoded in one batch."""
     following: Ids = ()
     """The next source sentence."""
+    required: tuple[tuple[Ids, ...], ...] = ()
+    """For a constrained search: the phrases that the translation must hold, each in any one of its spellings."""
 
 
 class Prediction:

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from docfuse.errors import UserError
-from docfuse.models.native.kernels.selection import best_extensions
+from docfuse.models.native.kernels.selection import Mixture, best_extensions
 from docfuse.models.scorer import Ids, Prompt, pad
 from docfuse.search.mixing import Mixer
 from docfuse.search.settings import BeamSettings
@@ -125,12 +125,21 @@ class Beams:
         ending = live.total.masked_fill(live.length == 0, -torch.inf)
         going_on = live.total.masked_fill(live.length >= goals.limits.gather(1, live.sentence), -torch.inf)
         mixture = self._mixer(predictions, goals.variant)
-        total, rows, tokens = best_extensions(mixture, self.system.barred, going_on, ending, self._eos)
+        total, rows, tokens = self._extensions(mixture, going_on, ending, live.tokens, goals.steps)
         text = live.text.gather(1, rows)
         if self._text:
             total, rows, tokens, text = self._with_text(self._text, live, goals, total, rows, tokens)
         self._live, self._goals = self._advance(live, goals, total, rows, tokens, text), goals
         return self._remove(_may_stop(goals, self._live, self.settings))
+
+    def _extensions(
+        self, mixture: Mixture, going_on: Tensor, ending: Tensor, histories: Tensor, steps: Tensor
+    ) -> list[Tensor]:
+        """Return the totals, parents and subwords [G, 2K] of the extensions to keep, in the order of preference.
+
+        A subclass may choose by the hypotheses' subwords `histories` [G, K, T], of which `steps` [G] are real.
+        """
+        return best_extensions(mixture, self.system.barred, going_on, ending, self._eos)
 
     def _begin(self, prompts: Sequence[Prompt]) -> tuple[_Live, _Goals]:
         """Return new beams, each with one empty hypothesis in its first place."""

@@ -28,9 +28,13 @@ class Request:
     following: Sequence[str] = ()
     """The source sentences that come after the document's last one."""
     fixed: Mapping[int, str] = field(default_factory=dict)
-    """Translations that are used as they are, by the sentence's index in `source`. They are context for what follows."""
+    """Translations that are used as they are, by their index in `source`. They are context for what follows."""
     settled: Mapping[str, str] = field(default_factory=dict)
     """What holds for the whole document, by the user's choice or by its earlier parts, such as its form of address."""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """A glossary for this document alone. Its terms take the place of the system's."""
+    drafts: Sequence[str] = ()
+    """For a method that `takes_drafts`: the draft of every sentence, in place of the TM's own."""
 
     @classmethod
     def of(cls, passage: Passage, variant: int = 0) -> "Request":
@@ -51,6 +55,10 @@ class Translation:
     """What it adds to `Request.settled` for the rest of its document."""
     warnings: Sequence[str] = field(default=(), kw_only=True)
     """What the user must hear about this sentence, such as a glossary's term that could not be used."""
+
+    def as_context(self) -> str | tuple[int, ...]:
+        """The very subwords that the search wrote, if any: encoding the text again could cut it otherwise."""
+        return tuple(index for part in self.searches for index in part.target) or self.text
 
     def changed(self) -> dict[str, Any] | None:
         """What context changed in the sentence and why, as JSON, if its method records that and anything changed."""

@@ -46,7 +46,7 @@ class Revision(Method):
 
     takes = {"lm", "ilm", "scales"}
     helpers = {"masked_lm": None}
-    drafts_first = reads_word_lists = records_changes = True
+    drafts_first = takes_drafts = reads_word_lists = records_changes = True
 
     def check(self, parts: set[str]) -> None:
         super().check(parts)

@@ -46,12 +46,13 @@ def draft_documents(
     """
     documents = [_sentences(request, context) for request in requests]
     wanted = [each for request, own in zip(requests, documents, strict=True) for each in own[request.context :]]
+    supplied = {s: draft for r, own in zip(requests, documents, strict=True) for s, draft in zip(own, r.drafts, strict=False)}
     drafts: dict[str, str] = {}
     while wanted := [sentence for sentence in dict.fromkeys(wanted) if sentence.draft is None]:
-        new = list(dict.fromkeys(sentence.source for sentence in wanted if sentence.source not in drafts))
+        new = list(dict.fromkeys(each.source for each in wanted if each not in supplied and each.source not in drafts))
         drafts.update(zip(new, drafter(new), strict=True))
         for sentence in wanted:
-            sentence.draft = drafts[sentence.source]
+            sentence.draft = supplied[sentence] if sentence in supplied else drafts[sentence.source]
             if sources := [each.source for each in sentence.before]:
                 sentence.sites = find_sites(language, sentence.source, sources, sentence.draft)
         wanted = [earlier for sentence in wanted if sentence.sites for earlier in sentence.before]

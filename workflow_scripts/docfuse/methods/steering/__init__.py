@@ -1,17 +1,25 @@
-"""Steering: the form of address, the glossary and the approved translations that a user asks for, with any method."""
+"""Steering: the form of address, the glossary and the approved translations that a user asks for, with any method.
+
+- `running` takes documents through the method and through the steps below, and `changes` records what they did.
+- `pairs` reads the user's files. `terms` finds a glossary's terms, and `redrafting` translates again to get them in.
+- `repeats` holds a repeated word to its first translation.
+- `formality` settles each document's form of address, and `address` rewrites sentences from a `language` file.
+"""
 
 from pathlib import Path
 from typing import Literal
 
+from docfuse.corpus.languages import primary
+
 Formality = Literal["formal", "informal", "consistent", "any"]
 """`consistent` keeps each document's first form of address, and `any` leaves the form to the models."""
+FORMS = ("formal", "informal")
 FORMALITY = "formality"
 """The key of a document's form of address in `Request.settled`."""
+LANGUAGES = Path(__file__).with_name("languages")
 
 
 def address_file(source: str, target: str) -> Path | None:
     """The language pair's file of the words that address somebody, if it has one."""
-    from docfuse.corpus.languages import primary
-
-    path = Path(__file__).with_name("languages") / f"{primary(source)}-{primary(target)}.yaml"
+    path = LANGUAGES / f"{primary(source)}-{primary(target)}.yaml"
     return path if path.is_file() else None
