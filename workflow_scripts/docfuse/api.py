@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.text import tidy
+from docfuse.formats.segments import Input
 from docfuse.methods.running import LoadedSystem, Translator
 from docfuse.models.manifest import Usage
 from docfuse.search.contrast import contrast
@@ -15,7 +17,10 @@ from docfuse.search.settings import BeamSettings, Context
 from docfuse.search.system import System
 from docfuse.testsets.passages import Passage
 from docfuse.translation.loading import Location, load_system, named_models
+from docfuse.translation.pile import find_pile
+from docfuse.translation.pipeline import Pipeline
 from docfuse.translation.presets import load_preset
+from docfuse.translation.running import Run
 
 __all__ = [
     "BeamSettings",
@@ -34,15 +39,44 @@ __all__ = [
     "named_models",
     "score",
     "translate",
+    "translate_file",
 ]
 
 
-def translate(system: System, documents: Iterable[Sequence[str]], **settings: Any) -> Iterator[list[str]]:
-    """Each document's translation, a line for each of its sentences. `settings` are those of `BeamSettings`."""
+def translate(
+    system: System, documents: Iterable[Sequence[str]], *, split_sentences: bool = True, **settings: Any
+) -> Iterator[list[str]]:
+    """Each document's translation, a line for each of its lines. `settings` are those of `BeamSettings`.
+
+    A translation that fails its checks is logged as a warning.
+    """
+    return Run(_pipeline(system, split_sentences, settings)).translate_lines(map(_lines, documents))
+
+
+def translate_file(
+    system: LoadedSystem,
+    source: Location,
+    output: Location,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    strict: bool = False,
+    split_sentences: bool = True,
+    **settings: Any,
+) -> Counter[str]:
+    """Translate a file or a folder as `docfuse translate` does, and return how many sentences have each fault."""
+    pile = find_pile(Input(Path(source), encoding, system.setup.languages), Path(output), format)
+    pile.check()
+    run = Run(_pipeline(system, split_sentences, settings), strict)
+    run.translate(pile)
+    return run.faults
+
+
+def _pipeline(system: System, splits: bool, settings: dict[str, Any]) -> Pipeline:
     if "tm" not in system.models.scorers:
         raise UserError("translating needs a TM; name one in load_system")
     usual = system.search if isinstance(system, LoadedSystem) else {}
-    return Translator(system, BeamSettings(**usual | settings)).translate(Request(_lines(each)) for each in documents)
+    return Pipeline(system, BeamSettings(**usual | settings), splits=splits)
 
 
 def score(

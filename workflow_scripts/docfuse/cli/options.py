@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from docfuse.models.manifest import Usage
     from docfuse.search.settings import BeamSettings
     from docfuse.sources.records import Source
+    from docfuse.translation.pipeline import Pipeline
 
 
 def positive(text: str) -> int:
@@ -123,6 +124,35 @@ def beam_settings(given: argparse.Namespace, usual: Mapping[str, Any] | None = N
     settings = {**(usual or {}), **{name: value for name in names if (value := getattr(given, name)) is not None}}
     context = Context(source=given.source_context, target=given.target_context, strategy=given.strategy)
     return BeamSettings(**settings, context=NO_CONTEXT if getattr(given, "no_context", False) else context)
+
+
+def add_translating(parser: argparse.ArgumentParser) -> None:
+    """The options that decide how text is translated, wherever it comes from."""
+    add_system(parser)
+    add_search(parser)
+    parser.add_argument("--batch-size", type=positive, metavar="N", help="sentences searched at once")
+    parser.add_argument(
+        "--split-sentences", action=argparse.BooleanOptionalAction, default=True, help="default: split them"
+    )
+
+
+def languages(given: argparse.Namespace) -> tuple[str, str]:
+    """The pair that the options of `add_translating` translate."""
+    from docfuse.translation.languages import pair_of, preset_pair
+
+    if not (given.tm or given.preset):
+        raise UserError("name a translation model with --tm, or give --preset en-de")
+    return pair_of(given.tm and Path(given.tm), usage(given), preset_pair(given.preset) if given.preset else None)
+
+
+def pipeline(given: argparse.Namespace, loaded: "LoadedSystem", **settings: Any) -> "Pipeline":
+    """The pipeline that the options of `add_translating` describe. `settings` are further arguments of `Pipeline`."""
+    from docfuse.translation.pipeline import Pipeline
+
+    if loaded.setup.method.drafts_first and (given.rerank or given.strategy):
+        raise UserError(f"the method {loaded.setup.method.kind} takes neither --rerank nor --strategy")
+    search = beam_settings(given, loaded.search)
+    return Pipeline(loaded, search, given.batch_size, splits=given.split_sentences, **settings)
 
 
 def add_docids(parser: argparse.ArgumentParser) -> None:

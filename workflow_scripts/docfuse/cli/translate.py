@@ -1,75 +1,93 @@
-"""Translate documents: one line out for each line in; a blank line ends a document. SRT comes back as SRT."""
+"""Translate a file or a folder. Each file comes back in its own format, with only its text changed."""
 
 import argparse
-import logging
 import select
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docfuse.cli import options
 from docfuse.errors import UserError
-from docfuse.files import atomic_text
-from docfuse.formats.base import IdentifiedSegment
-from docfuse.formats.lines import read_identified_lines
-from docfuse.formats.plumbing.text import STANDARD_INPUT, read_lines
-from docfuse.formats.registry import DEFAULT, FORMATS, WRITABLE, format_to_translate
+from docfuse.formats.documents import DOCUMENT_FORMATS, PLAIN
+from docfuse.formats.plumbing.text import STANDARD_INPUT
+from docfuse.formats.segments import Input
+from docfuse.translation.outputs import STANDARD_OUTPUT
+from docfuse.translation.pile import Pile, find_pile
 
 if TYPE_CHECKING:
-    from docfuse.translation.output import FileTranslator
+    from docfuse.methods.base import Method
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_system(parser)
-    options.add_search(parser)
-    parser.add_argument("--batch-size", type=options.positive, metavar="N", help="sentences searched at once")
-    parser.add_argument("--input", type=Path, default=STANDARD_INPUT, metavar="FILE", help="default: standard input")
-    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
-    parser.add_argument("--format", choices=WRITABLE, help="default: by the input's name and first lines")
+    options.add_translating(parser)
+    parser.add_argument(
+        "--input", type=Path, default=STANDARD_INPUT, metavar="FILE|FOLDER", help="default: standard input"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=STANDARD_OUTPUT, metavar="FILE|FOLDER", help="default: standard output"
+    )
+    parser.add_argument("--format", choices=DOCUMENT_FORMATS, help="default: by the input's name and first lines")
+    parser.add_argument("--strict", action="store_true", help="fail if a translation does not pass its checks")
     parser.add_argument("--nbest", type=options.positive, metavar="N", help="write JSON Lines with the N best")
     parser.add_argument("--subword-scores", action="store_true", help="write JSON Lines with each model's scores")
     parser.add_argument("--changes", type=Path, metavar="FILE", help="write what context changed, as .html or .jsonl")
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal")
     options.add_docids(parser)
     options.add_encoding(parser)
-    options.add_splitting(parser)
 
 
 def run(given: argparse.Namespace) -> None:
+    pile = _pile(given)
+
     from tqdm import tqdm
+    from tqdm.contrib.logging import logging_redirect_tqdm
 
-    from docfuse.methods.running import Translator
     from docfuse.reporting.changes import changes_file
-    from docfuse.translation.output import FileTranslator
+    from docfuse.translation.details import details
+    from docfuse.translation.running import Run
 
-    if not (given.tm or given.preset):
-        raise UserError("name a translation model with --tm, or give --preset en-de")
-    if given.changes and given.changes.resolve() in [path.resolve() for path in (given.input, given.output) if path]:
-        raise UserError(f"--changes {given.changes} is also the input or the output; name another file")
     with ExitStack() as stack:
         note = stack.enter_context(changes_file(given.changes)) if given.changes else None
-        system = options.system(given)
-        settings, shown = options.beam_settings(given, system.search), _shows_progress(given)
-        if given.nbest and given.nbest > settings.beam:
-            raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
-        if system.setup.method.drafts_first and (given.rerank or given.strategy):
-            raise UserError(f"the method {system.setup.method.kind} takes neither --rerank nor --strategy")
-        if note and not (system.setup.method.records_changes or given.no_context):
-            raise UserError(f"the method {system.setup.method.kind} does not record its changes; omit --changes")
-        bar = stack.enter_context(tqdm(total=_count(given) if shown else None, unit=" sentences", disable=not shown))
-        stream = stack.enter_context(atomic_text(given.output)) if given.output else sys.stdout
-        translator = Translator(system, settings, given.batch_size, keeps_all=bool(given.nbest), progress=bar.update)
-        language = given.source_language or system.models.source_language or "en"
-        is_waiting = _is_waiting if given.input == STANDARD_INPUT else None
-        for text in _pieces(FileTranslator(translator, language, given.split_sentences, is_waiting, note), given):
-            stream.write(text)
-            stream.flush()
+        system, shown = options.system(given), _shows_progress(given)
+        _check_method(given, system.setup.method, options.beam_settings(given, system.search).beam)
+        bar = stack.enter_context(tqdm(unit=" sentences", disable=not shown))
+        pipeline = options.pipeline(given, system, keeps_all=bool(given.nbest), progress=bar.update)
+        if shown:
+            stack.enter_context(logging_redirect_tqdm())
+            if all(document.can_be_read_again for document in pile.documents):
+                bar.reset(sum(pipeline.count(document.parse().segments) for document in pile.documents))
+        job = Run(pipeline, given.strict, note, is_waiting=_is_waiting if given.input == STANDARD_INPUT else None)
+        if given.nbest or given.subword_scores:
+            job.write = partial(details, pipeline.translator, nbest=given.nbest or 0, subwords=given.subword_scores)
+        job.translate(pile, resumes=job.write is None)
         bar.total = bar.n
-    for what, count in translator.counts.items():
-        logging.warning("%s: %d", what, count)
+
+
+def _pile(given: argparse.Namespace) -> Pile:
+    """Find and read the input before any model is loaded, so that a mistake is reported at once."""
+    source = Input(given.input, given.encoding, options.languages(given), given.docids)
+    pile = find_pile(source, given.output, given.format)
+    files = [Path(str(file)) for each in pile.documents for file in (each.source.file, each.output)]
+    if given.changes and given.changes.resolve() in [path.resolve() for path in files]:
+        raise UserError(f"--changes {given.changes} is also the input or the output; name another file")
+    others = [each.format.name for each in pile.documents if each.format is not PLAIN]
+    if others and (given.nbest or given.subword_scores or given.docids):
+        raise UserError(
+            f"the {others[0]} format takes no --nbest, --subword-scores or --docids; for plain text give --format lines"
+        )
+    pile.check()
+    return pile
+
+
+def _check_method(given: argparse.Namespace, method: "Method", beam: int) -> None:
+    if given.nbest and given.nbest > beam:
+        raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
+    if method.drafts_first and (given.nbest or given.subword_scores):
+        raise UserError(f"the method {method.kind} rewrites its search's result, so it has no such scores to show")
+    if given.changes and not (method.records_changes or given.no_context):
+        raise UserError(f"the method {method.kind} does not record its changes; omit --changes")
 
 
 def _shows_progress(given: argparse.Namespace) -> bool:
@@ -77,38 +95,8 @@ def _shows_progress(given: argparse.Namespace) -> bool:
     if given.progress is not None:
         return given.progress
     is_typed = given.input == STANDARD_INPUT and sys.stdin.isatty()
-    return sys.stderr.isatty() and not is_typed and bool(given.output or not sys.stdout.isatty())
+    return sys.stderr.isatty() and not is_typed and (given.output != STANDARD_OUTPUT or not sys.stdout.isatty())
 
 
 def _is_waiting() -> bool:
     return not select.select([sys.stdin], [], [], 0.05)[0]
-
-
-def _count(given: argparse.Namespace) -> int | None:
-    """The number of sentences to translate, if it is known beforehand and the input can be read twice."""
-    if not given.input.is_file() or given.split_sentences:
-        return None
-    if (given.format or format_to_translate(given.input).name) != DEFAULT:
-        return None
-    return sum(bool(line.strip()) for line in read_lines(given.input, given.encoding))
-
-
-def _pieces(translator: "FileTranslator", given: argparse.Namespace) -> Iterator[str]:
-    rows = read_identified_lines([given.input], given.docids, given.encoding)
-    opening: list[IdentifiedSegment] = []
-    for row in rows:
-        opening.append(row)
-        if len(opening) > 9 or not (row[1][0].strip() or "0").isdecimal():
-            break
-    rows = chain(opening, rows)
-    first_line = opening[-1][1][0] if opening else ""
-    file_format = FORMATS[given.format] if given.format else format_to_translate(given.input, first_line)
-    if file_format.name != DEFAULT and (given.nbest or given.subword_scores or given.docids):
-        raise UserError(
-            f"the {file_format.name} format takes no --nbest, --subword-scores or --docids; "
-            "for plain text give --format lines"
-        )
-    if given.nbest or given.subword_scores:
-        return translator.details(rows, given.nbest or 0, given.subword_scores)
-    assert file_format.write
-    return file_format.write(rows, given.input, translator.translations)

@@ -23,9 +23,6 @@ Rows = Iterator[IdentifiedSegment]
 """What a reader yields."""
 BOUNDARY: IdentifiedSegment = (None, ())
 
-Translate = Callable[[Iterable[IdentifiedSegment]], Iterator[str]]
-"""Translates a stream of source segments, and yields one translation for each, in order."""
-
 # The usual values of `Format.files`.
 ONE_FILE = [{"text"}]
 ONE_LANGUAGE = [{"target"}]
@@ -94,7 +91,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Format:
-    """A file format. Each format's module defines one, and `registry.py` lists it."""
+    """A format of corpora. Each format's module defines one, and `registry.py` lists it."""
 
     name: str
     """The value of the config's `format` key and of `--format`."""
@@ -103,10 +100,6 @@ class Format:
     read: Callable[[Reading], Rows]
     recognises: Callable[[str], bool] | None = None
     """Tells from a file's name whether it is in this format. With None, the user must name the format."""
-    write: Callable[[Rows, object, Translate], Iterator[str]] | None = None
-    """For `docfuse translate`: takes a file's lines, its name and a translator, and yields the translated file."""
-    recognises_line: Callable[[str], object] | None = None
-    """For `docfuse translate`: recognises the format by the first line that is neither blank nor a number."""
     may_hold_paragraphs: bool = False
     """True if users often put a paragraph where a sentence belongs, so that reading should warn of it."""
     refuses_two_files: bool = False

@@ -1,4 +1,4 @@
-"""The list of formats, and how one is chosen for a file. To add a format, write its module and list it here."""
+"""The formats of corpora, and how one is chosen for a file. To add one, write its module and list it here."""
 
 from contextlib import closing
 from itertools import islice
@@ -36,7 +36,6 @@ _ENTRIES = [
 ]
 _ALL: list[Format] = [resolve_name(f"docfuse.formats.{entry}") for entry in _ENTRIES]
 FORMATS = {each.name: each for each in _ALL}
-WRITABLE = [each.name for each in _ALL if each.write]
 DEFAULT = lines.FORMAT.name
 _FILES_INSPECTED = 200
 
@@ -62,10 +61,3 @@ def format_of_two(guessed: str, path: Path) -> str:
     if FORMATS[guessed].refuses_two_files:
         raise UserError(f"{path}: a {guessed} file holds both sides; for one sentence a line give the format `lines`")
     return DEFAULT if {"text"} in FORMATS[guessed].files else guessed
-
-
-def format_to_translate(path: Path, first_line: str = "") -> Format:
-    """The format in which to translate a file. A file whose format has no writer is translated as plain lines."""
-    by_line = [each for each in _ALL if each.recognises_line and each.recognises_line(first_line)]
-    found = by_line[0] if by_line else FORMATS[guess_format(path)]
-    return found if found.write else lines.FORMAT

@@ -8,6 +8,7 @@ same marks, each exactly once, among the translated text, and the format writes 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, Union
 
 from docfuse.errors import UserError
@@ -86,9 +87,24 @@ class Input:
     docids: Location | None = None
 
     @cached_property
+    def _reader(self) -> tuple[list[str], Iterator[str]]:
+        """The lines up to the first that is neither blank nor a number, and the others."""
+        opening, others = [], read_lines(self.file, self.encoding)
+        for line in others:
+            opening.append(line)
+            if len(opening) > 9 or not (line.strip() or "0").isdecimal():
+                break
+        return opening, others
+
+    @property
+    def first_line(self) -> str:
+        """The first line that is neither blank nor a number. Looking at it takes nothing from `lines`."""
+        return "".join(self._reader[0][-1:])
+
+    @property
     def lines(self) -> Iterator[str]:
         """The lines without their ends, read as they are needed."""
-        return read_lines(self.file, self.encoding)
+        return chain(*self._reader)
 
     def text(self) -> str:
         """The whole text, with a line feed after each line."""
@@ -115,6 +131,8 @@ class DocumentFormat:
     """Raises a UserError for a faulty file, so that nothing is translated in vain."""
     recognises_line: Callable[[str], object] | None = None
     """Recognises the format by the first line that is neither blank nor a number, whatever the file's name."""
+    unit: str = "line"
+    """What `Segment.line` counts."""
 
 
 def plain_text(content: Content) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, tee
 
 from docfuse.corpus.documents import Segment
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, Translate, UserError, as_document, extension
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserError, as_document, extension
 from docfuse.formats.plumbing.limits import DOCUMENT, overlong_document
 from docfuse.formats.plumbing.pairing import files_by_name, matched
 
@@ -173,7 +173,7 @@ def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
         yield group
 
 
-def write(lines: Rows, name: object, translate: Translate) -> Iterator[str]:
+def write(lines: Rows, name: object, translate) -> Iterator[str]:
     """Translate the film as one document. Cue numbers, timings and cues without a word stay as they are."""
     ahead, behind = tee((cue, cue.speeches) for cue in _cues((text for _, (text,) in lines), name))
     translations = translate((None, (s.text,)) for _, speeches in ahead for s in speeches if s.has_words)
@@ -186,4 +186,4 @@ def _is_srt(file_name: str) -> bool:
     return extension(file_name) == ".srt"
 
 
-FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt, write=write, recognises_line=_TIMING.match)
+FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt)

@@ -1,67 +1,53 @@
-"""Translating any number of lines in bounded memory, with the result of translating each document whole."""
+"""Groups any number of segments into blocks, so that memory stays flat and little is lost by an interruption."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
-from docfuse.methods.running import Translator
-from docfuse.search.requests import Request, Translation
+from docfuse.translation.preparing import Prepared
+from docfuse.translation.sentences import Sentence
 
-Line = tuple[str | None, Sequence[str]]
-"""A line's document id, if the file has ids, and its sentences. A line without sentences ends a document."""
-
-# A block holds the usual number of lines, or more if its documents are too long and too few to fill a batch.
-_USUAL, _MOST = 5000, 40_000
+# Blocks double in size from the first to the usual one. They grow further, up to the most, if their documents are too
+# few to fill a batch.
+FIRST, _MOST = 64, 40_000
 
 
-class _Block:
-    """Lines that are translated together. Its first document may have begun in the block before."""
+@dataclass
+class Group:
+    """The segments of one block. Its first document is the one that the group before ended with."""
 
-    def __init__(self, begun: Request) -> None:
-        self.begun, self.documents, self.sizes = begun, [list(begun.source)], list[int]()
+    segments: list[Prepared] = field(default_factory=list)
+    documents: list[list[Sentence]] = field(default_factory=lambda: [[]])
+    settled: list[dict[str, str]] = field(default_factory=list)
+    following: list[str] = field(default_factory=list)
+    size: int = 0
 
-    def add(self, sentences: Sequence[str], starts_document: bool) -> None:
-        if starts_document and self.documents[-1]:
+    def add(self, prepared: Prepared) -> None:
+        if prepared.segment.starts_document:
             self.documents.append([])
-        self.documents[-1] += sentences
-        self.sizes.append(len(sentences))
+            self.settled.append(dict(prepared.segment.settled))
+        self.segments.append(prepared)
+        self.documents[-1] += prepared.sentences
+        self.size += max(len(prepared.sentences), 1)
 
-    def is_full(self, batch_size: int) -> bool:
-        enough = len(self.documents) >= batch_size or len(self.documents[-1]) >= _USUAL
-        return len(self.sizes) >= (_USUAL if enough else _MOST)
-
-    def translate(self, translator: Translator, following: Sequence[str]) -> tuple[list[list[Translation]], Request]:
-        """Return each line's translated sentences, and the context with which the last document goes on."""
-        requests = [replace(self.begun, source=self.documents[0]), *map(Request, self.documents[1:])]
-        requests[-1] = replace(requests[-1], following=following)
-        results = list(translator.sentences(requests))
-        sentences = chain.from_iterable(results)
-        lines = [list(islice(sentences, size)) for size in self.sizes]
-        targets = [*requests[-1].given, *map(_as_context, results[-1])]
-        kept = min(len(targets), translator.context)
-        start = len(targets) - kept
-        return lines, Request(requests[-1].source[start:], kept, given=targets[start:])
+    def is_full(self, sentences: int, documents: int) -> bool:
+        has_enough = len(self.documents) > documents or len(self.documents[-1]) >= sentences
+        return self.size >= (sentences if has_enough else _MOST)
 
 
-def _as_context(sentence: Translation) -> str | tuple[int, ...]:
-    """The very subwords that the search wrote, where there are any: encoding the text again could cut it otherwise."""
-    return tuple(index for part in sentence.searches for index in part.target) or sentence.text
-
-
-def translate_stream(
-    translator: Translator, lines: Iterable[Line], is_waiting: Callable[[], bool] | None = None
-) -> Iterator[list[list[Translation]]]:
-    """Yield blocks of translated lines. While `is_waiting` for input, a document is translated as soon as it ends."""
-    block, previous = _Block(Request([])), None
-    for identifier, sentences in lines:
-        starts_document, previous = identifier != previous or not sentences, identifier
-        if block.is_full(translator.batch_size):
-            done, begun = block.translate(translator, () if starts_document else sentences[:1])
-            yield done
-            block = _Block(begun)
-        block.add(sentences, starts_document)
-        if not sentences and is_waiting and is_waiting():
-            yield block.translate(translator, ())[0]
-            block = _Block(Request([]))
-    if block.sizes:
-        yield block.translate(translator, ())[0]
+def groups(
+    segments: Iterable[Prepared], usual: int, documents: int, is_waiting: Callable[[], bool] | None = None
+) -> Iterator[Group]:
+    """`documents` is how many fill a batch. While `is_waiting` for input, a group ends with its document."""
+    group, sentences = Group(), min(FIRST, usual)
+    for prepared in segments:
+        starts = prepared.segment.starts_document
+        if group.is_full(sentences, documents):
+            group.following = [] if starts else [each.source for each in prepared.sentences[:1]]
+            yield group
+            group, sentences = Group(), min(2 * sentences, usual)
+        group.add(prepared)
+        if starts and not prepared.sentences and is_waiting and is_waiting():
+            yield group
+            group = Group()
+    if group.segments:
+        yield group
