@@ -4,6 +4,7 @@ import argparse
 import select
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,7 +62,8 @@ def run(given: argparse.Namespace) -> None:
         job = Run(pipeline, given.strict, note, is_waiting=_is_waiting if given.input == STANDARD_INPUT else None)
         if given.nbest or given.subword_scores:
             job.write = partial(details, pipeline.translator, nbest=given.nbest or 0, subwords=given.subword_scores)
-        job.translate(pile, resumes=job.write is None)
+            pile = replace(pile, journal=None)  # a journal does not keep the searches
+        job.translate(pile)
         bar.total = bar.n
 
 

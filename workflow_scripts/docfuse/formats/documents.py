@@ -8,7 +8,7 @@ from docfuse.errors import UserError, unknown
 from docfuse.formats.base import extension, suffixes
 from docfuse.formats.segments import DocumentFormat, Input
 
-_ENTRIES = ["lines"]
+_ENTRIES = ["lines", "srt", "webvtt", "markdown", "html", "po", "xliff", "docx"]
 _ALL: list[DocumentFormat] = [resolve_name(f"docfuse.formats.{entry}:DOCUMENT") for entry in _ENTRIES]
 DOCUMENT_FORMATS = {each.name: each for each in _ALL}
 PLAIN = _ALL[0]
@@ -21,8 +21,8 @@ _OTHERS = """csv tsv tab psv json jsonl ndjson yaml yml toml ini cfg conf proper
     py pyc js mjs jsx ts tsx vue css scss less map c h cpp hpp java go rs rb php sh bat ps1 sql lua swift kt
     png jpg jpeg gif webp bmp tif tiff ico avif mp3 mp4 mkv avi mov wav ogg webm woff woff2 ttf otf eot exe dll bin"""
 _OTHER_START = re.compile(
-    r"""\s*(?:<\?xml\s|<!doctype\s|<(?:html|xliff|tmx|tt|svg)[\s>]|\{\\rtf|\\documentclass\b|\[script info\]|msgid\s+"|"""
-    r"""[{\[]\s*$|\[?\s*\{\s*"[^"]*"\s*:)""",
+    r"""\s*(?:<\?xml\s|<!doctype\s|<(?:html|xliff|tmx|tt|svg)[\s>]|\{\\rtf|\\documentclass\b|\[script info\]|"""
+    r"""msgid\s+"|[{\[]\s*$|\[?\s*\{\s*"[^"]*"\s*:)""",
     re.IGNORECASE,
 )
 

@@ -12,13 +12,14 @@ from docfuse.translation.protection import IN_ORDER, PLACEHOLDER
 Fault = tuple[str, str]
 """Its kind, under which it is counted, and a description."""
 PLACEHOLDERS, NUMBERS, LOOPS, LENGTH = "a lost or doubled placeholder", "a changed number", "a loop", "an odd length"
-ORDER, LETTERS = "placeholders out of order", "a letter that the model cannot write"
+ORDER, LETTERS, COPY = "placeholders out of order", "a letter that the model cannot write", "no translation"
 
 _THOUSANDS = [re.compile(rf"(?<=\d)[{marks}](?=\d{{3}}(?!\d))") for marks in (",.'’", r",.'’\s")]
 _GARBLED = re.compile(r"(?<!\d)\d{1,3}([.,])\d{3}\1\d\d?(?!\d)")  # one mark for thousands and for decimals
 _AFTERNOON = re.compile(r"(?<![\d:.])(\d\d?)(?:[:.]\d\d)?\s?p\.?m\b", re.IGNORECASE)
 _WORD = re.compile(rf"[{UNSPACED}]|\w+|[^\w\s,]")
 _LONGEST_LOOP = 8  # words
+_LEAST_WORDS, _COPIED = 4, 0.7
 # A translation is too short below the first line, and too long above the second: a share of the source plus characters.
 _SHORTEST, _LONGEST = (0.55, -8), (2.0, 25)
 
@@ -27,6 +28,8 @@ def faults(masked: Masked, translation: str) -> list[Fault]:
     found = [*_stand_ins(masked, translation), *_numbers(masked.text, translation, masked.stand_ins)]
     if UNWRITTEN in translation:
         found.append((LETTERS, f"the model cannot write a letter, for which {UNWRITTEN} stands"))
+    if _is_copied(masked.text, translation):
+        found.append((COPY, "the model left the sentence untranslated"))
     source, target = _length(masked.text), _length(translation)
     if repeats(translation)[0] > max(repeats(masked.text)[0], 3):
         found.append((LOOPS, "the translation repeated itself"))
@@ -75,6 +78,12 @@ def _numbers(source: str, translation: str, stand_ins: list[StandIn]) -> list[Fa
         if not (wrong := [number for number in given if written[number] != given[number]]):
             break
     return [(NUMBERS, f"the number {number} is lost, changed or doubled") for number in wrong]
+
+
+def _is_copied(source: str, translation: str) -> bool:
+    """True if most of a sentence's ordinary words are still there. Names and short phrases may well stay."""
+    words, kept = {word for word in source.split() if word.isalpha() and word.islower()}, set(translation.split())
+    return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
 
 
 def _length(text: str) -> int:

@@ -50,15 +50,14 @@ class Journal:
 
 
 @contextmanager
-def journal_for(output: Path, settings: object) -> Iterator[Journal]:
-    """The journal of an output file or folder. It is deleted once the block has ended well."""
-    path = output / ".unfinished" if output.is_dir() else output.with_name(f".{output.name}.unfinished")
+def open_journal(path: Path, settings: object) -> Iterator[Journal]:
+    """The file is locked during the block, and deleted once that has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     stream: IO[Any]
     # It holds the user's text, so nobody else may read it.
     with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
         if not try_lock(stream):
-            raise UserError(f"another run is writing {output}; wait for it, or name another --output")
+            raise UserError(f"another run is writing this output and holds {path}; wait for it, or name another")
         try:
             yield Journal(stream, settings)
         except BaseException:

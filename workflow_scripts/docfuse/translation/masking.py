@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 
 from docfuse.corpus.orthography import UNSPACED
-from docfuse.translation.marked import ATOM, MARK, SPACE, SYMBOL, Marked
+from docfuse.translation.marked import ATOM, CLOSE, MARK, OPEN, SPACE, SYMBOL, Marked
 
 # The ways to name atoms, in the order in which they are tried. Names give the best grammar, but a model that writes
 # another script spells them anew.
@@ -75,9 +75,15 @@ def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked
             stand_ins.append(StandIn(next(numbers if is_count else words), place, glued=glued))
             text, start = text + " " * glued[0] + stand_ins[-1].word + " " * glued[1], place + 1
         elif place in sentence.marks:
-            text, start = _extended(text, " " * (character == SPACE)), place + 1
+            is_gap = character == SPACE or (source[place : place + 2] == CLOSE + OPEN and _are_items(source, place))
+            text, start = _extended(text, " " * is_gap), place + 1
     capitals = [(edges[first], edges[last]) for first, last in shouts]
     return Masked(sentence, text.rstrip(), stand_ins, {place: offsets[place] for place in sentence.marks}, capitals)
+
+
+def _are_items(text: str, place: int) -> bool:
+    """True where a span touches the next, which begins with a capital, as the entries of a menu do."""
+    return text[max(place - 9, 0) : place].rstrip(CLOSE)[-1:].isalnum() and text[place + 1 : place + 9].lstrip(OPEN)[:1].isupper()
 
 
 def _extended(text: str, more: str) -> str:

@@ -31,7 +31,8 @@ class Document:
 @dataclass(frozen=True)
 class Pile:
     documents: list[Document]
-    output: Path
+    journal: Path | None
+    """Where an unfinished run keeps its progress. An output that is no file has none."""
     left_out: list[Path]
     """The files of a folder that are in no format that can be translated."""
 
@@ -50,13 +51,18 @@ def find_pile(source: Input, output: Path, format_name: str | None = None) -> Pi
             if path == STANDARD_INPUT:
                 raise UserError(f"--output {output} is a folder; name a file for the translation of standard input")
             output /= _unpacked(Path(path.name))
-        pile = Pile([Document(source, format_of(source, format_name), output)], output, [])
+        journal = None if is_stream(output) else journal_beside(output)
+        pile = Pile([Document(source, format_of(source, format_name), output)], journal, [])
     elif is_stream(output) or output.is_file() or source.docids:
         raise UserError(f"--input {path} is a folder, so --output must name a folder too, and --docids cannot be used")
     else:
         pile = _folder(source, path, output, format_name)
     _refuse_overwriting(pile)
     return pile
+
+
+def journal_beside(output: Path) -> Path:
+    return output.resolve().with_name(f".{output.resolve().name}.unfinished")
 
 
 def _folder(source: Input, folder: Path, output: Path, format_name: str | None) -> Pile:
@@ -71,7 +77,7 @@ def _folder(source: Input, folder: Path, output: Path, format_name: str | None) 
             left_out.append(path)
     if not documents:
         raise UserError(f"{folder} holds no file that can be translated; `docfuse translate --help` lists the formats")
-    return Pile(documents, output, left_out)
+    return Pile(documents, output / ".unfinished", left_out)
 
 
 def files_in(folder: Path, output: Path | None = None, above: frozenset[Path] = frozenset()) -> Iterator[Path]:

@@ -51,8 +51,9 @@ _BETWEEN = "|".join(
 _FOUND = re.compile(
     rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};)|(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
 )
-_TAG_NAME = re.compile(r"</?([\w:.-]*)")
 _CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
+_BLOCKS = {"p", "div", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "hr", "title", "blockquote", "note"}
+_BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _UNTRANSLATED = re.compile(r"""translate\s*=\s*["']?no\b|\bnotranslate\b""", re.IGNORECASE)
 
 
@@ -93,6 +94,8 @@ class Protector:
         if kind == "tag":
             if text.startswith("</"):
                 self.escapes = {ord(c): html.escape(c) for c in "&<>" if c not in self._raw} | self.escapes
+            if _name(text) in _BLOCKS:
+                return Point(Literal(text), ends_sentence=True)
             return _Tag(Literal(text), text)
         if kind == "entity":
             character = html.unescape(text)
@@ -122,13 +125,17 @@ class _Tag(Atom):
     """A tag in a string. It stays an atom unless it has a partner."""
 
 
+def _name(tag: str) -> str:
+    return re.split(r"[\s/>]", tag.lstrip("</"), maxsplit=1)[0].lower()
+
+
 def _paired(found: list[Inline]) -> Content:
     """Make a span of each start tag and its end tag."""
     result: list[Inline] = []
     opened: list[tuple[str, int]] = []
     for inline in found:
-        if isinstance(inline, _Tag) and (match := _TAG_NAME.match(inline.text)):
-            name, is_end = match[1].lower(), inline.text.startswith("</")
+        if isinstance(inline, _Tag):
+            name, is_end = _name(inline.text), inline.text.startswith("</")
             if is_end and (starts := [n for n, (own, _) in enumerate(opened) if own == name]):
                 place = opened[starts[-1]][1]
                 start, *inner = result[place:]

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -12,7 +12,7 @@ from docfuse.errors import UserError
 from docfuse.formats.plumbing.text import STANDARD_INPUT
 from docfuse.formats.segments import Parsed, Segment, plain_text
 from docfuse.search.requests import Translation
-from docfuse.translation.journal import Journal, journal_for
+from docfuse.translation.journal import open_journal
 from docfuse.translation.outputs import is_stream, opened_output, remove_drafts_of
 from docfuse.translation.pile import Document, Pile
 from docfuse.translation.pipeline import Pipeline, Result
@@ -47,13 +47,13 @@ class Run:
     faults: Counter[str] = field(default_factory=Counter)
     """How many sentences have each kind of fault."""
 
-    def translate(self, pile: Pile, resumes: bool = True) -> None:
+    def translate(self, pile: Pile) -> None:
         if pile.left_out:
             names = ", ".join(map(str, pile.left_out[:_NAMED])) + (", …" if len(pile.left_out) > _NAMED else "")
             logger.warning(
                 "files left out, since their format cannot be translated: %d (%s)", len(pile.left_out), names
             )
-        with self._journal(pile, resumes) as journal:
+        with open_journal(pile.journal, self.pipeline.identity) if pile.journal else nullcontext() as journal:
             if journal:  # which holds the output's lock
                 remove_drafts_of(document.output.resolve() for document in pile.documents)
             waiting: deque[Parsed] = deque()
@@ -70,13 +70,6 @@ class Run:
         results = self.pipeline.translate(chain.from_iterable(numbered))
         for number, first in enumerate(results, 1):
             yield [plain_text(each.content) for each in self._own(f"document {number}, line", first, results)]
-
-    def _journal(self, pile: Pile, resumes: bool) -> AbstractContextManager[Journal | None]:
-        if not resumes or is_stream(pile.output):
-            return nullcontext()
-        if pile.output != pile.documents[0].output:
-            pile.output.mkdir(parents=True, exist_ok=True)
-        return journal_for(pile.output.resolve(), self.pipeline.identity)
 
     def _own(self, name: str, result: Result, later: Iterator[Result]) -> Iterator[Result]:
         """The results of one file, each reported as it passes. A line's number is put after `name`."""
