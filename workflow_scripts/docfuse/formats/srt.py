@@ -1,7 +1,5 @@
 """SubRip subtitles. As a corpus, each file is a document, and two files are aligned by the times of their cues.
 
-To translate a cue, its markup is taken off the text and put back around the translation.
-
 The libraries `srt` and `pysubs2` do not fit. Both rewrite timing lines, which a translation must keep as they are, and
 neither reads a timing such as `0:0:1 ---> 0:0:2`. `srt` also takes `,5` for 5 ms rather than 500.
 """
@@ -9,68 +7,41 @@ neither reads a timing such as `0:0:1 ---> 0:0:2`. `srt` also takes `,5` for 5 m
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, tee
 
 from docfuse.corpus.documents import Segment
-from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, Translate, UserError, as_document, extension
-from docfuse.formats.plumbing.limits import DOCUMENT, overlong_document
+from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserError, as_document, extension
+from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.pairing import files_by_name, matched
+from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
+from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 _TIME = r"(\d+):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-+>\s*{_TIME}")
-_TAG = r"(?i:</?(?:[ibus]|font)\b[^<>]*>)|\{\\[^{}]*\}"
-_MARK = re.compile(rf"({_TAG}|\n)")
+_SETTINGS = re.compile(r"(?:\s*[A-Za-z]+\d?:\S+)*\s*")
+_FAULTY_TIMING = re.compile(
+    r"\d[:,.]\d+\s*-->|-->\s*\d+[:,.]\d|^\s*\d+:[\d:]+[,.]\d+[\s=>→–—-]+\d+:[\d:]+[,.]\d+\s*$|^\s*\d+:[\d:,.]+\s*->"
+)
+_NAMES = r"(?i:[ibus]|font)\b"
+_CODE = r"\{\\[^{}]*\}"
+_TAG = rf"</?{_NAMES}[^<>]*>|{_CODE}"
 _DASH = re.compile(rf"(?:{_TAG}|\s)*[-–—](?!\d)")
 _OPENING = re.compile(rf"(?:{_TAG}|[\s♪♫]|[-–—](?!\d))*")
 _CLOSING = re.compile(rf"(?:{_TAG}|[\s♪♫]){{0,40}}\Z")
+_LIKE_MARKUP = re.compile(rf"<(?=/?{_NAMES})|\{{(?=\\)|\\(?=N)|-(?=>)")
 
 
-@dataclass(frozen=True)
-class Speech:
-    """What one speaker says in a cue: the plain text, and the markup before, after and inside it."""
+def _escape(text: str) -> str:
+    """SRT has no escapes, so an invisible word joiner goes into whatever would be read as markup."""
+    return _LIKE_MARKUP.sub("\\g<0>\u2060", text)
 
-    before: str
-    text: str
-    after: str
-    marks: tuple[tuple[float, str], ...]
-    """The tags and line breaks inside, each with the fraction of the text that comes before it."""
 
-    @classmethod
-    def of(cls, marked: str) -> "Speech":
-        start = opening.end() if (opening := _OPENING.match(marked)) else 0
-        end = closing.start() if (closing := _CLOSING.search(marked, start)) else len(marked)
-        parts = _MARK.split(marked[start:end].replace("\n", "\n "))
-        *places, length = accumulate(map(len, parts[::2]))
-        marks = tuple((place / max(length, 1), mark) for place, mark in zip(places, parts[1::2], strict=True))
-        return cls(marked[:start], " ".join("".join(parts[::2]).split()), marked[end:], marks)
+_DIALECT = Dialect(rf"<{_NAMES}[^<>]*>", rf"</{_NAMES}[^<>]*>", _CODE, r"\n|\\N", str, _escape)
 
-    @property
-    def has_words(self) -> bool:
-        return any(map(str.isalpha, self.text))
 
-    def around(self, translation: str) -> str:
-        """Put the markup around a translation.
-
-        Each inner mark goes to the gap between words that is as far through the translation as the mark was through the
-        source.
-        """
-        words = translation.split(" ")
-        gaps = [0, *accumulate(len(word) + 1 for word in words)]
-        before, after, breaks = [""] * len(gaps), [""] * len(gaps), set()
-        least = 0
-        for share, mark in self.marks:
-            gap = max(least, min(range(len(gaps)), key=lambda n: abs(gaps[n] - share * gaps[-1])))
-            if mark == "\n":
-                breaks.add(min(max(gap, 1), len(words) - 1))
-            elif mark.startswith("</"):
-                least = max(gap, min(least + 1, len(words)))
-                after[least] += mark
-            else:
-                least = min(gap, len(words) - 1)
-                before[least] += mark
-        spaces = ["", *("\n" if n in breaks else " " for n in range(1, len(words)))]
-        text = "".join(spaces[n] + before[n] + word + after[n + 1] for n, word in enumerate(words))
-        return self.before + text + self.after
+def _without_markup(speech: str) -> str:
+    start = opening.end() if (opening := _OPENING.match(speech)) else 0
+    end = closing.start() if (closing := _CLOSING.search(speech, start)) else len(speech)
+    return " ".join(re.sub(_TAG, "", speech[start:end]).split())
 
 
 def _seconds(hours: str, minutes: str, seconds: str, part: str | None) -> float:
@@ -82,6 +53,8 @@ class Cue:
     heading: list[str]
     """The cue's number, if it has one, and its timing line, exactly as they were written."""
     lines: list[str] = field(default_factory=list)
+    line: int = 0
+    """The number of the timing line in the file."""
 
     @property
     def span(self) -> tuple[float, float]:
@@ -91,34 +64,50 @@ class Cue:
         return _seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])
 
     @property
-    def speeches(self) -> list[Speech]:
-        """The cue's text, split by speaker. A dash at the start of a line marks a new speaker."""
-        groups: list[str] = []
-        for line in self.lines:
-            groups.append(line if not groups or _DASH.match(line) else f"{groups.pop()}\n{line}")
-        return list(map(Speech.of, groups))
+    def speeches(self) -> list[str]:
+        """The cue's plain text, split by speaker. A dash at the start of a line marks a new speaker."""
+        groups: list[list[str]] = []
+        for line in (part for whole in self.lines for part in whole.split("\\N")):
+            if not groups or _DASH.match(line):
+                groups.append([])
+            groups[-1].append(line)
+        return [_without_markup("\n".join(group)) for group in groups]
 
 
 Group = tuple[list[Cue], list[Cue]]
 """Source cues and target cues that are shown at the same time."""
 
 
+def _ends_in_counter(cue: Cue, blank_before: bool, blank_after: bool) -> bool:
+    """True if the last line before a timing is the next cue's number, rather than a number in this cue's text."""
+    if not cue.lines or not cue.lines[-1].isdecimal():
+        return False
+    if len(cue.heading) == 1:
+        return blank_before and not blank_after
+    return not cue.heading or blank_before or not blank_after or cue.lines[-1] == str(int(cue.heading[0][-9:]) + 1)
+
+
 def _cues(lines: Iterable[str], name: object) -> Iterator[Cue]:
-    cue, size = Cue([]), 0
-    for number, line in enumerate(lines, 1):
-        if _TIMING.match(line):
-            counter = [cue.lines.pop()] if cue.lines and cue.lines[-1].strip().isdecimal() else []
+    cue, size, blank_before, blank_after = Cue([]), 0, False, False
+    for number, line in enumerate((part for whole in lines for part in whole.split("\r")), 1):
+        if timing := _TIMING.match(line):
+            counter = [cue.lines.pop()] if _ends_in_counter(cue, blank_before, blank_after) else []
             if cue.heading:
                 yield cue
             elif cue.lines:
                 raise UserError(f"{name} is not SRT: there is text before its first cue, which is at line {number}")
-            cue, size = Cue([*counter, line]), 0
-        elif re.search(r"\d[:,.]\d+\s*-->|-->\s*\d+[:,.]\d", line):
+            settings = _SETTINGS.match(line, timing.end())
+            text = line[settings.end() :].strip() if settings else ""
+            heading = line.rstrip().removesuffix(text).rstrip() if text else line
+            cue, size, blank_before = Cue([*counter, heading], [text] if text else [], number), 0, False
+        elif _FAULTY_TIMING.search(line):
             raise UserError(f"{name}, line {number}: a timing must read 00:01:02,000 --> 00:01:04,500")
         elif line.strip():
             cue.lines.append(line.strip())
-            if (size := size + len(line)) > DOCUMENT:
-                raise overlong_document(name)
+            blank_before = blank_after
+            if (size := size + len(line)) > limits.DOCUMENT:
+                raise limits.overlong_document(name)
+        blank_after = not line.strip()
     if cue.heading:
         yield cue
     elif cue.lines:
@@ -144,7 +133,7 @@ def read(reading: Reading) -> Rows:
 
 
 def _texts(cues: list[Cue]) -> list[str]:
-    return [speech.text for cue in cues for speech in cue.speeches]
+    return [speech for cue in cues for speech in cue.speeches]
 
 
 def _pairs(group: Group) -> list[Segment]:
@@ -173,17 +162,18 @@ def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
         yield group
 
 
-def write(lines: Rows, name: object, translate: Translate) -> Iterator[str]:
-    """Translate the film as one document. Cue numbers, timings and cues without a word stay as they are."""
-    ahead, behind = tee((cue, cue.speeches) for cue in _cues((text for _, (text,) in lines), name))
-    translations = translate((None, (s.text,)) for _, speeches in ahead for s in speeches if s.has_words)
-    for cue, speeches in behind:
-        texts = [speech.around(next(translations) if speech.has_words else speech.text) for speech in speeches]
-        yield "\n".join([*cue.heading, *texts]) + "\n\n"
+def parse(source: Input) -> Parsed:
+    shown, after = [], ""
+    for cue in _cues(limits.one_document(source.lines, source.file), source.file):
+        heading = "".join(f"{line}\n" for line in cue.heading)
+        shown.append(Shown(after + heading, "\n".join(cue.lines), cue.span, cue.line))
+        after = "\n\n" if cue.lines else "\n"
+    return parse_cues(shown, after, _DIALECT, source.languages[0])
 
 
 def _is_srt(file_name: str) -> bool:
     return extension(file_name) == ".srt"
 
 
-FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt, write=write, recognises_line=_TIMING.match)
+FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt)
+DOCUMENT = DocumentFormat("srt", (".srt",), parse, recognises_line=_TIMING.match)
