@@ -1,7 +1,7 @@
 """HTML and XHTML, as whole pages or as fragments. The text between two block tags is a segment."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import partial
 from html.entities import html5
 from itertools import groupby
@@ -10,7 +10,7 @@ from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.declarations import XML_ENCODING, declared_text, declaring_utf8, language_of
 from docfuse.formats.plumbing.html_tree import BLOCKS, attribute_value, names, parse_html, unescape
 from docfuse.formats.plumbing.markup import Element, Node, Text, attributes_in, escape, quoted
-from docfuse.formats.plumbing.template import Piece, Template, has_words, with_strings_joined, written
+from docfuse.formats.plumbing.template import Piece, Template, has_words, with_line_breaks, with_strings_joined, written
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span, plain_text
 
 _META_CHARSET = r"""<meta\s[^<>]{0,200}?(?<![\w-])charset\s*=\s*["']?([\w.:-]+)"""
@@ -42,17 +42,6 @@ def _text_attributes(element: Element) -> frozenset[str]:
     if element.name in ("option", "optgroup"):
         return _ATTRIBUTES | {"label"}
     return names("") if element.name in ("link", "style") else _ATTRIBUTES
-
-
-def with_line_breaks(content: Sequence[Inline]) -> list[Inline]:
-    """Let a line break end the sentence, unless a comma before it or a small letter after it says otherwise."""
-    found = list(content)
-    for index, inline in enumerate(found):
-        if isinstance(inline, Point) and inline.is_space and inline.ends_sentence:
-            before, after = plain_text(found[max(index - 1, 0) : index]), plain_text(found[index + 1 : index + 2])
-            goes_on = before.rstrip().endswith(",") or after.lstrip()[:1].islower()
-            found[index] = Point(inline.markup, is_space=goes_on, ends_sentence=not goes_on)
-    return found
 
 
 class Page:
@@ -164,7 +153,7 @@ class Page:
         return _spaced(with_line_breaks(with_strings_joined(content))), source
 
 
-def mark(element: Element, piece: Piece) -> Atom | Point:
+def mark(element: Element, piece: object) -> Atom | Point:
     """The mark for an element that has no words for the sentence. `with_line_breaks` settles what a `br` is."""
     if element.name == "br":
         return Point(piece, is_space=True, ends_sentence=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Union
 
 from docfuse.formats.plumbing import limits
-from docfuse.formats.segments import Atom, Content, Inline, Parsed, Point, Segment, Span
+from docfuse.formats.segments import Atom, Content, Inline, Parsed, Point, Segment, Span, plain_text
 
 Piece = Union[str, Callable[[], "Piece"], Sequence["Piece"]]  # noqa: UP007, since it refers to itself
 """A part of the output. A function, such as a gap, is called once the translations are known."""
@@ -135,6 +135,20 @@ def laid_out(text: str, escape: Callable[[str], str]) -> list[Inline]:
         goes_on = space.count("\n") == 1 and after[:1].islower() and len(before.split()) > 3
         content += [Point(escape(space), is_space=goes_on, ends_sentence=not goes_on), after]
     return with_strings_joined(content)
+
+
+def with_line_breaks(content: Sequence[Inline]) -> list[Inline]:
+    """Settle each line break that is given as both a space and the end of a sentence.
+
+    It ends the sentence, unless a comma before it or a small letter after it says otherwise.
+    """
+    found = list(content)
+    for index, inline in enumerate(found):
+        if isinstance(inline, Point) and inline.is_space and inline.ends_sentence:
+            before, after = plain_text(found[max(index - 1, 0) : index]), plain_text(found[index + 1 : index + 2])
+            goes_on = before.rstrip().endswith(",") or after.lstrip()[:1].islower()
+            found[index] = Point(inline.markup, is_space=goes_on, ends_sentence=not goes_on)
+    return found
 
 
 class Gap:
