@@ -1,6 +1,7 @@
 # Existing models, with no MT training.
 # The report shows the method `revision`, which the presets use, on real English-German and English-French text.
 # The target `weights` fits its weights afresh, and `fitted` tests those. To do that for your own TM, change `models.tm`.
+# The targets `formal`, `informal`, `terms` and `address` measure the form of address and the glossary.
 # The tables at the end try fusion with a large or a small document LM. For the small one, name your German documents
 # under `data.german_documents`, or its cells say "data not supplied".
 experiment: pretrained
@@ -14,6 +15,8 @@ data:
   wmt18:
     url: https://data.statmt.org/wmt18/translation-task/test.tgz
     md5: f996c245ecffea23d0006fa4c34e9064
+  wmt25_terminology:
+    url: https://raw.githubusercontent.com/wmt-conference/wmt25-terminology/3ac137d9/ranking/references/track1/full_data.ende.jsonl
 
 task_settings:
   t5:
@@ -158,6 +161,47 @@ task_settings:
       few_everyday: {<<: *everyday, sample: 125}
       few_people: {<<: *geneval, sample: 150}
 
+      # For testing steering. CoCoA-MT (Nădejde et al. 2022, CDLA-Sharing-1.0): two of its three test domains.
+      formal:
+        format: cocoa-mt
+        joined_with: [formal_chat]
+        files:
+          source: &calls
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.call_center.en-de
+            sha256: 665e89e712673e6f65e8855916e548a984343b6ffb046973b774d5c9828712ce
+          target: &calls_formal
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.call_center.en-de.formal.annotated
+            sha256: 1d8fb7e4b407d76b36e74f9ac86b1f4d9e8f792f412a17a3756c97da2415c292
+          flipped: &calls_informal
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.call_center.en-de.informal.annotated
+            sha256: 015b7efcfd7506257ccf9e57c552d33ded9b037ca297a99a1f3cefe2d8c343a3
+      formal_chat:
+        format: cocoa-mt
+        files:
+          source: &chat
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.topical_chat.en-de
+            sha256: e7ed87103c7ad8e4b815beeeaf10d3dba2c052e70736b40f7670d87d3bc470a1
+          target: &chat_formal
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.topical_chat.en-de.formal.annotated
+            sha256: e8beda772f0ecb26d7fb261df2ff3a1fa60f3a07f22fdb41d40f75bd6efdc2ee
+          flipped: &chat_informal
+            url: https://raw.githubusercontent.com/amazon-science/contrastive-controlled-mt/441e23a7/CoCoA-MT/test/en-de/formality-control.test.topical_chat.en-de.informal.annotated
+            sha256: 297675607ef7468c6325eb2ba2ff07815b9ee86e2c0b11a2224baf5d60653f37
+      informal:
+        format: cocoa-mt
+        joined_with: [informal_chat]
+        files: {source: *calls, target: *calls_informal, flipped: *calls_formal}
+      informal_chat:
+        format: cocoa-mt
+        files: {source: *chat, target: *chat_informal, flipped: *chat_formal}
+      # WMT25's terminology task (CC BY-NC 4.0): sentences 151 to 350. The first 150 served for choices.
+      terms:
+        format: wmt-terminology
+        skip: 150
+        take: 200
+        files: {items: {data: wmt25_terminology}}
+      conversations: {<<: *everyday, containing: [], sample: 60}
+
   french:
     source_language: en
     target_language: fr
@@ -192,6 +236,11 @@ own_systems:
     <<: *revised
     label: revised, with weights fitted in this run
     method: {<<: *revision, fit_on: [fit_pronouns, fit_films, fit_everyday, fit_people]}
+  # Steering, against the preset's method without it.
+  consistent: &steered {<<: *revised, label: one form of address, baseline: revised, formality: consistent}
+  formal: {<<: *steered, label: formal, formality: formal}
+  informal: {<<: *steered, label: informal, formality: informal}
+  with_terms: {<<: *steered, label: with each sentence's terms, glossary: testset}
   # With the presets' own TM.
   base_drafts: {<<: *drafts, label: "t5-base: drafts", tm: t5_base}
   base_revised: {<<: [&base {tm: t5_base, baseline: base_drafts}, *revised]}
@@ -247,6 +296,23 @@ own_tables:
     title: The built-in weights, and weights fitted in this run
     rows: [drafts, revised, refitted]
     columns: *measures
+
+  formal:
+    title: Asking for the formal form of address, on CoCoA-MT
+    rows: [revised, formal]
+    columns: ["formal:matched_acc", "formal:bleu"]
+  informal:
+    title: Asking for the informal form of address, on CoCoA-MT
+    rows: [revised, informal]
+    columns: ["informal:matched_acc", "informal:bleu"]
+  terms:
+    title: A glossary for each sentence, on WMT25's terminology task
+    rows: [revised, with_terms]
+    columns: ["terms:term_use", "terms:bleu"]
+  address:
+    title: Dialogues that mix du and Sie
+    rows: [revised, consistent]
+    columns: ["conversations:mixed_address", "conversations:bleu"]
 
   # Fusion with a causal LM. Its gains are small, and mostly survive a shuffled context.
   contrastive:

@@ -1,6 +1,7 @@
 """The cached, batched engine against the plain equations and brute force, on a toy vocabulary."""
 
 from dataclasses import replace
+from itertools import product
 
 import pytest
 import torch
@@ -13,6 +14,7 @@ from docfuse.errors import UserError
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.scorer import Prompt
 from docfuse.search.beam import Beams
+from docfuse.search.constrained import ConstrainedBeams, search_each
 from docfuse.search.forced import Example, sentence_scores
 from docfuse.search.fusion import FusionRule, Learned, OnTheFly, Static
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, restricted_points
@@ -182,3 +184,31 @@ def test_a_rule_may_apply_a_document_tms_output_layer_itself(toy):
         beam_search(System(models, rule), prompts, BeamSettings(beam=3)) for rule in (Own(), Static((1, 0, 0)))
     )
     assert [found.sentences for found in own] == [found.sentences for found in static]
+
+
+def holds(output, required):
+    return all(any(output[n : n + len(ids)] == ids for ids in own for n in range(len(output))) for own in required)
+
+
+@pytest.mark.parametrize("rule", ["static", "learned"])
+def test_a_wide_constrained_search_equals_brute_force(toy, rule):
+    wishes = [(), (((9, 7),),), (((7, 7, 8), (9, 9)),), (((8,),), ((7, 9), (9, 8, 9))), (((7, 7, 7, 7, 7),),)]
+    prompts = [Prompt(((7, 8),), ((9, 9),), required=required) for required in wishes]
+    system, scorer = both(toy, "tm", rule)
+    options = BeamSettings(beam=120, max_length_ratio=0, max_length_extra=4, length_exponent=0)
+    found, scores = search_each(ConstrainedBeams(system, options), prompts, batch_size=3), scorer(prompts[0])
+    outputs = [(*words, plain.EOS) for length in range(1, 5) for words in product(WORDS, repeat=length)]
+    for prompt in prompts[:-1]:
+        same(found[prompt], max((plain.total(scores, each), each) for each in outputs if holds(each, prompt.required)))
+    assert found[prompts[-1]].sentences == ()  # the phrase is longer than a translation may be
+
+
+@settings(max_examples=10)
+@given(required=st.lists(st.lists(sentence, min_size=1, max_size=2).map(tuple), max_size=2).map(tuple), source=sentence)
+def test_a_narrow_constrained_search_always_writes_its_phrases(toy, required, source):
+    system, scorer = both(toy, "tm", "static")
+    prompt, options = Prompt((source,), required=required), BeamSettings(beam=2, max_length_extra=30)
+    best = search_each(ConstrainedBeams(system, options), [prompt], batch_size=1)[prompt]
+    output = (*best.sentences[0], plain.EOS)
+    assert holds(output, required)
+    assert best.score == pytest.approx(plain.total(scorer(prompt), output) / len(output), abs=1e-4)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import product
 from typing import TYPE_CHECKING, Literal
 
@@ -26,7 +25,7 @@ class PronounReranking(Method):
     kind: Literal["pronoun-reranking"] = "pronoun-reranking"
 
     needs, takes = {"tm", "lm"}, {"ilm", "scales"}
-    drafts_first = reads_word_lists = True
+    drafts_first = takes_drafts = reads_word_lists = True
 
     def applies_to(self, languages: tuple[str, str], words: WordLists) -> bool:
         return words.rerank is not None
@@ -40,12 +39,12 @@ class PronounReranking(Method):
 
         judge, lists = translator.loaded.judge, translator.loaded.words.rerank
         for chunk in chunks(requests):
-            documents = translator.drafts(replace(request, context=0) for request in chunk)
+            documents = translator.known_or_drafted(chunk)
             for position in range(max(map(len, documents))):
                 open_choices = [
                     (request.source[position], document, options)
                     for request, document in zip(chunk, documents, strict=True)
-                    if position < len(document)
+                    if len(request.given) <= position < len(document)
                     and len(options := candidates(request.source[position], document[position], lists)) > 1
                 ]
                 examples = [

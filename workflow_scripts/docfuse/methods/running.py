@@ -1,8 +1,8 @@
 """Loading a system's models, and translating with its method."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -12,8 +12,9 @@ from docfuse.methods.fixed import around_fixed
 from docfuse.methods.fusion import Fusion
 from docfuse.methods.released import with_released_settings
 from docfuse.methods.setup import Setup
-from docfuse.methods.steering import address_file
-from docfuse.methods.steering.pairs import read_approved
+from docfuse.methods.steering import FORMS, language_file
+from docfuse.methods.steering.pairs import Pairs, read_pairs
+from docfuse.methods.steering.running import Steering
 from docfuse.models.ensemble import Ensemble, load_ensemble
 from docfuse.search import documents
 from docfuse.search.requests import Request, Translation
@@ -34,6 +35,7 @@ class LoadedSystem(System):
     helpers: dict[str, Any]
     search: dict[str, Any] = field(default_factory=dict)
     """The settings of `BeamSettings` that it is meant to run with, where they differ from the defaults."""
+    pairs: Pairs = field(default_factory=Pairs)
 
     @cached_property
     def judge(self) -> System:
@@ -47,12 +49,15 @@ class LoadedSystem(System):
         return load_word_lists(self.setup.languages, self.setup.word_lists)
 
 
-def load(setup: Setup, models: Ensemble | None = None, device: str = "auto") -> LoadedSystem:
-    """`models` are those that the setup names, if they are loaded already."""
+def load(
+    setup: Setup, models: Ensemble | None = None, device: str = "auto", pairs: Pairs | None = None
+) -> LoadedSystem:
+    """`models` and `pairs` are those that the setup names, if they are loaded already."""
+    pairs = pairs or read_pairs(setup)
     method, models = setup.method, models or load_ensemble(**dict(setup.models), device=device)
     searching = assemble(models, None if method.drafts_first else setup.scales)
     helpers = {role: method.open_helper(role, location, device) for role, location in setup.helpers.items()}
-    return LoadedSystem(searching.models, searching.rule, setup, models, helpers)
+    return LoadedSystem(searching.models, searching.rule, setup, models, helpers, pairs=pairs)
 
 
 class Translator(documents.Translator):
@@ -76,17 +81,13 @@ class Translator(documents.Translator):
     @property
     def formalities(self) -> tuple[str, ...]:
         """The forms of address that a request can ask for. There are none for a pair without a language file."""
-        is_known = isinstance(self.system, LoadedSystem) and address_file(*self.system.setup.languages)
-        return ("formal", "informal") if is_known else ()
-
-    @cached_property
-    def _approved(self) -> dict[str, str]:
-        setup = self.system.setup if isinstance(self.system, LoadedSystem) else None
-        return read_approved(setup.approved, setup.languages, self.counts) if setup and setup.approved else {}
+        is_known = isinstance(self.system, LoadedSystem) and language_file(*self.system.setup.languages)
+        return FORMS if is_known else ()
 
     def approved(self, source: str) -> str | None:
         """The translation that the user has approved for exactly this text, if any."""
-        return self._approved.get(tidy(source, Counter()))
+        pairs = self.system.pairs.approved if isinstance(self.system, LoadedSystem) else {}
+        return pairs.get(tidy(source, Counter())) if pairs else None
 
     def _searcher(self, keeps_all: bool) -> Searcher:
         return self.method.searcher(self.system, self.settings) or super()._searcher(keeps_all)
@@ -98,5 +99,27 @@ class Translator(documents.Translator):
     def drafts(self, requests: Iterable[Request]) -> list[list[str]]:
         return [[sentence.text for sentence in document] for document in self.first_pass(requests)]
 
+    def known_or_drafted(self, requests: Sequence[Request]) -> list[list[str]]:
+        """A text for every sentence, the context too: its given translation, or its given draft, or a new draft."""
+        decode, open_ones = self.models.vocabulary.decode, (r for r in requests if not r.drafts)
+        drafted = iter(self.drafts([replace(request, context=len(request.given)) for request in open_ones]))
+        return [
+            [
+                *(text if isinstance(text, str) else decode(text) for text in request.given),
+                *(request.drafts[len(request.given) :] if request.drafts else next(drafted)),
+            ]
+            for request in requests
+        ]
+
+    @cached_property
+    def steering(self) -> Steering:
+        return Steering(self)
+
     def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        """A grid search, and a bare `System`, have no settings to steer by."""
+        is_steered = isinstance(self.system, LoadedSystem) and not self._share
+        return self.steering.sentences(requests) if is_steered else self.unsteered(requests)
+
+    def unsteered(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        """Each document as the method alone translates it."""
         return around_fixed(requests, partial(self.method.translate, self), self.context)

@@ -24,5 +24,7 @@ class Setup(Record):
     formality: Formality = "any"
     glossary: Path | None = None
     """A table of terms and the translations that they must get."""
+    consistent_terms: bool = False
+    """Whether a noun that a document repeats keeps its first translation."""
     approved: Path | None = None
     """A TMX file or a table, whose translations are used as they are."""

@@ -1,11 +1,12 @@
 """The record of a system. `systems.yaml` holds the built-in ones, and a config adds more under `own_systems`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveInt, model_validator
 
 from docfuse.methods import AnyMethod, default_method
+from docfuse.methods.steering import Formality
 from docfuse.models.manifest import CACHE
 from docfuse.records import Record
 from docfuse.search.settings import Context, Precision
@@ -37,6 +38,14 @@ class SystemRecord(Record):
     context: Context = Context()
     shuffle_context: bool = False
     """As a control, each test sentence is translated and scored after the context of another one."""
+    formality: Formality = "any"
+    """`formal` or `informal`; or `consistent`, with which each document keeps its first form of address."""
+    glossary: Literal["testset"] | Path | None = None
+    """A table of terms and their translations; or `testset`, for the terms that come with each test item."""
+    consistent_terms: bool | None = None
+    """Whether a noun that a document repeats keeps its first translation. By default it does with a `glossary` file."""
+    approved: Path | None = None
+    """A TMX file or a table, whose translations are used as they are."""
     translations: dict[str, dict[str, Path]] | None = None
     """Outside translations to score instead, by task and test set: one line for each scored sentence."""
 
@@ -67,3 +76,14 @@ class SystemRecord(Record):
         """Every model that the system runs, and any estimate that stands in for one."""
         names = (self.tm, self.lm, self.ilm, *self.method.helper_names().values())
         return [name for name in names if name and self.translations is None]
+
+    @property
+    def is_steered(self) -> bool:
+        return self.formality != "any" or any((self.glossary, self.consistent_terms, self.approved))
+
+    def steering(self) -> dict[str, Any]:
+        """Its settings that steer translations, as fields of a `Setup`."""
+        glossary = self.glossary if isinstance(self.glossary, Path) else None
+        is_consistent = bool(glossary) if self.consistent_terms is None else self.consistent_terms
+        files = {"glossary": glossary, "approved": self.approved}
+        return {"formality": self.formality, "consistent_terms": is_consistent, **files}

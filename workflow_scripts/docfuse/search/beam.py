@@ -35,7 +35,7 @@ class Hypothesis:
 
 
 @dataclass
-class _Live:
+class Live:
     """The unfinished hypotheses."""
 
     tokens: Tensor  # [G, K, T], the newest first
@@ -47,7 +47,7 @@ class _Live:
 
 
 @dataclass
-class _Goals:
+class Goals:
     """For each sentence in the batch: the limits of its search, and its best finished hypothesis so far."""
 
     variant: Tensor  # [G]
@@ -125,23 +125,18 @@ class Beams:
         ending = live.total.masked_fill(live.length == 0, -torch.inf)
         going_on = live.total.masked_fill(live.length >= goals.limits.gather(1, live.sentence), -torch.inf)
         mixture = self._mixer(predictions, goals.variant)
-        total, rows, tokens = self._extensions(mixture, going_on, ending, live.tokens, goals.steps)
+        total, rows, tokens = self._extensions(mixture, going_on, ending, live, goals)
         text = live.text.gather(1, rows)
         if self._text:
             total, rows, tokens, text = self._with_text(self._text, live, goals, total, rows, tokens)
         self._live, self._goals = self._advance(live, goals, total, rows, tokens, text), goals
-        return self._remove(_may_stop(goals, self._live, self.settings))
+        return self._remove(self._are_over(goals, self._live))
 
-    def _extensions(
-        self, mixture: Mixture, going_on: Tensor, ending: Tensor, histories: Tensor, steps: Tensor
-    ) -> list[Tensor]:
-        """Return the totals, parents and subwords [G, 2K] of the extensions to keep, in the order of preference.
-
-        A subclass may choose by the hypotheses' subwords `histories` [G, K, T], of which `steps` [G] are real.
-        """
+    def _extensions(self, mixture: Mixture, going_on: Tensor, ending: Tensor, live: Live, goals: Goals) -> list[Tensor]:
+        """Return the totals, parents and subwords [G, 2K] of the extensions to keep, in the order of preference."""
         return best_extensions(mixture, self.system.barred, going_on, ending, self._eos)
 
-    def _begin(self, prompts: Sequence[Prompt]) -> tuple[_Live, _Goals]:
+    def _begin(self, prompts: Sequence[Prompt]) -> tuple[Live, Goals]:
         """Return new beams, each with one empty hypothesis in its first place."""
         models, count = self.system.models, len(prompts)
         zeros = torch.zeros(count, self.settings.beam, dtype=torch.long, device=models.device)
@@ -151,7 +146,7 @@ class Beams:
             [length_limit(source, self.settings, models.max_positions) for source in p.source[-p.sentences :]]
             for p in prompts
         ]
-        goals = _Goals(
+        goals = Goals(
             variant=self.system.variants(prompts),
             last_sentence=zeros.new_tensor([[prompt.sentences - 1] for prompt in prompts]),
             limits=pad(limits, 0, models.device)[0],
@@ -161,11 +156,11 @@ class Beams:
             best_steps=zeros[:, 0],
             best_tokens=zeros[:, :1].int(),
         )
-        live = _Live(zeros[..., None].int(), total, text=zeros.float(), sentence=zeros, length=zeros, parent=zeros)
+        live = Live(zeros[..., None].int(), total, text=zeros.float(), sentence=zeros, length=zeros, parent=zeros)
         return live, goals
 
     def _with_text(
-        self, fusion: TextFusion, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor
+        self, fusion: TextFusion, live: Live, goals: Goals, total: Tensor, rows: Tensor, tokens: Tensor
     ) -> list[Tensor]:
         """Rescore the extensions with the LM of another vocabulary, and sort them again.
 
@@ -178,7 +173,7 @@ class Beams:
         total, order = (total + text - live.text.gather(1, rows)).sort(dim=1, descending=True, stable=True)
         return [total, *(values.gather(1, order) for values in (rows, tokens, text))]
 
-    def _advance(self, live: _Live, goals: _Goals, total: Tensor, rows: Tensor, tokens: Tensor, text: Tensor) -> _Live:
+    def _advance(self, live: Live, goals: Goals, total: Tensor, rows: Tensor, tokens: Tensor, text: Tensor) -> Live:
         """Of the best extensions [G, 2K], record those that finish in `goals`, and return the K best of the others."""
         beam, ended = self.settings.beam, tokens == self._eos
         parents = rows + beam * torch.arange(len(rows), device=rows.device)[:, None]
@@ -193,7 +188,7 @@ class Beams:
 
         counted = (final & total.isfinite())[:, :beam]  # as in fairseq, an ending counts only within the beam
         score, rank = total[:, :beam].masked_fill(~counted, -torch.inf).max(dim=1, keepdim=True)
-        score = _normalised(score[:, 0], goals, self.settings)
+        score = normalised(score[:, 0], goals, self.settings)
         better, finishing = score > goals.best_score, extended(rank)[:, 0]
         earlier = functional.pad(goals.best_tokens, (0, finishing.size(1) - goals.best_tokens.size(1)))
         goals.best_tokens = torch.where(better[:, None], finishing, earlier)
@@ -206,15 +201,24 @@ class Beams:
         kept = final.byte().argsort(dim=1, stable=True)[:, :beam]  # at most K of the 2K are final
         length = (live.length.gather(1, rows) + 1).masked_fill(ended, 0)
         fields = total.masked_fill(final, -torch.inf), text, sentence + (ended & ~final), length, parents
-        return _Live(extended(kept), *(values.gather(1, kept) for values in fields))
+        return Live(extended(kept), *(values.gather(1, kept) for values in fields))
 
-    def _keep(self, counted: Tensor, histories: Tensor, total: Tensor, goals: _Goals) -> None:
+    def _keep(self, counted: Tensor, histories: Tensor, total: Tensor, goals: Goals) -> None:
         """Add the hypotheses that have just finished to their prompts' n-best lists."""
         owners = counted.nonzero()[:, 0]
-        scores = _normalised(total[:, : counted.size(1)].T, goals, self.settings).T
+        scores = normalised(total[:, : counted.size(1)].T, goals, self.settings).T
         columns = (values.tolist() for values in (owners, goals.steps[owners], histories[counted], scores[counted]))
         for owner, steps, tokens, score in zip(*columns, strict=True):
             self._finished.setdefault(self.prompts[owner], []).append(self._hypothesis(tokens[:steps][::-1], score))
+
+    def _are_over(self, goals: Goals, live: Live) -> Tensor:
+        """Return which searches [G] are over: enough hypotheses have finished, or none is left to extend."""
+        leader = normalised(live.total[:, 0], goals, self.settings)
+        enough = goals.finished >= self.settings.beam
+        # Without this condition, poor hypotheses that end early can fill the finished list before the best one ends.
+        if self.settings.stopping == "leader":
+            enough &= goals.best_score >= leader
+        return enough | leader.isneginf()
 
     def _remove(self, done: Tensor) -> list[tuple[Prompt, Hypothesis]]:
         """Take the searches that are `done` [G] out of the batch, and return their results."""
@@ -239,15 +243,5 @@ class Beams:
         return Hypothesis(tuple(tuple(tokens[a:b]) for a, b in zip(starts, ends, strict=True)), score)
 
 
-def _normalised(total: Tensor, goals: _Goals, settings: BeamSettings) -> Tensor:
+def normalised(total: Tensor, goals: Goals, settings: BeamSettings) -> Tensor:
     return total / goals.steps**settings.length_exponent
-
-
-def _may_stop(goals: _Goals, live: _Live, settings: BeamSettings) -> Tensor:
-    """Return which searches [G] are over: enough hypotheses have finished, or none is left to extend."""
-    leader = _normalised(live.total[:, 0], goals, settings)
-    enough = goals.finished >= settings.beam
-    # Without this condition, poor hypotheses that end early can fill the finished list before the best one ends.
-    if settings.stopping == "leader":
-        enough &= goals.best_score >= leader
-    return enough | leader.isneginf()

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from docfuse.models.native.kernels.selection import Mixture
 from docfuse.models.scorer import Ids, Prompt
-from docfuse.search.beam import Beams, Hypothesis
+from docfuse.search.beam import Beams, Goals, Hypothesis, Live, normalised
 from docfuse.search.scheduler import Pending, Scheduler, Searcher
 
 _Required = tuple[tuple[Ids, ...], ...]
@@ -24,9 +24,7 @@ _Extension = tuple[float, int, int]
 class ConstrainedBeams(Beams):
     """Searches each prompt under its `required` phrases. A search that finds nothing gives no sentences."""
 
-    def _extensions(
-        self, mixture: Mixture, going_on: Tensor, ending: Tensor, histories: Tensor, steps: Tensor
-    ) -> list[Tensor]:
+    def _extensions(self, mixture: Mixture, going_on: Tensor, ending: Tensor, live: Live, goals: Goals) -> list[Tensor]:
         scores = mixture.scores()  # [G, K, V]
         ended = (ending + scores[..., self._eos]).tolist()
         scores = scores.add_(self.system.barred).add_(going_on[..., None])
@@ -34,7 +32,7 @@ class ConstrainedBeams(Beams):
         chosen = [
             self._choose(prompt.required, [tuple(ids[:count][::-1]) for ids in own], own_scores.cpu(), own_ended)
             for prompt, own, count, own_scores, own_ended in zip(
-                self.prompts, histories.tolist(), steps.tolist(), scores, ended, strict=True
+                self.prompts, live.tokens.tolist(), goals.steps.tolist(), scores, ended, strict=True
             )
         ]
         return [torch.tensor([[each[n] for each in own] for own in chosen], device=scores.device) for n in range(3)]
@@ -56,6 +54,10 @@ class ConstrainedBeams(Beams):
             ranks[bank] += 1
         nothing = (-torch.inf, 0, int(self._eos == 0))  # any subword but the end symbol
         return [*(extension for _, extension in sorted(ranked)), *[nothing] * size][:size]
+
+    def _are_over(self, goals: Goals, live: Live) -> Tensor:
+        """Only one bank can finish, so the search does not wait for a whole beam of finished hypotheses."""
+        return goals.best_score >= normalised(live.total.amax(dim=1), goals, self.settings)
 
     def _hypothesis(self, tokens: list[int], score: float) -> Hypothesis:
         return Hypothesis((), score) if score == -torch.inf else super()._hypothesis(tokens, score)

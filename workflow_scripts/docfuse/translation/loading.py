@@ -15,7 +15,8 @@ from docfuse.methods import default_method
 from docfuse.methods.base import Method
 from docfuse.methods.running import LoadedSystem, load
 from docfuse.methods.setup import Setup
-from docfuse.methods.steering import Formality
+from docfuse.methods.steering import Formality, check_formality
+from docfuse.methods.steering.pairs import read_pairs
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
@@ -57,20 +58,29 @@ def load_system(
     formality: Formality | None = None,
     glossary: Location | None = None,
     approved: Location | None = None,
+    consistent_terms: bool | None = None,
 ) -> LoadedSystem:
     """The arguments are those of `docfuse translate`; `usage` holds its options for Hugging Face models.
 
-    `languages` is the pair that the TM must translate, if the caller depends on one.
+    `languages` is the pair that the TM must translate, if the caller depends on one. `consistent_terms` holds a
+    repeated noun to its first translation, which by default is done with a glossary.
     """
     named, is_fused = named_models(tm, lm, ilm), scales is not None or bool(tm and lm)
     setup = Setup(method=read_method(method or default_method(is_fused)), models=named, weights=_path(weights))
-    steering = {"formality": formality or "any", "glossary": _path(glossary), "approved": _path(approved)}
+    steering = {
+        "formality": formality or "any",
+        "glossary": _path(glossary),
+        "approved": _path(approved),
+        "consistent_terms": bool(glossary) if consistent_terms is None else consistent_terms,
+    }
     setup = setup.model_copy(update={"languages": _languages(named.tm, usage or Usage(), languages), **steering})
     needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
     if method:
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
     if weights and not (type(setup.method).tune is not Method.tune and Path(weights).exists()):
         raise UserError(f"--weights {weights}: it must exist, and the method must be one that tunes weights of its own")
+    check_formality(setup.formality, setup.languages)
+    pairs = read_pairs(setup)  # a mistake in these files is reported before the models load
     models = load_ensemble(**dict(named), device=device, usage=usage)
     if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
@@ -82,7 +92,7 @@ def load_system(
         "scales": None if scales is None else _scales(scales, has_ilm=ilm is not None),
         "helpers": {role: Path(name) for role, name in setup.method.helper_names().items()},
     }
-    system = load(setup.model_copy(update=found), models, device)
+    system = load(setup.model_copy(update=found), models, device, pairs)
     if not setup.method.applies_to(system.setup.languages, system.words):
         raise UserError(
             f"the method {setup.method.kind} knows no words for {' to '.join(setup.languages)}; see docs/context.md"

@@ -37,6 +37,8 @@ def load_preset(
 
     `tm` replaces the preset's TM. Without `context`, the system gives that TM's drafts. `method` changes settings of
     the preset's method, or replaces it with one of another kind. `others` are further arguments of `load_system`.
+
+    With `context` and no `formality`, each document keeps its first form of address.
     """
     from docfuse.translation.loading import load_system, read_method
 
@@ -46,7 +48,7 @@ def load_preset(
     changes = {"kind": method} if isinstance(method, str) else dict(method or {})
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)
-    parts = {"method": chosen, **others} if context else {}
+    parts = {"method": chosen, **others} if context else {"consistent_terms": False}
     formality = formality or ("consistent" if context else None)
     parts |= {"formality": formality, "glossary": glossary, "approved": approved}
     tm = tm or preset["tm"]

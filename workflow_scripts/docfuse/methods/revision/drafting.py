@@ -46,7 +46,9 @@ def draft_documents(
     """
     documents = [_sentences(request, context) for request in requests]
     wanted = [each for request, own in zip(requests, documents, strict=True) for each in own[request.context :]]
-    supplied = {s: draft for r, own in zip(requests, documents, strict=True) for s, draft in zip(own, r.drafts, strict=False)}
+    supplied = {
+        s: draft for r, own in zip(requests, documents, strict=True) for s, draft in zip(own, r.drafts, strict=False)
+    }
     drafts: dict[str, str] = {}
     while wanted := [sentence for sentence in dict.fromkeys(wanted) if sentence.draft is None]:
         new = list(dict.fromkeys(each.source for each in wanted if each not in supplied and each.source not in drafts))

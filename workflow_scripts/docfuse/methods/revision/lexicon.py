@@ -1,13 +1,19 @@
 """Which word forms exist. The word lists are those of simplemma, and each is read when it is first needed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from docfuse.corpus.languages import primary
+
+
+def if_available(language: str) -> str | None:
+    """The code of the language's word list, if there is one."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return code if (code := primary(language)) in SUPPORTED_LANGUAGES else None
 
 
 def available(language: str) -> str:
-    """The language's code, if there is a word list for it."""
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    if language not in SUPPORTED_LANGUAGES:
+    if if_available(language) != language:
         raise ValueError(f"simplemma has no word list for '{language}'")
     return language
 
@@ -37,14 +43,14 @@ def other_endings(word: str, endings: Iterable[tuple[str, str]]) -> list[str]:
     return [word.removesuffix(old) + new for old, new in matches]
 
 
-def forms_of(language: str | None, words: Iterable[str]) -> dict[str, list[str]]:
+def forms_of(language: str | None, words: Collection[str]) -> dict[str, list[str]]:
     """For each word, the forms that share its dictionary form. This reads the whole list, so ask for many at once."""
     from simplemma.strategies.dictionaries.dictionary_factory import DEFAULT_DICTIONARY_FACTORY
 
-    listed = DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if language else {}
+    listed = DEFAULT_DICTIONARY_FACTORY.get_dictionary(language) if language and words else {}
     lemmas = {word: listed.get(word, word) for word in words}
     forms: dict[str, list[str]] = {each: [each] for each in lemmas.values()}
-    for form, its_lemma in listed.items() if forms else ():
+    for form, its_lemma in listed.items():
         if its_lemma in forms:
             forms[its_lemma].append(form)
     return {word: list(dict.fromkeys([word, *forms[its_lemma]])) for word, its_lemma in lemmas.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from docfuse.methods.revision.sites import Edit, Token, begins_sentence, replacing, respelt
 from docfuse.methods.steering.clauses import Clauses
-from docfuse.methods.steering.language import FORMAL, INFORMAL, PLURAL, Address, Row
+from docfuse.methods.steering.language import FORMAL, INFORMAL, PLURAL, Language, Row
 
 _UNLIKELY = 8.0  # nats by which the TM must prefer a reading that the word order speaks against
 _APOSTROPHES = ("'", "’")
@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 Site = list[Reading]
 
 
-def sites_for(language: Address, source: str, text: str, form: str) -> list[Site]:
+def sites_for(language: Language, source: str, text: str, form: str) -> list[Site]:
     """The places, from left to right, that must change for the text to be `formal` or `informal`."""
     clauses = Clauses(language, source, text)
     if form == "formal":

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from docfuse.methods.revision.sites import Token, begins_sentence, tokens_of
-from docfuse.methods.steering.language import Address
+from docfuse.methods.steering.language import Language
 
 _SENTENCE_END = re.compile(r"[.!?…]\W*\s")
 _CLAUSE_END = re.compile(r"[,;:!?…()\"„“”«»–—]|\.\W*\s|\s-|-\s")
@@ -15,7 +15,7 @@ _CLAUSE_END = re.compile(r"[,;:!?…()\"„“”«»–—]|\.\W*\s|\s-|-\s")
 class Clauses:
     """A word is named by its place among the translation's tokens."""
 
-    def __init__(self, language: Address, source: str, text: str) -> None:
+    def __init__(self, language: Language, source: str, text: str) -> None:
         self.language, self.source, self.text = language, source, text
         self.tokens = tokens_of(text)
         self.words = [token.lower for token in self.tokens]

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from docfuse.methods.revision.questions import Judge, Question
 from docfuse.methods.revision.sites import Edit, Token, edited, replacing
-from docfuse.methods.steering import FORMALITY, FORMS, Formality
+from docfuse.methods.steering import FORMALITY, FORMS
 from docfuse.methods.steering.address import Site, sites_for, start_of
-from docfuse.methods.steering.language import Address
+from docfuse.methods.steering.language import Language
 from docfuse.methods.steering.lines import Document, Line
 
 
-def set_formality(documents: Sequence[Document], usual: Formality, language: Address, judge: Judge) -> None:
+def set_formality(documents: Sequence[Document], language: Language, judge: Judge) -> None:
     found: list[tuple[Line, list[Site]]] = []
     for document in documents:
-        form = document.settled.get(FORMALITY, usual)
+        form = document.formality
         for line in document.lines if form != "any" else ():
             if form == "consistent" and (shown := _form_of(line, language, judge)):
                 form = line.settles[FORMALITY] = shown
@@ -23,7 +23,7 @@ def set_formality(documents: Sequence[Document], usual: Formality, language: Add
         line.rewrite(FORMALITY, edited(line.text, edits))
 
 
-def _form_of(line: Line, language: Address, judge: Judge) -> str | None:
+def _form_of(line: Line, language: Language, judge: Judge) -> str | None:
     """The form of the first word that addresses somebody. It is the form that the other one would have to change."""
     sites = [
         (start_of(site), form, site)
@@ -36,7 +36,7 @@ def _form_of(line: Line, language: Address, judge: Judge) -> str | None:
     return None
 
 
-def _chosen(found: Sequence[tuple[Line, list[Site]]], language: Address, judge: Judge) -> list[list[Edit]]:
+def _chosen(found: Sequence[tuple[Line, list[Site]]], language: Language, judge: Judge) -> list[list[Edit]]:
     """Each line's edits. The judge reads a site's readings with the line's other sites at their first reading."""
     questions = []
     for line, sites in found:
@@ -53,6 +53,6 @@ def _chosen(found: Sequence[tuple[Line, list[Site]]], language: Address, judge: 
     return [[edit for site in sites for edit in best(site)] for _, sites in found]
 
 
-def _as_judged(edit: Edit, language: Address) -> Edit:
+def _as_judged(edit: Edit, language: Language) -> Edit:
     word = language.judged_as.get(edit.new.lower())
     return replacing(Token(edit.new, edit.start, edit.end, ""), word) if word else edit

@@ -1,4 +1,4 @@
-"""A language pair's file of the words that address somebody, in each form of address."""
+"""A language pair's file of the words that address somebody in each form of address, and of what marks a noun."""
 
 import re
 from functools import cache
@@ -9,7 +9,7 @@ import yaml
 from pydantic import AfterValidator, Field
 
 from docfuse.methods.revision.lexicon import knows, lemma
-from docfuse.methods.steering import address_file
+from docfuse.methods.steering import language_file
 from docfuse.records import Record
 
 FORMAL, INFORMAL, PLURAL = range(3)
@@ -19,7 +19,7 @@ Row = Annotated[list[str], Field(min_length=2, max_length=3), AfterValidator(lam
 _WHOLE_VERB = 4  # letters; a shorter formal ending is never a word of its own
 
 
-class Address(Record):
+class Language(Record):
     about: str = ""
     lexicon: str
     """The language of simplemma's word list, which must know each verb form that is made by changing an ending."""
@@ -77,6 +77,14 @@ class Address(Record):
     spelling: dict[str, str] = {}
     """Corrections for two words that a change may bring together."""
 
+    source_lexicon: str
+    determiners: list[str]
+    """Source words after which the next two are likely to hold a noun."""
+    blank: str
+    """A source noun that says nothing."""
+    noun: str
+    """A regular expression for the target words that may be nouns."""
+
     def conjugated(self, word: str, old: int, new: int, imperative: bool = False) -> str | None:
         """The lower-case verb in the form `new`, if it is one in the form `old`."""
         if word in self.not_verbs or (imperative and word in self.no_imperative):
@@ -97,7 +105,7 @@ class Address(Record):
         return any(re.search(self.infinitive, lemma(self.lexicon, form)) for form in forms)
 
     def _are_related(self, *forms: str) -> bool:
-        """True for forms of one verb. The lexicon may list one under a noun, which lacks the infinitive's last letter."""
+        """True for forms of one verb. The lexicon may list one under a noun that is a letter shorter."""
         short, long = sorted((lemma(self.lexicon, form) for form in forms), key=len)
         return short in (long, long[:-1])
 
@@ -106,7 +114,7 @@ class Address(Record):
 
 
 @cache
-def address_of(languages: tuple[str, str]) -> Address | None:
-    path = address_file(*languages)
+def language_of(languages: tuple[str, str]) -> Language | None:
+    path = language_file(*languages)
     # This loader reads every value as text, so that words such as "on" and "y" stay words.
-    return Address.model_validate(yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)) if path else None
+    return Language.model_validate(yaml.load(path.read_text(encoding="utf-8"), yaml.BaseLoader)) if path else None

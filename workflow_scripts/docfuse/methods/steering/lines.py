@@ -1,10 +1,11 @@
 """A document's sentences while they are steered."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from docfuse.models.scorer import Prompt
+from docfuse.methods.steering.terms import Match
+from docfuse.search.documents import Found
 
 
 class Step(NamedTuple):
@@ -21,8 +22,10 @@ class Line:
     text: str
     is_fixed: bool = False
     """A fixed line is never changed, but what follows it can learn from it."""
-    prompt: Prompt | None = None
-    """What the search read when it wrote the text, if that held context."""
+    searches: Sequence[Found] = ()
+    """Those that wrote the first text. Another search for the line reads the same context."""
+    terms: Sequence[Match] = ()
+    """The glossary's terms in the source."""
     steps: list[Step] = field(default_factory=list)
     settles: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
@@ -35,6 +38,7 @@ class Line:
 
 class Document(NamedTuple):
     lines: list[Line]
+    formality: str
     settled: Mapping[str, str]
     """What held before its first line."""
     terms: Mapping[str, str]

@@ -50,7 +50,7 @@ class Glossary:
         return not self._spellings(term).isdisjoint(self._forms(word))
 
     def find(self, text: str) -> list[Match]:
-        """The terms in a text. Of those that overlap, the longest counts, and then the one that is spelt as the text."""
+        """The terms in a text. Of those that overlap the longest counts, and then one that is spelt as the text."""
         found = list(_WORD.finditer(text.replace("’", "'"))) if self._by_first_word else []
         words, ranked = [match[0] for match in found], set()
         for place, word in enumerate(words):

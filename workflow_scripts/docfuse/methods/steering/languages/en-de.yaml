@@ -142,3 +142,9 @@ subordinators: [dass, daß, wenn, ob, weil, da, als, wie, was, wo, wann, warum, 
   bevor, nachdem, während, bis, damit, obwohl, indem, sodass, sofern, soweit, seitdem, die, der, das, den, dem, denen,
   welche, wofür, womit, wovon, worüber, worauf, woran, wohin, woher, wobei, wodurch]
 infinitive_clause: "(\\bzu \\w+n|\\w\\wzu\\w{3,}n)$"
+
+# For the nouns that a document repeats.
+source_lexicon: en
+determiners: [the, a, an, this, these, those, each, every, another, my, your, his, its, our, their]
+blank: thing
+noun: "^[A-ZÄÖÜ]"

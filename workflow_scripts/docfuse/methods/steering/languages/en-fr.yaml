@@ -156,3 +156,9 @@ clitics: [ne, n, me, m, te, t, vous, nous, le, la, l, les, lui, leur, y, en]
 elided: {te: t, merci de: merci d}
 judged_as: {ton: son, ta: sa, tien: sien, tienne: sienne, tiens: siens, tiennes: siennes}
 spelling: {"n'vas": ne vas, "n'va": ne va, "ne allez": "n'allez"}
+
+# For the nouns that a document repeats.
+source_lexicon: en
+determiners: [the, a, an, this, these, those, each, every, another, my, your, his, its, our, their]
+blank: thing
+noun: "..."

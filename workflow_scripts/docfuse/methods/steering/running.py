@@ -1,0 +1,169 @@
+"""Takes documents through a method and through the steps of steering.
+
+Every decision about a sentence depends only on that sentence and on those before it, and what follows reads it as it
+was steered. So a document comes out the same whether it is translated whole or in pieces.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from docfuse.methods.revision.judges import SystemJudge
+from docfuse.methods.steering import FORMALITY, check_formality
+from docfuse.methods.steering.changes import Steered
+from docfuse.methods.steering.formality import set_formality
+from docfuse.methods.steering.language import language_of
+from docfuse.methods.steering.lines import Document, Line, Step
+from docfuse.methods.steering.redrafting import Redrafter
+from docfuse.methods.steering.repeats import keep_first_translations
+from docfuse.search.requests import Request, Translation, chunks
+from docfuse.search.settings import NO_CONTEXT
+
+if TYPE_CHECKING:
+    from docfuse.methods.running import Translator
+
+Results = list[list[Translation]]
+
+
+class Steering:
+    def __init__(self, translator: Translator) -> None:
+        self._translator, self._pairs, self._setup = translator, translator.loaded.pairs, translator.loaded.setup
+
+    @cached_property
+    def _redrafter(self) -> Redrafter:
+        return Redrafter(self._translator)
+
+    def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        translator = self._translator
+        for chunk in chunks(requests, translator.batch_size if translator.windows.is_chained else 1):
+            chunk = [self._with_approved(request) for request in chunk] if self._pairs.approved else chunk
+            results = self._translate(chunk) if any(map(self._steers, chunk)) else translator.unsteered(chunk)
+            for request, sentences in zip(chunk, results, strict=True):
+                yield self._noting_approved(request, sentences) if self._pairs.approved else sentences
+
+    def _steers(self, request: Request) -> bool:
+        return bool(self._pairs.terms or request.terms) or self._setup.consistent_terms or self._form(request) != "any"
+
+    def _form(self, request: Request) -> str:
+        return request.settled.get(FORMALITY, self._setup.formality)
+
+    # Approved translations.
+
+    def _with_approved(self, request: Request) -> Request:
+        """Context whose translation is not given can have an approved one too."""
+        found = (
+            (n, self._translator.approved(request.source[n])) for n in range(len(request.given), len(request.source))
+        )
+        return replace(request, fixed={place: text for place, text in found if text} | dict(request.fixed))
+
+    def _noting_approved(self, request: Request, sentences: list[Translation]) -> list[Translation]:
+        for place, text in request.fixed.items():
+            if place >= request.context and self._translator.approved(source := request.source[place]) == text:
+                steps, settles = [Step("approved", "", text)], sentences[place - request.context].settles
+                sentences[place - request.context] = Steered(text, (), source, steps, settles=settles)
+        return sentences
+
+    # The order of the method and the steps.
+
+    def _translate(self, requests: Sequence[Request]) -> Results:
+        """Context whose translation is not given is steered as well, since it may settle the form of address."""
+        translator = self._translator
+        widened = [replace(request, context=len(request.given)) for request in requests]
+        if translator.method.takes_drafts:
+            results = self._before_method(widened)
+        elif translator.windows.strategy == "own-output" and translator.windows.target:
+            results = self._sentence_by_sentence(widened)
+        else:
+            results = self.steered(widened, list(translator.unsteered(widened)))
+        return [_without_first(own, r.context - len(r.given)) for r, own in zip(requests, results, strict=True)]
+
+    def _before_method(self, requests: Sequence[Request]) -> Results:
+        """The method gets steered drafts, so that a pronoun agrees with the noun that the glossary chose."""
+        places = [range(request.context, len(request.source)) for request in requests]
+        open_ones = (r.source[n] for r, own in zip(requests, places, strict=True) for n in own if n not in r.fixed)
+        drafted = iter(self._translator.drafts([Request([source]) for source in open_ones]))
+        drafts = [
+            [Translation(request.fixed[n] if n in request.fixed else next(drafted)[0]) for n in own]
+            for request, own in zip(requests, places, strict=True)
+        ]
+        documents = self._documents(requests, drafts)
+        supplied = [
+            replace(request, drafts=[*[""] * request.context, *(line.text for line in document.lines)])
+            for request, document in zip(requests, documents, strict=True)
+        ]
+        pairs = zip(documents, self._translator.unsteered(supplied), strict=True)
+        return [list(map(_result, document.lines, own, [True] * len(own))) for document, own in pairs]
+
+    def _sentence_by_sentence(self, requests: Sequence[Request]) -> Results:
+        """For a search that reads its own earlier translations, which must therefore be steered before it goes on."""
+        results: Results = [[] for _ in requests]
+        going = {n: _next(r, 0, r, self._translator.context) for n, r in enumerate(requests) if r.source[r.context :]}
+        while going:
+            pieces = list(going.values())
+            found = zip(going.items(), self.steered(pieces, list(self._translator.unsteered(pieces))), strict=True)
+            going = {}
+            for (number, piece), (sentence,) in found:
+                request, done = requests[number], results[number]
+                done.append(sentence)
+                if request.context + len(done) < len(request.source):
+                    given, settled = [*piece.given, sentence.as_context()], {**piece.settled, **sentence.settles}
+                    before = replace(piece, given=given, settled=settled)
+                    going[number] = _next(request, len(done), before, self._translator.context)
+        return results
+
+    def steered(self, requests: Sequence[Request], results: Results) -> Results:
+        """Steer the finished translations of some requests."""
+        pairs = zip(self._documents(requests, results), results, strict=True)
+        return [list(map(_result, document.lines, own)) for document, own in pairs]
+
+    def _documents(self, requests: Sequence[Request], results: Results) -> list[Document]:
+        """Each request's sentences after all steps. The form of address is last, since the others translate anew."""
+        documents, language = list(map(self._document, requests, results)), language_of(self._setup.languages)
+        self._redrafter.use_terms(documents)
+        if language and self._setup.consistent_terms and self._translator.settings.context != NO_CONTEXT:
+            keep_first_translations(documents, language, self._redrafter)
+        if language:
+            set_formality(documents, language, SystemJudge(self._redrafter.tm))
+        return documents
+
+    def _document(self, request: Request, sentences: Sequence[Translation]) -> Document:
+        check_formality(form := self._form(request), self._setup.languages)
+        lines = [
+            Line(request.source[place], sentence.text, place in request.fixed, sentence.searches)
+            for place, sentence in enumerate(sentences, request.context)
+        ]
+        return Document(lines, form, request.settled, request.terms)
+
+
+def _next(request: Request, done: int, before: Request, context: int) -> Request:
+    """The request for one sentence of a document. `before` has the translations and choices that precede it."""
+    place = request.context + done
+    kept = min(context, len(before.given))
+    return replace(
+        before,
+        source=request.source[place - kept : place + 1],
+        context=kept,
+        given=before.given[len(before.given) - kept :],
+        following=request.source[place + 1 : place + 2] or request.following,
+        fixed={kept: request.fixed[place]} if place in request.fixed else {},
+    )
+
+
+def _result(line: Line, sentence: Translation, is_revised: bool = False) -> Translation:
+    """`sentence` is what the method wrote: before the line's steps or, if it `is_revised`, after them."""
+    settles, warnings = {**sentence.settles, **line.settles}, [*sentence.warnings, *line.warnings]
+    if not line.steps:
+        return replace(sentence, settles=settles, warnings=warnings) if settles or warnings else sentence
+    text, revised = (sentence.text, sentence.changed()) if is_revised else (line.text, None)
+    return Steered(text, (), line.source, line.steps, revised, settles=settles, warnings=warnings)
+
+
+def _without_first(sentences: list[Translation], count: int) -> list[Translation]:
+    """What the dropped sentences settle passes to the first that stays."""
+    kept = sentences[count:]
+    if count and kept:
+        kept[0] = replace(kept[0], settles={k: v for each in sentences[: count + 1] for k, v in each.settles.items()})
+    return kept
