@@ -41,11 +41,13 @@ def test_docids_end_the_context_and_a_short_file_loses_nothing(translate, tmp_pa
     assert "ids has 4 lines" in error and "has 5 lines" in error
 
 
-def test_output_follows_a_link_and_refuses_a_folder(translate, tmp_path):
+def test_output_follows_a_link_and_goes_into_a_folder(translate, tmp_path):
     (link := tmp_path / "link").symlink_to(tmp_path / "real")
     translate(FIRST, "--output", link)
     assert link.is_symlink() and (tmp_path / "real").read_text() == translate(FIRST)[1]
-    assert translate(FIRST, "--output", tmp_path)[2] == f"docfuse: error: {tmp_path}: Is a directory\n"
+    (tmp_path / "de").mkdir()
+    translate(FIRST, "--output", tmp_path / "de")
+    assert (tmp_path / "de" / "in put.txt").read_text() == link.read_text()
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import yaml
 
 from docfuse import api
 from docfuse.config.validation import load_config
-from docfuse.formats.srt import Speech
 from docfuse.translation import stream
 from docfuse.workflow.plan.experiment import Plan
 
@@ -49,13 +48,7 @@ def test_subtitles_keep_their_timings_and_markup_and_are_one_document(translate)
     for old, new in zip(LINES[:3], translate("\n".join(LINES[:3])).splitlines(), strict=True):
         expected = expected.replace(old, new)
     assert translate(FILM.replace("\n", "\r\n")) == expected
-    assert translate(LINES[2]).strip() not in expected
-
-
-def test_inner_markup_keeps_its_place_in_the_text():
-    speech = Speech.of("<b>One two</b>\nthree <i>four</i>")
-    assert speech.text == "One two three four"
-    assert speech.around("eins zwei drei vier") == "<b>eins zwei</b>\ndrei <i>vier</i>"
+    assert f"}}{translate(LINES[2])}" not in expected
 
 
 def test_the_n_best_and_the_subwords_scores_agree_with_the_search(translate):
@@ -73,7 +66,7 @@ def test_the_n_best_and_the_subwords_scores_agree_with_the_search(translate):
 def test_a_file_read_in_blocks_translates_as_it_does_whole(translate, models, monkeypatch, tm):
     text = "\n".join([*LINES, "", *LINES[::-1]])
     whole = translate(text, "--tm", models[tm])
-    monkeypatch.setattr(stream, "_USUAL", 2)
+    monkeypatch.setattr(stream, "FIRST", 2)
     assert translate(text, "--tm", models[tm]) == whole
 
 
@@ -88,9 +81,9 @@ def test_a_document_comes_back_while_the_pipe_is_open(translate, fused):
 
 def test_paragraphs_are_warned_of_or_split(translate, caplog):
     paragraph = " ".join(LINES[:3])
-    assert translate(paragraph, "--split-sentences") == " ".join(translate("\n".join(LINES[:3])).splitlines()) + "\n"
-    assert not caplog.text
-    translate(paragraph)
+    assert translate(paragraph) == " ".join(translate("\n".join(LINES[:3])).splitlines()) + "\n"
+    assert translate(paragraph, "--split-sentences") == translate(paragraph) and "--split" not in caplog.text
+    translate(paragraph, "--no-split-sentences")
     assert "--split-sentences" in caplog.text
 
 

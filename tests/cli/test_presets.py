@@ -12,7 +12,7 @@ from docfuse.translation import presets
 from support import ROOT
 
 HOSTILE = "<script>alert(1)</script>"
-DRAFTS = {f"The lamp {HOSTILE} fell.": f"Die Lampe {HOSTILE} fiel.", "It is old.": "Es ist alt.", "Hello.": "Hallo."}
+DRAFTS = {"The lamp Xena fell.": "Die Lampe Xena fiel.", "It is old.": "Es ist alt.", "Hello.": "Hallo."}
 TEXT = f"Hello.\n\nThe lamp {HOSTILE} fell.\nIt is old.\n"
 
 

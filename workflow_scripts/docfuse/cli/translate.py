@@ -40,7 +40,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    pile = _pile(given)
+    languages = options.languages(given)
+    # A file is read before any model is loaded, so that a mistake in it is reported at once. A pipe may be slow.
+    pile = None if given.input == STANDARD_INPUT else _pile(given, languages)
 
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
@@ -53,6 +55,7 @@ def run(given: argparse.Namespace) -> None:
         note = stack.enter_context(changes_file(given.changes)) if given.changes else None
         system, shown = options.system(given), _shows_progress(given)
         _check_method(given, system.setup.method, options.beam_settings(given, system.search).beam)
+        pile = pile or _pile(given, languages)
         bar = stack.enter_context(tqdm(unit=" sentences", disable=not shown))
         pipeline = options.pipeline(given, system, keeps_all=bool(given.nbest), progress=bar.update)
         if shown:
@@ -67,9 +70,8 @@ def run(given: argparse.Namespace) -> None:
         bar.total = bar.n
 
 
-def _pile(given: argparse.Namespace) -> Pile:
-    """Find and read the input before any model is loaded, so that a mistake is reported at once."""
-    source = Input(given.input, given.encoding, options.languages(given), given.docids)
+def _pile(given: argparse.Namespace, languages: tuple[str, str]) -> Pile:
+    source = Input(given.input, given.encoding, languages, given.docids)
     pile = find_pile(source, given.output, given.format)
     files = [Path(str(file)) for each in pile.documents for file in (each.source.file, each.output)]
     if given.changes and given.changes.resolve() in [path.resolve() for path in files]:

@@ -19,7 +19,10 @@ from docfuse.formats.plumbing.text import opened, read_lines
 
 @dataclass(frozen=True)
 class Span:
-    """A pair of tags. It comes back around the words that translate its own, with the same spans inside it."""
+    """A pair of tags. It comes back around the words that translate its own, with the same spans inside it.
+
+    A span without words is placed as an atom is, or as a point if it is empty.
+    """
 
     markup: Any
     content: "Content"

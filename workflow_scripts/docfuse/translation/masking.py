@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import count
 
 from docfuse.corpus.orthography import UNSPACED
-from docfuse.translation.marked import ATOM, CLOSE, MARK, OPEN, SPACE, SYMBOL, Marked
+from docfuse.formats.segments import plain_text
+from docfuse.translation.marked import ATOM, CLOSE, MARK, OPEN, SPACE, SYMBOL, Marked, as_content
 
 # The ways to name atoms, in the order in which they are tried. Names give the best grammar, but a model that writes
 # another script spells them anew.
@@ -49,7 +50,8 @@ class Masked:
     def restored(self, translation: str) -> str:
         """The translation with what each stand-in reads as, and without any other mark."""
         for each in self.stand_ins:
-            text = each.number if each.place is None else self.sentence.marks[each.place].text
+            atom = [] if each.place is None else as_content([(ATOM, self.sentence.marks[each.place])])
+            text = each.number or plain_text(atom)
             translation = text.join(each.pattern.split(translation))
         return translation
 
@@ -83,7 +85,10 @@ def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked
 
 def _are_items(text: str, place: int) -> bool:
     """True where a span touches the next, which begins with a capital, as the entries of a menu do."""
-    return text[max(place - 9, 0) : place].rstrip(CLOSE)[-1:].isalnum() and text[place + 1 : place + 9].lstrip(OPEN)[:1].isupper()
+    return (
+        text[max(place - 9, 0) : place].rstrip(CLOSE)[-1:].isalnum()
+        and text[place + 1 : place + 9].lstrip(OPEN)[:1].isupper()
+    )
 
 
 def _extended(text: str, more: str) -> str:

@@ -1,8 +1,8 @@
 """The one path by which the segments of every format are translated."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from docfuse.search.requests import Request
 from docfuse.search.settings import BeamSettings
 from docfuse.search.system import System
 from docfuse.translation.alphabet import Alphabet, with_spelling
+from docfuse.translation.changes import with_context_restored
 from docfuse.translation.journal import Journal
+from docfuse.translation.masking import Masked
 from docfuse.translation.preparing import Preparer
 from docfuse.translation.repair import Attempt
 from docfuse.translation.sentences import Block, Done, Outcome, SentenceTranslator
@@ -33,7 +35,7 @@ class Result:
     outcomes: Sequence[Outcome]
     """One for each of its sentences."""
     attempts: Sequence[Attempt]
-    """The searches behind the outcomes. There are none for a segment that was taken from a journal."""
+    """The first search for each sentence. There are none for a segment that was taken from a journal."""
 
 
 class Pipeline:
@@ -80,12 +82,19 @@ class Pipeline:
         self, segments: Iterable[Segment], journal: Journal | None = None, is_waiting: Callable[[], bool] | None = None
     ) -> Iterator[Result]:
         """Yield a result for each segment, in order. How the input is cut into blocks does not change the results."""
-        begun = Request([])
+        begun, earlier = Request([]), deque[Masked](maxlen=self.translator.context)
         for group in groups(map(self._preparer.prepare, segments), self._usual, self._documents, is_waiting):
             done = self._block(Block(group.documents, begun, group.settled, group.following), journal)
             begun, outcomes, attempts = done.going_on, iter(done.outcomes), iter(done.attempts)
             for prepared in group.segments:
-                own = list(islice(outcomes, sum(bool(each.masked) for each in prepared.sentences)))
+                own = []
+                for masked, outcome in zip(
+                    filter(None, (s.masked for s in prepared.sentences)), outcomes, strict=False
+                ):
+                    own.append(
+                        replace(outcome, change=outcome.change and with_context_restored(outcome.change, earlier))
+                    )
+                    earlier.append(masked)
                 content = prepared.finish([outcome.layout for outcome in own])
                 yield Result(prepared.segment, content, own, list(islice(attempts, len(own))))
 

@@ -17,7 +17,7 @@ Layout = list[str | int]
 """A translated sentence: text, and marks by their place in the source sentence."""
 
 _CERTAIN = 20.0  # outweighs the score of any word
-_PAUSE = 0.15  # of the sentence: how far a point moves to follow punctuation, as it does in the source
+_PAUSE = 0.25  # of the sentence: how far a point moves to follow punctuation, as it does in the source
 
 
 @dataclass

@@ -52,7 +52,24 @@ _FOUND = re.compile(
     rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};)|(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
 )
 _CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
-_BLOCKS = {"p", "div", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "hr", "title", "blockquote", "note"}
+_BLOCKS = {
+    "p",
+    "div",
+    "ul",
+    "ol",
+    "li",
+    "dl",
+    "dt",
+    "dd",
+    "table",
+    "tr",
+    "td",
+    "th",
+    "hr",
+    "title",
+    "blockquote",
+    "note",
+}
 _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _UNTRANSLATED = re.compile(r"""translate\s*=\s*["']?no\b|\bnotranslate\b""", re.IGNORECASE)
 

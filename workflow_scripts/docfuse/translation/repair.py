@@ -81,7 +81,7 @@ class Repairer:
         for (number, attempt), (translation,) in zip(failed.items(), results, strict=True):
             for search in translation.searches if len(translation.searches) == 1 else ():
                 for hypothesis in search.best.alternatives:
-                    other = [search._replace(best=replace(hypothesis, alternatives=search.best.alternatives))]
+                    other = [search._replace(best=hypothesis)]
                     yield number, replace(attempt, translation=Translation(self._translator.text(other), other))
 
 

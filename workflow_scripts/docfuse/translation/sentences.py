@@ -11,6 +11,7 @@ from docfuse.search.requests import Request, Translation
 from docfuse.translation import checks
 from docfuse.translation.alignment import Stretch, affinities
 from docfuse.translation.alphabet import Alphabet
+from docfuse.translation.changes import restored
 from docfuse.translation.masking import Masked
 from docfuse.translation.placing import Layout, Placing, to_align
 from docfuse.translation.repair import Attempt, Repairer, mended
@@ -72,7 +73,7 @@ class Done:
     """The context with which the last document goes on."""
     counts: dict[str, int]
     attempts: Sequence[Attempt] = ()
-    """What each outcome was made from. An interrupted run does not keep these."""
+    """The first attempt at each of those sentences. An interrupted run does not keep these."""
 
 
 class SentenceTranslator:
@@ -93,7 +94,7 @@ class SentenceTranslator:
                 before = self._after(before, sentence.source, result)
         repaired = iter(self._repairer.repair([each for each, kept in zip(first, is_fixed, strict=True) if not kept]))
         attempts = [each if kept else next(repaired) for each, kept in zip(first, is_fixed, strict=True)]
-        return Done(self._outcomes(first, attempts), before, dict(self._translator.counts - counts), attempts)
+        return Done(self._outcomes(first, attempts), before, dict(self._translator.counts - counts), first)
 
     def _text(self, sentence: Translation) -> str:
         """The parts of an overlong sentence are joined by spaces, as sentences are."""
@@ -123,5 +124,6 @@ class SentenceTranslator:
             faults = [*attempt.faults, *((_STEERING, warning) for warning in translation.warnings)]
             faults += [_EMPTY_TAG] * placing.has_empty_span
             faults += [_AVOIDED] * (original.has(checks.LETTERS) and not attempt.has(checks.LETTERS))
-            outcomes.append(Outcome(layout, faults, translation.changed()))
+            change = translation.changed()
+            outcomes.append(Outcome(layout, faults, change and restored(change, attempt.masked)))
         return outcomes

@@ -1,0 +1,112 @@
+"""A translation that fails its checks is tried again in other ways, and is mended and reported if none passes."""
+
+import re
+
+import pytest
+
+from docfuse import api
+from docfuse.corpus.sentences import split_sentences
+from docfuse.formats.segments import Segment
+from docfuse.translation import checks, stream
+from docfuse.translation.marked import Marked
+from docfuse.translation.masking import mask
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "kinds"),
+    [
+        ("It was 4,455,667.78 then.", "Es waren 4.455.667,78.", []),
+        ("It was 4,455,667.78 then.", "Es waren 445.667.78.", [checks.NUMBERS]),
+        ("It was 1,250.50 then.", "Es waren 1,250,50.", [checks.NUMBERS]),
+        ("It was 1.5 then.", "Es waren 15.", [checks.NUMBERS] * 2),
+        ("We were 10,000 in 2017.", "2017 waren wir 10 000.", []),
+        ("At 3 p.m. we go.", "Um 15 Uhr gehen wir.", []),
+        ("At 3 we go.", "Um 15 Uhr gehen wir.", [checks.NUMBERS]),
+        ("Take 7 now.", "Nimm 7 und 7.", [checks.NUMBERS]),
+        ("No, no, no, no, no.", "Nein, nein, nein, nein, nein.", []),
+        ("Thank you so very much for that.", "Danke sehr sehr sehr sehr sehr.", [checks.LOOPS]),
+        ("It is raining outside, and so we will all stay at home.", "Es regnet.", [checks.LENGTH]),
+        ("It is raining outside, and so we will all stay at home.", "外面在下雨，所以我们都会待在家里。", []),
+        ("Yes.", "Ja, und das ist eine ganz andere Geschichte als diese.", [checks.LENGTH]),
+        ("Share all your files with them.", "Share all your files with them.", [checks.COPY]),
+        ("Open it.", "Öffne %s.", [checks.PLACEHOLDERS]),
+    ],
+)
+def test_faults(source, translation, kinds):
+    assert [kind for kind, _ in checks.faults(mask(Marked.of([source]), {}), translation)] == kinds
+
+
+def test_a_number_that_the_model_changes_is_hidden_from_it(fake):
+    fake.function = lambda text: text.replace("4,455,667", "445.667").replace("is", "ist")
+    assert fake.line("It is 4,455,667.78 now") == ("It ist 4,455,667.78 now", [])
+
+
+def test_another_stand_in_is_tried(fake):
+    fake.function = lambda text: text.replace("Xena", "Ксена").replace("Hello", "Привет")
+    assert fake.line("Hello {name}") == ("Привет {name}", [])
+
+
+def test_a_clause_that_the_model_drops_is_translated_alone(fake):
+    fake.function = lambda text: text.split("; ")[-1].upper().rstrip(";") + "." * text.endswith(";")
+    text = "it has been raining here for many days now; take a coat"
+    assert fake.line(text) == (text.upper(), [])
+
+
+def test_the_next_hypothesis_is_the_best_that_passes(system, monkeypatch):
+    translator = api.Translator(system, api.BeamSettings(beam=4), keeps_all=True)
+    ((found,),) = next(translator.search([api.Request(["It is old."])]))
+    texts = list(dict.fromkeys(system.models.vocabulary.decode(each.sentences[0]) for each in found.best.alternatives))
+    monkeypatch.setattr(checks, "faults", lambda _, text: [("odd", "odd")] * (text == texts[0]))
+    assert list(api.translate(system, [["It is old."]], beam=4)) == [[texts[1]]]
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "expected", "kind"),
+    [
+        (lambda _: "Hallo du", "Hello {a} you", "Hallo {a} du", checks.PLACEHOLDERS),
+        (lambda text: f"{text} {text[-4:]}", "Hi there, {a}", "Hi there, {a}", checks.PLACEHOLDERS),
+        (lambda text: " ".join(text.split()[::-1]), "%s to %d", "%s to %d", checks.ORDER),
+        (lambda _: "la " * 30, "la la la la la", "la la la la la", checks.LOOPS),
+        (lambda text: re.sub(r"\d|X\d?", "", text), "Pay 1984 now", "Pay 1984 now", checks.PLACEHOLDERS),
+        (lambda _: "", "Hello", "Hello", checks.LENGTH),
+    ],
+)
+def test_what_no_attempt_gets_right_is_mended_and_reported(fake, model, text, expected, kind):
+    fake.function = model
+    translation, kinds = fake.line(text)
+    assert translation == expected and kind in kinds
+
+
+@pytest.mark.parametrize(
+    ("language", "sentences"),
+    [
+        ("en", ["We climbed Mt. Hood, e.g. The North Face.", "It was cold."]),
+        ("en", ["J. K. Rowling met the U.S. Army.", "We have plan B.", "It works in the U.S.", "The end."]),
+        ("en", ['He said "Stop.', 'Go home."', "Use .NET, see Fig. 3 or approx. five.", "iPhones ring."]),
+        ("en", ["It rained.", "5 people fell in 1984.", "Wait... what?", "Yahoo! is big."]),
+        ("en", ["it is raining.", "really?", "take an umbrella"]),
+        (
+            "de",
+            ["Das kostet 5 Euro inkl. Steuer.", "Es war der 100. Tag, z. B. Die Zeit.", "Es waren 100.", "Er ging."],
+        ),
+        ("fr", ["M. Dupont est là.", "Il pleut !", "« Viens », dit-il."]),
+    ],
+)
+def test_sentences(language, sentences):
+    assert split_sentences(" ".join(sentences), language) == sentences
+
+
+def test_sentences_are_split_unless_that_is_turned_off(fake):
+    fake.line("It is raining. Take an umbrella.")
+    fake.line("It is raining. Take an umbrella.", splits=False)
+    assert fake.sources == ["It is raining.", "Take an umbrella.", "It is raining. Take an umbrella."]
+
+
+@pytest.mark.parametrize("first_block", [1, 2, 64])
+def test_a_translation_in_the_file_is_kept_and_is_context(fake, monkeypatch, first_block):
+    monkeypatch.setattr(stream, "FIRST", first_block)
+    fake.function = str.upper
+    segments = [["One."], Segment(["The lamp."], translation=["Die Lampe."]), ["It is."], Segment(["New."], 9, True)]
+    assert [result.content for result in fake.results(*segments)] == [["ONE."], ["Die Lampe."], ["IT IS."], ["NEW."]]
+    contexts = {source: (before[-1:], given[-1:]) for source, before, given in fake.seen}
+    assert contexts == {"One.": ([], []), "It is.": (["The lamp."], ["Die Lampe."]), "New.": ([], [])}
