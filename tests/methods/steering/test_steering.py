@@ -116,7 +116,7 @@ def test_a_repeated_noun_keeps_its_first_translation_unless_that_is_clearly_wors
     monkeypatch.setattr(repeats, "_CLEARLY_WORSE", margin)
     monkeypatch.setattr(repeats, "_LEAST_DROP", -1e9)
     translator = api.Translator(api.load_system(models["tm"], consistent_terms=True), SEARCH)
-    (document,) = translator.translate([Request(["The lamp", "A dog", "His lamps fell."], fixed={0: "Hund"})])
+    (document,) = translator.translate([Request(["The lamp", "A dog", "His lamps"], fixed={0: "Hund"})])
     assert ["Hund" in text for text in document] == [True, False, is_held]
 
 
@@ -143,7 +143,7 @@ def test_the_record_places_every_change_in_the_first_draft_and_the_final_text(tm
     sentence = Steered("Sieh <b>Space</b>, er ist neu.", (), "See it.", steps, revised)
     for name in ("changes.jsonl", "changes.html"):
         with changes_file(tmp_path / name) as note:
-            note(sentence.changed())
+            note(sentence)
     record = json.loads((tmp_path / "changes.jsonl").read_text())
     placed = [
         (change["kind"], record["draft"][slice(*each["draft_span"])], record["translation"][slice(*each["span"])])

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from docfuse.errors import unknown
-from docfuse.methods.steering import Formality
+from docfuse.methods.steering import Formality, language_file
 from docfuse.models.manifest import Usage
 from docfuse.subwords.vocabulary import MANIFEST
 
@@ -49,7 +49,7 @@ def load_preset(
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)
     parts = {"method": chosen, **others} if context else {"consistent_terms": False}
-    formality = formality or ("consistent" if context else None)
+    formality = formality or ("consistent" if context and language_file(source, target) else None)
     parts |= {"formality": formality, "glossary": glossary, "approved": approved}
     tm = tm or preset["tm"]
     _download([str(tm), *(chosen.helper_names().values() if context else ())])

@@ -129,10 +129,11 @@ class _Rewriter:
         text, language = self.text, self.language
         own = text.conjunct(place)
         has_rival = not set(text.words[own.start : place + 2]).isdisjoint(language.other_subjects)
+        has_rival |= text.words[place] in text.words[own.start : place] and bool(language.subordinators)
         cost = -_UNLIKELY if has_rival else _UNLIKELY
         if place - 1 in own and self._verb(place - 1) and self._may_invert(place):
-            is_sure = not has_rival and (text.opens(place - 1) or language.is_auxiliary(text.words[place - 1]))
-            return place - 1, None if is_sure else cost
+            is_sure = text.opens(place - 1) or (place + 1 in own and language.is_auxiliary(text.words[place - 1]))
+            return place - 1, None if is_sure and not has_rival else cost
         following = next((n for n in range(place + 1, own.stop) if text.words[n] not in language.clitics), None)
         if not language.subordinators:
             is_object = place - 1 in own and text.words[place - 1] in language.clitics
@@ -213,7 +214,7 @@ class _Rewriter:
         text, pattern = self.text, self.language.formal_verb
         if not (self.old == FORMAL and pattern and re.search(pattern, text.words[place])):
             return []
-        is_ordered = text.opens(place) and self.subjects.isdisjoint(text.clause(place))
+        is_ordered = text.opens(place) and self.subjects.isdisjoint(range(text.clause(place).start, place))
         word = (is_ordered and self._verb(place, imperative=True)) or self._verb(place)
         return [Reading((self._edit(place, word),))] if word else []
 
@@ -222,7 +223,8 @@ class _Rewriter:
         text, language = self.text, self.language
         if self.old == FORMAL or not text.opens(place) or not (word := self._verb(place, imperative=True)):
             return []
-        if text.is_question(place) or any(text.words[n] in language.other_subjects for n in text.clause(place)):
+        subjects = {*language.other_subjects, language.subject[FORMAL]}
+        if text.is_question(place) or any({text.words[n], text.tokens[n].text} & subjects for n in text.clause(place)):
             return []
         pronoun = f" {language.subject[self.new]}" * language.imperative_has_subject
         ordered = Reading((self._edit(place, word + pronoun),))
@@ -247,6 +249,8 @@ class _Rewriter:
 
     def _is_reflexive(self, place: int) -> bool:
         """True if the person who is addressed is the subject of the word's clause."""
+        if place and self.text.words[place - 1] in self.language.not_reflexive_after:
+            return False
         clause = self.text.clause(place)
         if self._is_infinitive(clause[-1]) and clause.start > self.text.sentence(place).start:
             clause = range(self.text.clause(clause.start - 1).start, clause.stop)

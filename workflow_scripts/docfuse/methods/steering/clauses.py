@@ -1,9 +1,9 @@
 """A translation cut into clauses, with what its source tells about who is addressed."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import accumulate
+from itertools import pairwise
 
 from docfuse.methods.revision.sites import Token, begins_sentence, tokens_of
 from docfuse.methods.steering.language import Language
@@ -19,21 +19,14 @@ class Clauses:
         self.language, self.source, self.text = language, source, text
         self.tokens = tokens_of(text)
         self.words = [token.lower for token in self.tokens]
-
-    @cached_property
-    def _sentences(self) -> list[int]:
-        return _numbered(self.tokens, _SENTENCE_END)
-
-    @cached_property
-    def _clauses(self) -> list[int]:
-        return _numbered(self.tokens, _CLAUSE_END)
+        self._sentences, self._clauses = _runs(self.tokens, _SENTENCE_END), _runs(self.tokens, _CLAUSE_END)
 
     def sentence(self, place: int) -> range:
-        return _run(self._sentences, place)
+        return self._sentences[_number(self._sentences, place)]
 
     def clause(self, place: int) -> range:
         """The words between the punctuation marks around a word."""
-        return _run(self._clauses, place)
+        return self._clauses[_number(self._clauses, place)]
 
     def conjunct(self, place: int) -> range:
         """The part of a word's clause between conjunctions."""
@@ -59,10 +52,9 @@ class Clauses:
     def aligned(self, place: int) -> tuple[range, list[str]]:
         """A word's sentence, and the words of its source. Texts with unequal numbers of sentences each count as one."""
         tokens = tokens_of(self.source)
-        numbers = _numbered(tokens, _SENTENCE_END)
-        if numbers[-1:] != self._sentences[-1:]:
+        if len(sentences := _runs(tokens, _SENTENCE_END)) != len(self._sentences):
             return range(len(self.tokens)), [token.lower for token in tokens]
-        return self.sentence(place), [tokens[n].lower for n in _run(numbers, numbers.index(self._sentences[place]))]
+        return self.sentence(place), [tokens[n].lower for n in sentences[_number(self._sentences, place)]]
 
     def addresses(self, place: int) -> bool:
         """False for a pronoun that translates another source word, as *Sie* may translate *they*."""
@@ -75,11 +67,11 @@ class Clauses:
         return bool(near) and min(near)[1] not in rivals
 
 
-def _numbered(tokens: Sequence[Token], end: re.Pattern[str]) -> list[int]:
-    """For each token, how many such ends precede it."""
-    return list(accumulate(int(bool(place and end.search(token.gap))) for place, token in enumerate(tokens)))
+def _runs(tokens: Sequence[Token], end: re.Pattern[str]) -> list[range]:
+    """The tokens' places, cut at each gap that holds such an end."""
+    starts = [place for place, token in enumerate(tokens) if not place or end.search(token.gap)]
+    return [range(*span) for span in pairwise([*starts, len(tokens)])]
 
 
-def _run(numbers: list[int], place: int) -> range:
-    start = numbers.index(numbers[place])
-    return range(start, start + numbers.count(numbers[place]))
+def _number(runs: Sequence[range], place: int) -> int:
+    return bisect_right(runs, place, key=lambda run: run.start) - 1

@@ -36,6 +36,7 @@ class Language(Record):
     reflexives: list[Row] = []
     """The accusative, and then the dative."""
     source_reflexives: list[str] = []
+    not_reflexive_after: list[str] = []
     dative_before: str = ""
     """A regular expression for the rest of a clause, in lower case, that makes its reflexive pronoun a dative."""
     phrases: list[Row] = []
@@ -97,9 +98,14 @@ class Language(Record):
         if old == FORMAL and not knows(self.lexicon, word):  # a new verb is a regular one
             return next((other for row, other in zip(rows, others, strict=True) if len(row[old]) < _WHOLE_VERB), None)
         verbs = [other for other in others if knows(self.lexicon, other) and self._is_verb(word, other)]
-        # Without a pronoun, only the lexicon can show that a word is an imperative.
-        others = [] if imperative and old != FORMAL else verbs
-        return next(chain((other for other in verbs if self._are_related(word, other)), others), None)
+        related = [other for other in verbs if self._are_related(word, other)]
+        return next(filter(self._is_present, related) if imperative and old != FORMAL else chain(related, verbs), None)
+
+    def _is_present(self, formal: str) -> bool:
+        """True for a formal verb in the present tense. Only this shows that a word without a pronoun is an imperative."""
+        informal = self.conjugated(formal, FORMAL, INFORMAL)
+        is_past = re.search(self.infinitive, formal) and lemma(self.lexicon, formal) != formal
+        return informal is not None and not is_past and self._are_related(formal, informal)
 
     def _is_verb(self, *forms: str) -> bool:
         return any(re.search(self.infinitive, lemma(self.lexicon, form)) for form in forms)

@@ -38,7 +38,7 @@ def read_glossary(path: Path, languages: tuple[str, str]) -> dict[str, str]:
     rows = _rows(path, reading)
     # Of three unnamed columns the reader takes the first for a document's id, but here the last may be a comment.
     ids = [name for name, _ in rows]
-    if all(name and not name.isdecimal() for name in ids) and all(a != b for a, b in pairwise(ids)):
+    if ids and all(name and not name.isdecimal() for name in ids) and all(a != b for a, b in pairwise(ids)):
         raise UserError(f"{path} has three columns and no known header; add a row that names `source` and `target`")
     pairs, first = _complete(path, rows, reading), dict[tuple[str, ...], int]()
     for place, (source, target) in enumerate(pairs):

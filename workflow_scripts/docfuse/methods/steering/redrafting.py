@@ -1,7 +1,7 @@
 """Translating a sentence again, so that it holds the terms that its draft lacks.
 
 The TM first gets the source with the target terms written into it, and often just copies them. If it does not, a
-constrained search makes it write them.
+constrained search on the real source makes it write them.
 """
 
 from __future__ import annotations
@@ -12,14 +12,15 @@ from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from docfuse.methods.revision.judges import SystemJudge
 from docfuse.methods.revision.lexicon import forms_of, if_available
+from docfuse.methods.revision.questions import Question
 from docfuse.methods.revision.sites import Edit, edited
 from docfuse.methods.steering.lines import Document, Line
-from docfuse.methods.steering.terms import Glossary, Usage
+from docfuse.methods.steering.terms import Glossary, Match, Usage, words_of
 from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.beam import Beams
 from docfuse.search.constrained import ConstrainedBeams, search_each
-from docfuse.search.forced import make_example, sentence_scores
 from docfuse.search.prompts import source_limit
 from docfuse.search.system import assemble
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _LEAST_BEAM = 8  # of a constrained search, whose banks share it
 _MOST_SPELLINGS = 64
+_MORE_COPIED = 2  # words; a source in two languages can make the TM copy it instead of translating it
 
 
 class Redrafter:
@@ -52,25 +54,32 @@ class Redrafter:
             for line in document.lines:
                 line.terms = glossary.find(line.source)
             lines += [line for line in document.lines if not line.is_fixed and self._lacking(line, line.text)]
-        sources = {line: edited(line.source, self._written_in(line)) for line in lines}
-        for line, texts in self._search(sources, {}).items():
-            line.rewrite("glossary", next((text for text in texts[:1] if not self._lacking(line, text)), line.text))
+        sources = {line: source for line in lines if (source := self._with_terms(line))}
+        for line, (text, *_) in self._search(sources, {}).items():
+            if (
+                not self._lacking(line, text)
+                and _copied(line.source, text) <= _copied(line.source, line.text) + _MORE_COPIED
+            ):
+                line.rewrite("glossary", text)
         wanted = {line: [match.target for match in line.terms] for line in lines if self._lacking(line, line.text)}
-        for line, texts in self._search({line: sources[line] for line in wanted}, wanted).items():
-            line.rewrite("glossary", min([line.text, *texts], key=lambda text: len(self._lacking(line, text))))
-        for line in lines:
-            lacking = self._lacking(line, line.text)
-            line.warnings += [
-                f"the glossary's '{target}' could not be used for '{lacking[target]}'" for target in lacking
-            ]
+        found = self._search({line: line.source for line in wanted}, wanted)
+        for line in wanted:
+            line.rewrite(
+                "glossary", min([line.text, *found.get(line, ())], key=lambda text: len(self._lacking(line, text)))
+            )
+            lacking = dict.fromkeys((match.target, match.source) for match in self._lacking(line, line.text))
+            line.warnings += [f"the glossary's '{target}' could not be used for '{term}'" for target, term in lacking]
 
-    def _lacking(self, line: Line, text: str) -> dict[str, str]:
-        """The line's target terms that a text does not use, each with its source term."""
-        return {match.target: match.source for match in line.terms if not self.uses(match.target, text)}
+    def _lacking(self, line: Line, text: str) -> list[Match]:
+        """The line's terms that a text does not use."""
+        return [match for match in line.terms if not self.uses(match.target, text)]
 
-    def _written_in(self, line: Line) -> list[Edit]:
+    def _with_terms(self, line: Line) -> str | None:
+        """The source with the target terms written in. That would lose an inflected term's number or tense."""
         lacking = self._lacking(line, line.text)
-        return [Edit(match.start, match.end, match.target) for match in line.terms if match.target in lacking]
+        if any(words_of(line.source[start:end].lower()) != words_of(term.lower()) for start, end, term, _ in lacking):
+            return None
+        return edited(line.source, [Edit(match.start, match.end, match.target) for match in lacking])
 
     def holding(self, words: Mapping[Line, Sequence[str]], margin: float) -> dict[Line, str]:
         """Translations that hold some words as well as the glossary's terms, and lose at most `margin` nats by it."""
@@ -79,10 +88,20 @@ class Redrafter:
         fitting = {
             line: [t for t in texts if all(self.uses(w, t) for w in wanted[line])] for line, texts in found.items()
         }
-        pairs = {line: (line.text, texts[0]) for line, texts in fitting.items() if texts}
-        examples = [make_example(self.tm.models, [line.source], [text]) for line in pairs for text in pairs[line]]
-        scores = iter(sentence_scores(self.tm, examples))
-        return {line: new for line, (_, new) in pairs.items() if next(scores) - next(scores) <= margin}
+        best = {line: texts[0] for line, texts in fitting.items() if texts}
+        scores = self.scores([Question(line.source, (line.text, text)) for line, text in best.items()])
+        return {line: best[line] for line, (old, new) in zip(best, scores, strict=True) if old - new <= margin}
+
+    def scores(self, questions: Sequence[Question]) -> list[list[float]]:
+        """The TM as a judge of whole sentences. It has no opinion on one that is too long for it."""
+        readable = [each for each in questions if all(self.fits(each.source, text) for text in each.versions)]
+        found = dict(zip(readable, SystemJudge(self.tm).scores(readable), strict=True))
+        return [found.get(question, [0.0] * len(question.versions)) for question in questions]
+
+    def fits(self, source: str, text: str) -> bool:
+        models, vocabulary = self.tm.models, self._vocabulary
+        lengths = len(vocabulary.encode_source(source)), len(vocabulary.encode(text))
+        return 0 < lengths[0] < source_limit(models) and 0 < lengths[1] < models.max_positions - 1
 
     def _search(self, sources: Mapping[Line, str], terms: Mapping[Line, Sequence[str]]) -> dict[Line, list[str]]:
         """Each source's translations, the best first. With `terms`, the search is constrained to hold them."""
@@ -116,3 +135,9 @@ class Redrafter:
         )
         barred = set(self._vocabulary.reserved)
         return tuple(ids for ids in dict.fromkeys(spellings) if ids and barred.isdisjoint(ids))
+
+
+def _copied(source: str, text: str) -> int:
+    """How many of a translation's words are the source's."""
+    known = set(words_of(source.lower()))
+    return sum(word in known for word in words_of(text.lower()) if word.isalpha())

@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise, takewhile
+from math import inf
 from typing import NamedTuple
 
 import torch
 
 from docfuse.methods.revision.lexicon import lemma
-from docfuse.methods.revision.sites import Edit, edited, tokens_of
+from docfuse.methods.revision.sites import Token, edited, replacing, tokens_of
 from docfuse.methods.steering.language import Language
 from docfuse.methods.steering.lines import Document, Line
 from docfuse.methods.steering.redrafting import Redrafter
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.forced import Example, force, forcing_batches, make_example, scores_at
-from docfuse.search.prompts import source_limit
 
 _KEY = "first use of "
 """Begins a key of `Request.settled`. The value is the first sentence with that noun, a tab, and its translation."""
-_SHORTEST = {1: 3, 2: 5}  # letters of a noun, by its distance from the determiner
+_SHORTEST = (3, 5)  # letters of a noun right after its determiner, and of one a word later
 _LEAST_DROP = 3.0  # nats that a word must lose without the noun, to count as its translation
 _CLEARLY_WORSE = 4.0  # nats
 
@@ -30,7 +31,9 @@ class _Use(NamedTuple):
 
 def keep_first_translations(documents: Sequence[Document], language: Language, redrafter: Redrafter) -> None:
     repeats = [repeat for document in documents for repeat in _repeats(document, language)]
-    firsts = _translations(redrafter.tm.models, {use for _, use in repeats}, language)
+    firsts = _translations(
+        redrafter.tm.models, {use for _, use in repeats if redrafter.fits(use.source, use.text)}, language
+    )
     wanted: dict[Line, list[str]] = {}
     for line, use in repeats:
         if use in firsts:
@@ -52,34 +55,43 @@ def _repeats(document: Document, language: Language) -> Iterator[tuple[Line, _Us
                 yield line, _Use(noun, source, text)
 
 
-def _nouns(line: Line, language: Language) -> dict[str, Edit]:
-    """The likely nouns outside the glossary's terms, by their dictionary form, each with an edit that blanks it out."""
-    tokens, nouns = tokens_of(line.source), dict[str, Edit]()
-    for place, token in enumerate(tokens):
-        steps = [step for step in (1, 2) if step <= place and tokens[place - step].lower in language.determiners]
-        is_term = any(match.start <= token.start < match.end for match in line.terms)
-        if steps and len(token.text) >= _SHORTEST[steps[0]] and not (is_term or token.lower in language.determiners):
-            nouns.setdefault(lemma(language.source_lexicon, token.lower), Edit(token.start, token.end, language.blank))
+def _nouns(line: Line, language: Language) -> dict[str, list[Token]]:
+    """The likely nouns outside the glossary's terms, by their dictionary form.
+
+    They are the two words after a determiner. Each comes with the other one, with which it may form a compound.
+    """
+    tokens, nouns = tokens_of(line.source), dict[str, list[Token]]()
+    for place in (place for place, token in enumerate(tokens) if token.lower in language.determiners):
+        words = list(takewhile(lambda token: token.gap in (" ", "-"), tokens[place + 1 : place + 3]))
+        for token, shortest in zip(words, _SHORTEST, strict=False):
+            is_term = any(match.start <= token.start < match.end for match in line.terms)
+            if len(token.text) >= shortest and not (is_term or token.lower in language.determiners):
+                others = [other for other in words if other != token and len(other.text) > _SHORTEST[0]]
+                nouns.setdefault(lemma(language.source_lexicon, token.lower), [token, *others])
     return nouns
 
 
 def _translations(models: Ensemble, uses: Collection[_Use], language: Language) -> dict[_Use, str]:
-    """Each noun's translation: the word that loses most of its probability if the source lacks the noun."""
-    pairs = {}
+    """Each noun's translation: the word that loses most of its probability if the source lacks the noun.
+
+    A word that depends on the noun's neighbour too is a compound, and translates more than the noun.
+    """
+    examples = {}
     for use in uses:
-        blanked = edited(use.source, [_nouns(Line(use.source, use.text), language)[use.noun]])
-        pair = [make_example(models, [source], [use.text]) for source in (use.source, blanked)]
-        if len(pair[0].prompt.source[0]) < source_limit(models) and 1 < len(pair[0]) < models.max_positions:
-            pairs[use] = pair
-    scores, found = _subword_scores(models, {example for pair in pairs.values() for example in pair}), {}
-    for use, (whole, without) in pairs.items():
+        tokens = _nouns(Line(use.source, use.text), language)[use.noun]
+        sources = [use.source, *(edited(use.source, [replacing(token, language.blank)]) for token in tokens)]
+        examples[use] = [make_example(models, [source], [use.text]) for source in sources]
+    scores, found = _subword_scores(models, {example for own in examples.values() for example in own}), {}
+    for use, (whole, *blanked) in examples.items():
         starts = [n for n, index in enumerate(whole.target) if not n or models.vocabulary.starts_word(index)]
-        words = [slice(*span) for span in zip(starts, [*starts[1:], len(whole.target)], strict=True)]
-        drops = [(sum(scores[whole][word]) - sum(scores[without][word]), word.start, word.stop) for word in words]
-        drop, start, stop = max(drops)
-        word = re.search(r"\w[\w-]+\w(?!['’\w])", models.vocabulary.decode(whole.target[start:stop]))
-        if word and drop >= _LEAST_DROP and re.search(language.noun, word[0]):
-            found[use] = word[0]
+        (drop, *others), start, end = max(
+            ([sum(scores[whole][start:end]) - sum(scores[each][start:end]) for each in blanked], start, end)
+            for start, end in pairwise([*starts, len(whole.target)])
+        )
+        word = re.search(r"\w[\w-]+\w(?!['’\w])", models.vocabulary.decode(whole.target[start:end]))
+        if word and drop >= _LEAST_DROP > max(others, default=-inf) and re.search(language.noun, word[0]):
+            base = lemma(language.lexicon, word[0])
+            found[use] = base.capitalize() if word[0].istitle() and "-" not in base else word[0]
     return found
 
 

@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from docfuse.methods.revision.judges import SystemJudge
 from docfuse.methods.steering import FORMALITY, check_formality
 from docfuse.methods.steering.changes import Steered
 from docfuse.methods.steering.formality import set_formality
@@ -45,7 +44,12 @@ class Steering:
                 yield self._noting_approved(request, sentences) if self._pairs.approved else sentences
 
     def _steers(self, request: Request) -> bool:
-        return bool(self._pairs.terms or request.terms) or self._setup.consistent_terms or self._form(request) != "any"
+        is_context_fixed = any(place < request.context for place in request.fixed)
+        return (
+            bool(self._pairs.terms or request.terms or is_context_fixed)
+            or self._setup.consistent_terms
+            or self._form(request) != "any"
+        )
 
     def _form(self, request: Request) -> str:
         return request.settled.get(FORMALITY, self._setup.formality)
@@ -71,14 +75,15 @@ class Steering:
     def _translate(self, requests: Sequence[Request]) -> Results:
         """Context whose translation is not given is steered as well, since it may settle the form of address."""
         translator = self._translator
-        widened = [replace(request, context=len(request.given)) for request in requests]
+        widened = [replace(r, context=len(r.given)) if self._steers(r) else r for r in requests]
         if translator.method.takes_drafts:
             results = self._before_method(widened)
         elif translator.windows.strategy == "own-output" and translator.windows.target:
             results = self._sentence_by_sentence(widened)
         else:
             results = self.steered(widened, list(translator.unsteered(widened)))
-        return [_without_first(own, r.context - len(r.given)) for r, own in zip(requests, results, strict=True)]
+        wanted = (len(request.source) - request.context for request in requests)
+        return [_last(own, count) for own, count in zip(results, wanted, strict=True)]
 
     def _before_method(self, requests: Sequence[Request]) -> Results:
         """The method gets steered drafts, so that a pronoun agrees with the noun that the glossary chose."""
@@ -126,7 +131,7 @@ class Steering:
         if language and self._setup.consistent_terms and self._translator.settings.context != NO_CONTEXT:
             keep_first_translations(documents, language, self._redrafter)
         if language:
-            set_formality(documents, language, SystemJudge(self._redrafter.tm))
+            set_formality(documents, language, self._redrafter)
         return documents
 
     def _document(self, request: Request, sentences: Sequence[Translation]) -> Document:
@@ -161,9 +166,10 @@ def _result(line: Line, sentence: Translation, is_revised: bool = False) -> Tran
     return Steered(text, (), line.source, line.steps, revised, settles=settles, warnings=warnings)
 
 
-def _without_first(sentences: list[Translation], count: int) -> list[Translation]:
+def _last(sentences: list[Translation], count: int) -> list[Translation]:
     """What the dropped sentences settle passes to the first that stays."""
-    kept = sentences[count:]
-    if count and kept:
-        kept[0] = replace(kept[0], settles={k: v for each in sentences[: count + 1] for k, v in each.settles.items()})
+    dropped = len(sentences) - count
+    kept = sentences[dropped:]
+    if dropped and kept:
+        kept[0] = replace(kept[0], settles={k: v for each in sentences[: dropped + 1] for k, v in each.settles.items()})
     return kept

@@ -25,6 +25,7 @@ pronouns:
   - [Ihretwegen, deinetwegen, euretwegen]
 reflexives: [[sich, dich, euch], [sich, dir, euch]]
 source_reflexives: [yourself, yourselves]
+not_reflexive_after: [mich, uns]
 dative_before: "^((nur|mal|einmal|bitte|auch|einfach|jemals|schon|manchmal|nicht|doch) )*\
   (das|den|die|es|etwas|was|nichts|dies\\w*|k?ein(e|en)?|ihr(e|en)?|sorgen|gedanken|zeit|mühe)\\b|\
   \\b(vor|vor(zu)?stellen|vorgestellt|sicher|bewusst|merken|leisten|wünschen|überlegen|an(zu)?(sehen|schauen|hören))\\b(?! \\w+ )"
