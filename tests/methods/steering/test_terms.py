@@ -76,7 +76,7 @@ def test_a_term_may_inflect_in_the_translation(term, used, unused):
         ),
         (
             "a.CSV",
-            "Our terms;;\nGerman;English;Note\nZeile;line;\n;;\nDatenprovider;data provider;x\nGesamtgröße;size, total;\n",
+            "Terms;;\nGerman;English;Note\nZeile;line;\n;;\nDatenprovider;data provider;x\nGesamtgröße;size, total;\n",
             "utf-8",
         ),
     ],

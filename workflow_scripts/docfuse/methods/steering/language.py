@@ -102,7 +102,7 @@ class Language(Record):
         return next(filter(self._is_present, related) if imperative and old != FORMAL else chain(related, verbs), None)
 
     def _is_present(self, formal: str) -> bool:
-        """True for a formal verb in the present tense. Only this shows that a word without a pronoun is an imperative."""
+        """True for a formal verb in the present tense. Only such a verb has an imperative."""
         informal = self.conjugated(formal, FORMAL, INFORMAL)
         is_past = re.search(self.infinitive, formal) and lemma(self.lexicon, formal) != formal
         return informal is not None and not is_past and self._are_related(formal, informal)

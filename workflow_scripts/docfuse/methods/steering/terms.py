@@ -84,7 +84,7 @@ class Usage:
             return self._inflects(term, word.lower())
         if word.isupper() and word == term.upper():
             return True
-        return word[0] == term[0] and self._inflects(term, word) or (word[0].isupper() and self._is_part(term, word))
+        return (word[0] == term[0] and self._inflects(term, word)) or (word[0].isupper() and self._is_part(term, word))
 
     def _inflects(self, term: str, word: str) -> bool:
         if word.startswith(term) and word[len(term) :] in ("", *_ENDINGS):
