@@ -173,7 +173,8 @@ def test_an_archives_format_is_that_of_its_files(tmp_path):
 def test_a_blank_line_on_one_side_of_a_folder_shifts_nothing(tmp_path):
     write(tmp_path / "en" / "a.txt", "E1\n\nE3\nE4\n")
     write(tmp_path / "de" / "a.txt", "D1\nD2\n\nD4\n")
-    assert read([str(tmp_path / "en"), str(tmp_path / "de")]) == [[("E1", "D1"), ("", "D2"), ("E3", ""), ("E4", "D4")]]
+    source = {"files": [str(tmp_path / "en"), str(tmp_path / "de")], "check_order": False}
+    assert read(source) == [[("E1", "D1"), ("", "D2"), ("E3", ""), ("E4", "D4")]]
     with pytest.raises(UserError, match="holds source files too"):
         read(str(tmp_path))
 

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from docfuse.corpus.documents import Segment
 from docfuse.formats.base import BOUNDARY, Location, Reading, Rows, UserError, as_document, extension
+from docfuse.formats.plumbing.labels import Directions
+from docfuse.formats.plumbing.order import DocumentOrder
 from docfuse.formats.plumbing.tabular import REMEDY, check_numbers, named_places, table_format, with_document
 from docfuse.formats.plumbing.text import parse_json
 
@@ -17,7 +20,7 @@ def objects(file: Location, reading: Reading) -> Iterator[tuple[str, dict[str, A
     """Yield each line's location (for messages) and its object, with keys in lower case. A blank line gives {}."""
     for number, line in enumerate(reading.lines(file), 1):
         place = f"{file}, line {number}"
-        if not isinstance(found := parse_json(line.strip() or "{}", place), dict):
+        if not isinstance(found := parse_json(line.removeprefix("\ufeff").strip() or "{}", place), dict):
             raise UserError(f"{place}: JSON Lines has one object on each line")
         yield place, {key.strip().lower(): value for key, value in found.items()}
 
@@ -44,7 +47,8 @@ def _rows(reading: Reading) -> Rows:
     if not (places := named_places(keys, reading, str(file))):
         raise UserError(f"{file}: no key of {', '.join(keys)} is known to hold text; {REMEDY}")
     places = with_document(places, keys, [[record.get(key) for key in keys] for record in sample], reading)
-    for place, record in chain(opening, records):
+    directions, order = Directions(places.labels, reading), DocumentOrder(reading)
+    for number, (place, record) in enumerate(chain(opening, records), 1):
         if not record:
             yield from [BOUNDARY] if places.document is None else []
             continue
@@ -53,14 +57,24 @@ def _rows(reading: Reading) -> Rows:
             values = [record[keys[side]] for side in places.sides]
         except KeyError as error:
             raise UserError(f"{place} lacks the key {error}, which other objects have") from None
-        sides = [_sentences(value, len(values) == 1, place) for value in values]
-        if len(sides[0]) != len(sides[-1]):
-            raise UserError(f"{place}: {len(sides[0])} and {len(sides[-1])} sentences; they must match")
-        segments = (segment for segment in zip(*sides, strict=True) if any(map(str.strip, segment)))
+        fields = [record.get(key) for key in keys] if places.labels else []
+        oriented = (directions.oriented(fields, texts, number) for texts in _segments(values, place))
+        segments = list(filter(None, oriented))
         if identifier is None and (len(values) == 1 or isinstance(values[0], list)):
             yield from as_document(None, segments)
-        else:
-            yield from ((identifier, segment) for segment in segments)
+            continue
+        if len(segments) == 1 and record.get(keys[places.document or 0]) is not None:
+            order.check(identifier or "", number)  # whole documents may share an id, such as their site's
+        yield from ((identifier, segment) for segment in segments)
+    directions.finish()
+
+
+def _segments(values: list[Any], place: str) -> Iterator[Segment]:
+    """The segments that are not blank, given an object's value for each side."""
+    sides = [_sentences(value, len(values) == 1, place) for value in values]
+    if len(sides[0]) != len(sides[-1]):
+        raise UserError(f"{place}: {len(sides[0])} and {len(sides[-1])} sentences; they must match")
+    return (segment for segment in zip(*sides, strict=True) if any(map(str.strip, segment)))
 
 
 def _sentences(value: Any, is_monolingual: bool, place: str) -> list[str]:

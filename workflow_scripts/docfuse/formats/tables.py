@@ -6,16 +6,21 @@ The csv module parses the rows, but its Sniffer, which pandas also uses, cannot 
 tab-separated sentences at their commas, takes apostrophes for quotes, and fails on a title above the header.
 """
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from pathlib import Path
 
-from docfuse.formats.base import BOUNDARY, Reading, Rows, UserError, extension, suffixes
+from docfuse.formats.base import BOUNDARY, Location, Reading, Rows, UserError, extension, suffixes
 from docfuse.formats.plumbing import limits, tabular
+from docfuse.formats.plumbing.labels import Directions
+from docfuse.formats.plumbing.order import DocumentOrder
 from docfuse.formats.plumbing.tabular import REMEDY, Places, named_places, table_format
+from docfuse.formats.plumbing.text import decompressed, opened, read_lines
 
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _TITLE_ROWS, _SAMPLE_ROWS = 20, 200
@@ -175,6 +180,8 @@ def _is_quoted(opening: list[str], separator: str, reading: Reading) -> bool:
     fields = list(re.finditer(r'(?<![^\t\n])"([^"]*(?:""[^"]*)*)"(?![^\t\n])', text))
     if not fields or sum(field[0].count('"') for field in fields) < text.count('"'):
         return False
+    if _is_utf16(reading.table_file) and all(re.search('[,;"\t\n]', field[1]) for field in fields):
+        return True  # a spreadsheet's "Unicode Text", which also quotes a cell for its commas
     if any("\n" in field[1] and "\t" in field[1] for field in fields):  # quoted speech that runs over several rows
         return False
     rest = re.sub(r'"[^"]*"', "", text)
@@ -182,9 +189,17 @@ def _is_quoted(opening: list[str], separator: str, reading: Reading) -> bool:
     return is_all_quoted or any(re.search(r'""|[\t\n]', field[1]) for field in fields)
 
 
+def _is_utf16(file: Location) -> bool:
+    if isinstance(file, Path) and not file.is_file():  # a pipe can be read only once
+        return False
+    with opened(file) as raw, decompressed(raw, file) as stream:
+        return stream.read(2) == codecs.BOM_UTF16_LE
+
+
 def _rows(reading: Reading, usual: str = ",") -> Rows:
     """`usual` is the separator that is tried first."""
-    lines, opening, size = reading.lines(reading.table_file), [], 0
+    # Each of the files that were joined into this one may have begun with a byte-order mark.
+    lines, opening, size = (line.removeprefix("\ufeff") for line in reading.lines(reading.table_file)), [], 0
     for line in islice(lines, _OPENING_LINES):
         opening.append(line)
         if (size := size + len(line)) > _OPENING_CHARACTERS:
@@ -193,13 +208,37 @@ def _rows(reading: Reading, usual: str = ",") -> Rows:
         yield from _body(chain(opening, lines), _infer_layout(opening, usual, reading), reading)
 
 
+def _records(lines: Iterable[str], layout: Layout, reading: Reading) -> Iterator[Numbered]:
+    """The rows below the header.
+
+    Files that were joined repeat the header and its titles. Those rows are skipped, and if such a header has its
+    columns in another order, the rows under it are put into the first one's.
+    """
+    names, titles, order = list[str](), set[tuple[str, ...]](), list[int]()
+    for number, fields in layout.dialect.rows(lines, reading.table_file):
+        if number < layout.header:
+            titles.add(tuple(_trimmed(fields)))
+        elif number == layout.header:
+            names = _names(fields)
+        elif names and fields and fields[0].strip().casefold() in names and sorted(_names(fields)) == sorted(names):
+            order = [] if _names(fields) == names else list(map(_names(fields).index, names))
+            reading.repairs["repeated headers skipped"] += 1
+        elif titles and (text := tuple(_trimmed(fields))) and text in titles:
+            reading.repairs["rows above the header skipped"] += 1
+        else:
+            yield number, [*(fields[n] for n in order), *fields[len(order) :]] if len(fields) >= len(order) else fields
+
+
+def _names(fields: Sequence[str]) -> list[str]:
+    return [name.strip().casefold() for name in _trimmed(fields)]
+
+
 def _body(lines: Iterable[str], layout: Layout, reading: Reading) -> Rows:
     """The segments in the rows below the header."""
     dialect, header, places, file = layout.dialect, layout.header, layout.places, reading.table_file
     last_needed, identifier = max(places.document or 0, *places.sides), ""
-    for number, fields in dialect.rows(lines, file):
-        if number <= header:
-            continue
+    directions, order = Directions(places.labels, reading), DocumentOrder(reading)
+    for number, fields in _records(lines, layout, reading):
         if not any(map(str.strip, fields)):
             if not header or places.document is None:
                 yield BOUNDARY
@@ -210,17 +249,30 @@ def _body(lines: Iterable[str], layout: Layout, reading: Reading) -> Rows:
                 f"{file}, line {number}: {len(fields)} columns between {kind}, but the first row has {layout.width}; "
                 "correct the row, or give the source's `separator` or `quoting`. A title needs a header under it"
             )
-        segment = tuple([fields[place] for place in places.sides])
-        if not dialect.quoting and reading.table.quoting is None and any(map(_QUOTED.fullmatch, segment)):
+        texts = tuple([fields[place] for place in places.sides])
+        if not dialect.quoting and reading.table.quoting is None and any(map(_QUOTED.fullmatch, texts)):
             reading.repairs["rows with a field in quotes, kept as text; `quoting: true` would take them off"] += 1
-        if places.document is None:
-            yield None, segment
-        elif any(map(str.strip, segment)):
+        if places.document is not None:
+            if not any(map(str.strip, texts)):
+                continue
             if header and identifier and not fields[places.document].strip():  # a spreadsheet's merged cell
                 reading.repairs["rows without an id kept in the document above"] += 1
             else:
                 identifier = fields[places.document].strip()
-            yield identifier, segment
+        if segment := directions.oriented(fields, texts, number):
+            order.check(identifier, number)
+            yield None if places.document is None else identifier, segment
+    directions.finish()
+
+
+def is_tab_delimited_text(path: Path) -> bool:
+    """True for a table that a spreadsheet saved as text: a `.txt` file with a tab inside most of its first lines."""
+    if extension(path.name) not in (".txt", ".tab") or not path.is_file():
+        return False
+    with suppress(UserError, OSError):  # reading the file will report it
+        lines = [line.strip() for line in islice(read_lines(path, "latin-1"), _TITLE_ROWS) if line.strip()]
+        return 2 * sum("\t" in line for line in lines) > len(lines)
+    return False
 
 
 TSV = table_format("tsv", lambda reading: _rows(reading, "\t"), recognises=lambda name: ".tsv" in suffixes(name))

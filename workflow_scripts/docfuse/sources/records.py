@@ -11,6 +11,7 @@ from docfuse.files import fingerprint
 from docfuse.formats.base import Columns, Reading, TableOptions
 from docfuse.formats.plumbing.archives import locate
 from docfuse.formats.registry import DEFAULT, FORMATS, format_of_two, guess_format
+from docfuse.formats.tables import TSV, is_tab_delimited_text
 from docfuse.records import Record
 from docfuse.testsets.registry import SUITES
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     FormatName = str
 else:
     FormatName = Literal[tuple(FILE_ROLES)]  # pydantic checks the name, and lists the choices in the JSON schema
+ShardCount = Annotated[int, Field(gt=0, le=10_000)]  # each shard is a job to plan
 
 
 def describe_files(format_name: str) -> str:
@@ -31,6 +33,12 @@ def roles_of(format_name: str, count: int) -> list[str]:
     if count == 2:
         return ["source", "target"]
     return [next((role for role in ("text", "items") if {role} in FILE_ROLES[format_name]), "target")]
+
+
+def corpus_format(path: Path) -> str:
+    """Guess a corpus's format. A spreadsheet's "Unicode Text" is named like plain lines, so its content decides."""
+    name = guess_format(path)
+    return TSV.name if name == DEFAULT and is_tab_delimited_text(path) else name
 
 
 def _without_login(url: str) -> str:
@@ -119,7 +127,7 @@ def _with_roles(given: dict[str, Any]) -> dict[str, Any]:
     paths = [Path(file).expanduser() for file in named if isinstance(file, str | Path)]
     name = stated.lower() if isinstance(stated, str) else stated or DEFAULT
     if paths and not stated and (bare or "text" in files or (paths[0].is_dir() and not given.get("members"))):
-        name = guess_format(paths[0])
+        name = corpus_format(paths[0])
     if bare and len(bare) <= 2 and name in FILE_ROLES:
         name = format_of_two(name, Path(str(bare[0]))) if not stated and len(bare) == 2 else name
         files = dict(zip(roles_of(name, len(bare)), bare, strict=True))
@@ -147,6 +155,8 @@ class Source(Record):
     quoting: bool | None = None
     header: bool | None = None
     """Whether a table has a header. Like the three keys before it, this is needed only if it cannot be inferred."""
+    check_order: bool = True
+    """Refuse two files whose blank lines are in different places, and a table in which a document's rows lie apart."""
 
     @model_validator(mode="before")
     @classmethod
@@ -171,7 +181,9 @@ class Source(Record):
     def reading(self, repairs: Counter[str], languages: tuple[str, str] = ("en", "de")) -> Reading:
         files = {role: locate(path, self.members.get(role)) for role, path in self.paths.items()}
         table = TableOptions(columns=self.columns, separator=self.separator, quoting=self.quoting, header=self.header)
-        return Reading(files, self.encoding, repairs, languages, table, self.split_sentences)
+        return Reading(
+            files, self.encoding, repairs, languages, table, self.split_sentences, check_order=self.check_order
+        )
 
     @property
     def selection(self) -> tuple[int, int | None]:
@@ -212,7 +224,7 @@ class EvaluationSource(Source):
     seed: int = 1
     shuffle_context: bool = False
     """As a control, give each challenge item another item's context."""
-    shards: PositiveInt = 1
+    shards: ShardCount = 1
     """How many jobs share the translation of this test set."""
     without_sample: NonNegativeInt = 0
     """Leave out what a `sample` of this size and seed would hold, so that one file can give two disjoint sets."""

@@ -5,13 +5,14 @@ A column of a table, or a key of a JSON object, may hold the source, the target 
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 from typing import Any
 
-from docfuse.corpus.languages import language_of, same_language
+from docfuse.corpus.languages import closest, language_of, variant_of
 from docfuse.errors import UserError
 from docfuse.formats.base import Columns, Format, Reading, Rows
+from docfuse.formats.plumbing.labels import label_columns, plain_name
 
 REMEDY = "name the columns with --columns or the source's `columns`"
 _TEXT = "(text|sentence|segment|line)?s?"
@@ -30,6 +31,8 @@ class Places:
 
     document: int | None
     sides: tuple[int, ...]
+    labels: dict[str, int] = field(default_factory=dict)
+    """The columns that give each row's languages, as `labels.label_columns` finds them."""
 
 
 def named_places(names: Sequence[str], reading: Reading, place: str) -> Places | None:
@@ -43,16 +46,13 @@ def named_places(names: Sequence[str], reading: Reading, place: str) -> Places |
     if given == Columns() and _is_a_pair_of_words(names, found, bool(ambiguous), reading):
         return None
     is_inferred = "target" in found and not (given.source or given.target)
-    if is_inferred and all(role in found and _plain(names[found[role]]) == role for role in ("source", "text")):
+    if is_inferred and all(role in found and plain_name(names[found[role]]) == role for role in ("source", "text")):
         raise UserError(f"{place}: either 'source' or 'text' could be the source text; {REMEDY}")
     sides = _sides(names, found, reading, place)
     if sides and ambiguous:
-        raise UserError(f"{place}: several {ambiguous[0]} columns ({', '.join(names)}); {REMEDY}")
+        columns = ", ".join(names[n] for n in fitting[ambiguous[0]])
+        raise UserError(f"{place}: several {ambiguous[0]} columns ({columns}); give the exact language, or {REMEDY}")
     return Places(found.get("document"), sides) if sides else None
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def _columns_for(role: str, names: Sequence[str], reading: Reading) -> list[int]:
@@ -62,27 +62,26 @@ def _columns_for(role: str, names: Sequence[str], reading: Reading) -> list[int]
     if choice:
         return [n for n, name in enumerate(names) if name.strip().casefold() == choice.casefold()]
     language = {"source": reading.languages[0], "target": reading.languages[1]}.get(role)
-    if language and (fitting := [n for n, name in enumerate(names) if _names_language(name, language, reading)]):
-        return fitting
+    if language and (labels := closest(map(_label, names), language, reading.languages)):
+        return [n for n, name in enumerate(names) if _label(name) in labels]
     if role == "source" and ("text" not in reading.files or reading.table.columns.target):
         return []  # here a column called `source` may say where the text comes from
-    fitting = [n for n, name in enumerate(names) if re.fullmatch(_NAMES[role], _plain(name))]
-    return [n for n in fitting if _plain(names[n]) == "text"] or fitting
+    fitting = [n for n, name in enumerate(names) if re.fullmatch(_NAMES[role], plain_name(name))]
+    return [n for n in fitting if plain_name(names[n]) == "text"] or fitting
 
 
-def _names_language(name: str, language: str, reading: Reading) -> bool:
-    """True if the column's name is that language, alone or with a role as in `src_en` or `Source (English)`."""
+def _label(name: str) -> str:
+    """What may be a language in a column's name, which can also have a role as in `src_en` or `Source (English)`."""
     role = "|".join(_NAMES[each] for each in ("source", "target", "text"))
     label = re.sub(rf"(?i)^({role})[\W_]+|[\W_]+({role})\W*$", "", name.strip())
-    label = label.rstrip(")") if "(" not in label else label
-    return 0 < len(label) < 40 and same_language(label, language, reading.languages)
+    return label.removesuffix(")") if label.count(")") > label.count("(") else label
 
 
 def _is_a_pair_of_words(names: Sequence[str], found: dict[str, int], is_ambiguous: bool, reading: Reading) -> bool:
     """True if the row looks like a glossary's first entry, not a header: Text/Text, German/Deutsch, Target/Ziel."""
     if len(names) != 2 or "text" not in reading.files:
         return False
-    first, second = (language_of(name, reading.languages) or name for name in names)
+    first, second = (variant_of(name, reading.languages) or name for name in names)
     return first == second or (found == {"target": 0} and not is_ambiguous and not _is_language(names[1], reading))
 
 
@@ -93,7 +92,7 @@ def _sides(names: Sequence[str], found: dict[str, int], reading: Reading, place:
     labels = [n for n, name in enumerate(names) if _is_language(name, reading)]
     if len(labels) == 2 and reading.any_languages:
         return tuple(labels)
-    has_several = len({language_of(names[n], reading.languages) for n in labels}) > 1
+    has_several = len({variant_of(names[n], reading.languages) for n in labels}) > 1
     if has_several and ("text" in reading.files or "target" not in found):
         raise UserError(
             f"{place}: the columns are {', '.join(names)}, but the languages {' and '.join(reading.languages)}; "
@@ -111,11 +110,15 @@ def _is_language(name: str, reading: Reading) -> bool:
 
 
 def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[object]], reading: Reading) -> Places:
-    """Look for a document id if no column is named as one, and report the columns that are left unread.
+    """Look for the rows' languages, and for a document id if no column is named as one. Report the unread columns.
 
     The first column, or one with a name such as `id`, is taken for the document id if its values repeat.
     """
-    unused = [n for n, name in enumerate(names) if n not in (places.document, *places.sides) and name.strip()]
+    # Text under a language's name is in that language, whichever way it was translated.
+    is_labelled = any(language_of(_label(names[n]), reading.languages) for n in places.sides if _is_no_role(names[n]))
+    labels = {} if is_labelled else label_columns(names, rows, reading)
+    used = (places.document, *places.sides, *labels.values())
+    unused = [n for n, name in enumerate(names) if n not in used and name.strip()]
     if places.document is None:
         likely = [n for n in unused if names[n].strip().lower() in ("id", "file", "page", "url", "title") or n == 0]
         repeating = (n for n in likely if any(a[n : n + 1] == b[n : n + 1] for a, b in pairwise(rows)))
@@ -125,7 +128,12 @@ def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[
         places = Places(document, places.sides)
     if unused := [n for n in unused if n != places.document]:
         reading.repairs[f"columns not used: {', '.join(names[n] for n in unused)}"] = len(unused)
-    return places
+    return Places(places.document, places.sides, labels)
+
+
+def _is_no_role(name: str) -> bool:
+    """False for a name such as `ref` or `src`, which may also be a language's code."""
+    return not any(re.fullmatch(pattern, plain_name(name)) for pattern in _NAMES.values())
 
 
 def check_numbers(width: int, reading: Reading) -> None:
