@@ -54,8 +54,8 @@ def test_rows_are_turned_round_or_left_out_and_counted(tmp_path_factory, pairs, 
     path = write_table(tmp_path_factory.mktemp("rows") / name, (*columns, "source", "reference"), rows)
     others = sum("fr" in pair for pair in pairs)
     assert read(path, repairs=(repairs := Counter())) == [(TEXT["en"], TEXT["de"])] * (len(pairs) - others)
-    expected = {"rows turned round": pairs.count(("de", "en")), "rows in other languages left out": others}
-    assert repairs == Counter(expected)
+    assert repairs.pop("rows turned round") == pairs.count(("de", "en"))
+    assert repairs.total() == others and all("left out" in what for what in repairs)
 
 
 def test_language_columns_of_other_shapes(tmp_path, docfuse):
@@ -68,6 +68,8 @@ def test_language_columns_of_other_shapes(tmp_path, docfuse):
         read(write_table(path, ("language", "source", "target"), rows))
     # Under the languages' own names, the column only says which side is the original.
     write_table(path, ("source_language", "en", "de"), [(code, *rows[0][1:]) for code in ("en", "de")])
+    assert read(path) == [rows[0][1:]] * 2
+    write_table(path, ("orig_lang", "source", "target"), [(code, *rows[0][1:]) for code in ("en", "de")])
     assert read(path) == [rows[0][1:]] * 2
     write_table(path, ("src_lang", "tgt_lang", "src", "tgt"), [("fr", "it", "Oui", "Sì"), ("it", "fr", "Sì", "Oui")])
     assert docfuse("read", path)[1] == "1\tOui\tSì\n" * 2

@@ -111,5 +111,5 @@ def _tags() -> dict[str, str]:
     from babel import Locale
 
     english = Locale("en")
-    names = {name.casefold(): tag for tag, name in (*english.scripts.items(), *english.territories.items())}
-    return names | {tag.lower(): tag for tag in english.territories}
+    names = {name.casefold(): str(tag) for tag, name in (*english.scripts.items(), *english.territories.items())}
+    return names | {tag.lower(): tag for tag in map(str, english.territories)}

@@ -10,11 +10,13 @@ from docfuse.errors import UserError
 from docfuse.formats.base import Reading
 
 _LANGUAGE = "(language|lang|lng|locale)(code|id|name)?"
-_SIDES = {"source": "source|src|original|orig|from", "target": "target|tgt|trg|translation|reference|ref|to"}
+# `orig_lang` is not among these: it says which side was written first, and not what a column holds.
+_SIDES = {"source": "source|src|from", "target": "target|tgt|trg|translation|reference|ref|to"}
 _COLUMNS = {role: f"({names}){_LANGUAGE}|{_LANGUAGE}({names})" for role, names in _SIDES.items()} | {
     "pair": "(translation|language|lang)?(direction|pair|dir)|lp|languages|langs",
     "either": _LANGUAGE,
 }
+_NAMED_OTHERS = 5
 _BETWEEN = re.compile(r"\s*(?:-+>|=>|[→>/|:,2–_-]|\bto\b)\s*|\s+")
 
 
@@ -49,11 +51,10 @@ def label_columns(names: Sequence[str], rows: Sequence[Sequence[object]], readin
     """The columns that give each row's languages, by what they label: `source`, `target`, `pair` or `either`."""
     found: dict[str, int] = {}
     for role, pattern in _COLUMNS.items():
+        parse = _pair if role == "pair" else language_of
         for column in (n for n, name in enumerate(names) if re.fullmatch(pattern, plain_name(name))):
             values = {str(row[column] or "") for row in rows if column < len(row)}
-            if any(
-                _pair(v, reading.languages) if role == "pair" else language_of(v, reading.languages) for v in values
-            ):
+            if any(parse(value, reading.languages) for value in values):
                 found.setdefault(role, column)
     return {role: column for role, column in found.items() if role != "either" or len(found) == 1}
 
@@ -79,11 +80,12 @@ class Directions:
         self._sides: set[str] = set()
         """The languages that a column of `either` side has named."""
         self._others: set[str] = set()
+        """The first labels of rows that were left out."""
         self._kept = 0
 
     def oriented(self, fields: Sequence[object], segment: Segment, line: int) -> Segment | None:
         """The row's segment with the source first, or None if the row is to be left out."""
-        if not self._columns:
+        if not self._columns or (len(segment) == 1 and self._reading.any_languages):
             return segment
         given = {role: str(fields[n] or "").strip() for role, n in self._columns.items() if n < len(fields)}
         pair = _pair(text := given.get("pair", ""), self._reading.languages) or (text, text)
@@ -95,13 +97,20 @@ class Directions:
         else:
             wanted = self._languages(labels)
             step = 1 if self._are(labels, wanted) else -int(self._are(labels, wanted[::-1]))
-        if step:
-            self._kept += 1
-        elif len(self._others) < 5:
-            self._others.add(" to ".join(filter(None, given.values()))[:40])
-        if step < 1:
-            self._reading.repairs["rows turned round" if step else "rows in other languages left out"] += 1
+        self._count(step, " to ".join(filter(None, given.values()))[:40])
         return segment[::step] if step else None
+
+    def _count(self, step: int, label: str) -> None:
+        self._kept += abs(step)
+        if step < 0:
+            self._reading.repairs["rows turned round"] += 1
+        elif not step:
+            if len(self._others) < _NAMED_OTHERS:
+                self._others.add(label)
+            named = label if label in self._others else "others"
+            self._reading.repairs[f"rows left out for their languages ({named})"] += 1
+        elif not label:
+            self._reading.repairs["rows without a language read as they stand"] += 1
 
     def _languages(self, first: tuple[str, str]) -> tuple[str, str]:
         """The wanted languages. If the user named none, and the first row is in others, they are that row's."""
