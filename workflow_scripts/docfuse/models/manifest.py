@@ -44,6 +44,12 @@ class Architecture(Record):
     sinusoids: Literal["fairseq", "marian"] = "fairseq"
     """Whose position encodings the model uses. The frequencies of fairseq's and Marian's differ slightly."""
 
+    @model_validator(mode="after")
+    def _divides_into_heads(self) -> "Architecture":
+        if self.width % self.heads:
+            raise ValueError("`width` must be a multiple of `heads`")
+        return self
+
     def parameters(self, vocabulary_size: int) -> int:
         """Return the number of parameters, without building the model."""
         width, translates = self.width, self.encoder_layers > 0
@@ -180,6 +186,10 @@ def read_any_manifest(folder: Path) -> Manifest | PretrainedManifest:
         raise UserError(f"{folder} holds a Hugging Face model; name it as {{huggingface: {folder}}}")
     if not path.is_file():
         raise UserError(f"{folder} is not a model folder: it has no {MANIFEST}; see results/*/*/models/")
-    if isinstance(fields := read_json(path), dict) and "pretrained" in fields:
+    try:
+        fields = read_json(path)
+    except UserError as error:
+        raise UserError(f"{error}; it is damaged or cut off, so copy the folder again") from error
+    if isinstance(fields, dict) and "pretrained" in fields:
         return read_record(PretrainedManifest, path, FORMAT_VERSION, "import the model again")
     return read_record(Manifest, path, FORMAT_VERSION, "export the model again")

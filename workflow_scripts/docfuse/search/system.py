@@ -1,6 +1,5 @@
 """A system: models, and the rule that fuses them."""
 
-import runpy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +10,12 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from docfuse.errors import UserError, unknown
+from docfuse.errors import UserError
+from docfuse.models.checksums import verify_checksums
 from docfuse.models.ensemble import Ensemble
 from docfuse.models.scorer import Prediction, Prompt
 from docfuse.search import fusion, settings
+from docfuse.search.custom import custom_rule
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def _stored(models: Ensemble, path: Path) -> System:
         return assemble(models, scales)
     if "lm" not in models.scorers or stored.vocabulary != models.vocabulary.table.fingerprint:
         raise UserError(f"{path} was learned for other models; name those with --tm, --lm and --ilm")
+    verify_checksums(path.parent)
     rule = untrained_rule(models, scales)
     try:
         rule.load_state_dict(load_file(path.with_name(settings.SCALES_WEIGHTS)))
@@ -105,18 +107,3 @@ def untrained_rule(models: Ensemble, scales: settings.LearnedScales | settings.M
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
     widths = [scorer.width for scorer in models.scorers.values()]
     return fusion.Merging(sum(widths), widths[0])
-
-
-def custom_rule(scales: settings.CustomScales) -> fusion.FusionRule:
-    """Run the user's file, and make its rule with the given parameters."""
-    try:
-        names = runpy.run_path(str(scales.file))
-    except SyntaxError as error:
-        raise UserError(f"{scales.file}, line {error.lineno}: {error.msg}") from error
-    rules = {n: v for n, v in names.items() if isinstance(v, type) and issubclass(v, fusion.FusionRule)}
-    if scales.name not in rules:
-        raise unknown(f"fusion rule in {scales.file}:", scales.name, rules)
-    try:
-        return rules[scales.name](**scales.parameters)
-    except TypeError as error:
-        raise UserError(f"{scales.file}: {error}; the config's `parameters` must match") from error

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from docfuse.errors import UserError
@@ -21,7 +21,7 @@ _MOST_WORDS = 500_000  # BPE is learned from this many most frequent words; Sent
 class VocabularySettings(Record):
     """How the joint subword vocabulary of a task is learned."""
 
-    size: PositiveInt = 32000
+    size: int = Field(default=32000, gt=0, le=10_000_000)
     """The number of subwords, including the 7 special symbols and the 256 bytes."""
     casing: Casing = "none"
     """With `inline`, subwords are lower case, and a tag follows each one that had capitals."""

@@ -1,5 +1,6 @@
 """Text to ids and back, losslessly. All models of a task share one vocabulary."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -89,13 +90,14 @@ class Vocabulary:
         """Read the vocabulary of a vocabulary folder or a model folder."""
         try:
             table = VocabularyTable.model_validate(read_json(folder / MANIFEST)["vocabulary"])
+            model = _subword_model(folder / SUBWORD_MODEL, table)
             if not table.foreign:
-                return cls(table, (folder / SUBWORD_MODEL).read_bytes())
+                return cls(table, model)
             from docfuse.subwords.foreign import foreign_vocabulary  # imported here, since it subclasses this class
 
-            source = (folder / SOURCE_MODEL).read_bytes() if (folder / SOURCE_MODEL).exists() else None
-            return foreign_vocabulary(table, (folder / SUBWORD_MODEL).read_bytes(), source)
-        except (KeyError, OSError, RuntimeError, ValueError) as error:
+            source = _subword_model(folder / SOURCE_MODEL, table) if (folder / SOURCE_MODEL).exists() else None
+            return foreign_vocabulary(table, model, source)
+        except (KeyError, OSError, RuntimeError, TypeError, ValueError) as error:
             raise UserError(f"{folder} holds no whole vocabulary ({error}); copy the folder again") from error
 
     def write_models(self, folder: Path) -> None:
@@ -163,6 +165,27 @@ class Vocabulary:
 
     def starts_word(self, index: int) -> bool:
         return self.table.pieces[index].startswith(casing.SPACE)
+
+
+def _subword_model(path: Path, table: VocabularyTable) -> bytes:
+    """Read a subword model, and refuse one that is cut off or does not have the table's pieces.
+
+    SentencePiece itself accepts an empty file, and one that is cut between two of its pieces.
+    """
+    model = path.read_bytes()
+    try:
+        if table.foreign and table.foreign.library == "tokenizers":
+            is_whole = bool(json.loads(model))
+        else:
+            processor = SentencePieceProcessor()
+            processor.load_from_serialized_proto(model)
+            pieces = processor.id_to_piece(list(range(len(processor))))
+            is_whole = bool(table.foreign) or set(pieces) == set(table.pieces)
+    except (RuntimeError, ValueError):
+        is_whole = False
+    if not is_whole:
+        raise UserError(f"{path} is damaged, or does not fit the {MANIFEST} beside it; copy the folder again")
+    return model
 
 
 def _spell(character: str) -> list[str]:

@@ -12,13 +12,14 @@ from torch import Tensor, nn
 from docfuse.metrics.base import Segments
 from docfuse.metrics.overlap import bleu
 from docfuse.models.ensemble import Ensemble
+from docfuse.search.custom import custom_rule
 from docfuse.search.documents import Translator
 from docfuse.search.forced import passage_examples, variant_scores
 from docfuse.search.fusion import FusionRule, Static, Step
 from docfuse.search.requests import Request
 from docfuse.search.settings import CustomScales, Scales, StaticScales
 from docfuse.search.states import Placed
-from docfuse.search.system import System, custom_rule, require_one_vocabulary
+from docfuse.search.system import System, require_one_vocabulary
 from docfuse.testsets.passages import Passage
 from docfuse.tuning.choices import CustomChoice, GridPlan
 from docfuse.tuning.sheet import Block, Entry, Sample
@@ -58,7 +59,7 @@ class Candidates:
         else:
             self.scales += [StaticScales(values=point) for point in custom]
             self.system = System(models, Static(*custom))
-        self._decoding, self._kind = plan.decoding, kind
+        self._decoding, self._kind, self._languages = plan.decoding, kind, ("", plan.target_language)
         self._translator: Translator | None = None
 
     def translator(self, beam: int) -> Translator:
@@ -96,7 +97,9 @@ class Candidates:
             for segment in zip(lines, passage.reference, strict=True)
         ]
         hypotheses, references = zip(*distinct, strict=True)
-        statistics = bleu(Segments(hypotheses, [references])).statistics.astype(np.int32)[rows]
+        statistics = bleu(Segments(hypotheses, [references], languages=self._languages)).statistics.astype(np.int32)[
+            rows
+        ]
         return Block(entries, statistics, time.perf_counter() - start)
 
     def _opening(self, document: int, sentences: int) -> Passage:

@@ -10,6 +10,7 @@ from safetensors.torch import save
 
 from docfuse.files import atomic_folder, write_json
 from docfuse.metrics.contrastive import contrastive_accuracy
+from docfuse.models.checksums import write_checksums
 from docfuse.models.ensemble import Ensemble
 from docfuse.search.contrast import signature, versions
 from docfuse.search.forced import passage_examples, variant_scores
@@ -68,6 +69,7 @@ def store_learned_scales(folder: Path, models: Ensemble, plan: LearningPlan, tex
     write_json(folder / "losses.json", fit_rule(system, passage_examples(models, text), plan.fitting))
     weights = system.rule.cpu().state_dict()
     (folder / SCALES_WEIGHTS).write_bytes(save(weights))
+    write_checksums(folder)
     write_scales(folder, plan.scales, models)
     scales = weights.get("scales")
     if scales is None or scales.size(1) > 1:

@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save
 
 from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
+from docfuse.models.checksums import verify_checksums, write_checksums
 from docfuse.models.manifest import WEIGHTS, Framing, Manifest, read_manifest
 from docfuse.models.native.engine import Engine
 from docfuse.models.native.kernels.linear import resolve_precision
@@ -44,9 +45,11 @@ class Model:
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
-    manifest, vocabulary = read_manifest(folder), Vocabulary.load(folder)
-    network = Transformer(manifest.architecture, len(vocabulary))
+    manifest = read_manifest(folder)
+    verify_checksums(folder)
+    vocabulary = Vocabulary.load(folder)
     try:
+        network = Transformer(manifest.architecture, len(vocabulary))
         network.load_state_dict(load_file(folder / WEIGHTS))
     except (OSError, RuntimeError, SafetensorError) as error:
         raise UserError(f"{folder / WEIGHTS} is missing, damaged or another model's; copy the folder again") from error
@@ -58,3 +61,4 @@ def save_model(folder: Path, manifest: Manifest, vocabulary: Vocabulary, weights
         write_json(draft / MANIFEST, manifest.model_dump())
         vocabulary.write_models(draft)
         (draft / WEIGHTS).write_bytes(save(dict(weights)))
+        write_checksums(draft)

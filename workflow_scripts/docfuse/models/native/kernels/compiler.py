@@ -1,6 +1,7 @@
 """Compiling the C kernels for this processor, once, and calling them."""
 
 import ctypes
+import hashlib
 import logging
 import os
 import platform
@@ -66,12 +67,20 @@ def _load(compiler: str, flags: str) -> Kernels | None:
 
 
 def _build(command: list[str], path: Path) -> Kernels:
-    if not path.exists():
+    if not _is_whole(path):
         source = "".join(f'#include "{file.name}"\n' for file in SOURCES)
         with atomic(path) as draft:
             arguments = ["-I", str(SOURCES[0].parent), "-x", "c", "-", "-o", str(draft), "-lm"]
             subprocess.run([*command, *arguments], input=source, text=True, capture_output=True, check=True)
+            library = draft.read_bytes()
+            draft.write_bytes(library + hashlib.sha256(library).digest())  # the loader ignores what follows a library
     return Kernels(path)
+
+
+def _is_whole(path: Path) -> bool:
+    """True if the library ends in its own checksum. Loading one that is cut off would kill the process."""
+    content = path.read_bytes() if path.exists() else b""
+    return hashlib.sha256(content[:-32]).digest() == content[-32:]
 
 
 def _machine() -> list[str]:
