@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from docfuse.cli import options
-from docfuse.cli.score import print_scores
+from docfuse.cli.printing import print_scores
+from docfuse.errors import UserError
 from docfuse.testsets.registry import CONTRASTIVE
 
 
@@ -39,6 +40,8 @@ def run(given: argparse.Namespace) -> None:
         files[side] = Path(f"{given.prefix}.text.{language}")
         files[f"{side}_context"] = Path(f"{given.prefix}.context.{language}")
     name = given.format or ("contrastive" if ".jsonl" in Path(given.prefix).suffixes else "contrapro")
+    if name != "contrapro" and (given.items or given.groups):
+        raise UserError(f"--items and --groups are for ContraPro's export, and {given.prefix} is read as {name}")
     files = files if name == "contrapro" else {"items": Path(given.prefix)}
     source = EvaluationSource.model_validate({"format": name, "files": files, "encoding": given.encoding})
     items = read_passages(source, Counter())

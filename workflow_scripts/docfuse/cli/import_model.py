@@ -33,8 +33,11 @@ def run(given: argparse.Namespace) -> None:
     if given.output.exists():
         raise UserError(f"{given.output} exists; name a new folder with --output")
     model: FairseqModel | HuggingFaceModel
-    if not (Path(given.model).is_file() or given.dictionary):
-        model = HuggingFaceModel(huggingface=given.model, **dict(options.usage(given)))
+    usage = options.usage(given)
+    if not (Path(given.model).is_file() or any(getattr(given, name) for name in _FILES)):
+        model = HuggingFaceModel(huggingface=given.model, **dict(usage))
+    elif usage.given:
+        raise UserError(f"--{min(usage.given).replace('_', '-')} is for Hugging Face models, not a fairseq checkpoint")
     elif given.dictionary and given.subwords:
         model = FairseqModel(fairseq=given.model, **{name: getattr(given, name) for name in _FILES})
     else:

@@ -40,11 +40,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_search(parser)
     options.add_docids(parser)
     options.add_encoding(parser)
+    options.add_order_check(parser)
+
+
+def _target_language(given: argparse.Namespace) -> str:
+    """The language that the user names, or else the one that the TM's model folder states."""
+    from docfuse.models.manifest import read_any_manifest
+    from docfuse.subwords.vocabulary import MANIFEST
+
+    is_folder = Path(given.tm, MANIFEST).exists()
+    return given.target_language or (read_any_manifest(Path(given.tm)).target_language if is_folder else "")
 
 
 def run(given: argparse.Namespace) -> None:
+    from docfuse.corpus.languages import bleu_tokeniser
     from docfuse.corpus.shards import Shard
+    from docfuse.files import checked
     from docfuse.methods.running import Translator
+    from docfuse.metrics.overlap import warn_if_unsegmented
     from docfuse.search.settings import SCALES_FILE, TENTHS, TRIALS, Grid, restricted_points
     from docfuse.sources.records import EvaluationSource, File
     from docfuse.sources.testsets import read_passages
@@ -61,18 +74,22 @@ def run(given: argparse.Namespace) -> None:
             raise UserError(f"--{role}-scales weights a model that is missing; name it with --{role}")
     if given.restricted and (given.tm_scales or given.ilm_scales or not given.lm):
         raise UserError("--restricted needs --lm, and takes only --lm-scales")
-    grid = Grid(tm=given.tm_scales or TENTHS, lm=given.lm_scales or TENTHS, ilm=given.ilm_scales or TENTHS)
     has_lm, has_ilm = given.lm is not None, given.ilm is not None
+    values = {"tm": given.tm_scales, "lm": given.lm_scales if has_lm else [0], "ilm": given.ilm_scales}
+    grid = checked(Grid, {role: each or TENTHS for role, each in values.items()}, "the scales to try", "see --help")
     points = restricted_points(grid.lm, has_ilm) if given.restricted else grid.points(has_lm, has_ilm)
-    decoding = options.beam_settings(given)
+    decoding, models = options.beam_settings(given), named_models(given.tm, given.lm, given.ilm)
+    language = _target_language(given)
     chosen = {"documents": given.documents, "mode": given.mode, "seed": given.seed}
+    chosen["target_language"] = language if bleu_tokeniser(language) else ""
     plan = GridPlan(candidates=points, valid=given.source, decoding=decoding, **chosen)
 
     files: dict[str, File] = {"source": given.source, "target": given.reference}
     files |= {"docids": given.docids} if given.docids else {}
-    passages = read_passages(EvaluationSource(format="lines", files=files, encoding=given.encoding), Counter())
+    source = EvaluationSource(format="lines", files=files, encoding=given.encoding, check_order=given.check_order)
+    passages = read_passages(source, Counter())
+    warn_if_unsegmented([line for passage in passages for line in passage.reference], language)
     journals = output.with_name(f"{output.name}.unfinished")
-    models = named_models(given.tm, given.lm, given.ilm)
     progress = partial(print, file=sys.stderr)
     search = GridSearch(models, plan, passages, journals, given.device, progress, options.usage(given), Translator)
     search.resume()

@@ -1,5 +1,6 @@
 """The config that `docfuse init` writes. Its layout is in `templates/starter.yaml.jinja`."""
 
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -13,11 +14,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.formats import read_named
+from docfuse.models.manifest import Manifest, read_any_manifest
 from docfuse.sources.records import Source
 from docfuse.subwords.vocabulary import MANIFEST
 from docfuse.training.recipes import LM_DEFAULTS, SIZED_KEYS, Recipe
 
 _SET_SENTENCES, _PASSES, _SUBWORDS_A_WORD = 1000, 12, 1.6
+_HUB_NAME = re.compile(r"[\w-][\w.-]*(/[\w.-]+)?")
 _RECIPE_KEYS = {*SIZED_KEYS, "pre_norm", "patience"}
 
 
@@ -59,46 +62,74 @@ def _survey(source: Source, languages: tuple[str, str], sides: int) -> _Corpus:
 
 
 def starter_config(
-    name: str, languages: tuple[str, str], pairs: Source | None, texts: list[Source], sets: dict[str, Source], tm: str
+    name: str,
+    languages: tuple[str, str],
+    pairs: Source | None,
+    texts: list[Source],
+    sets: dict[str, Source],
+    tm: str,
+    lm: str = "",
 ) -> str:
-    """`pairs` is the parallel data, `texts` the monolingual data, and `sets` the test sets by name."""
-    if not (pairs or (tm and texts and "test" in sets)):
-        raise UserError("give parallel data; or an existing model with --tm, documents with --mono, and --test")
+    """`pairs` is the parallel data, `texts` the monolingual data, and `sets` the test sets by name.
+
+    `tm` and `lm` name existing models, or are empty.
+    """
+    if not (pairs or (tm and (texts or lm) and "test" in sets)):
+        raise UserError("give parallel data; or an existing model with --tm, --test, and either --mono or --lm")
+    models = {role: _existing(role, model) for role, model in (("tm", tm), ("lm", lm)) if model}
     parallel = _survey(pairs, languages, 2) if pairs else None
     mono = [_survey(source, languages, 1) for source in texts]
     testsets = {key: _survey(source, languages, 2).part() for key, source in sets.items()}
-    model = tm if not tm or Path(tm, MANIFEST).exists() else {"huggingface": tm}
-    data = _training_data(parallel, mono, testsets) if parallel else None
+    data = _training_data(parallel, mono, testsets, splits=not (mono or lm)) if parallel else None
     jinja = Environment(loader=PackageLoader("docfuse.config"), undefined=StrictUndefined, trim_blocks=True)
     jinja.filters["flow"] = _flow
-    template = jinja.get_template("starter.yaml.jinja")
-    text = template.render(name=name, languages=languages, tm=model, data=data, mono=mono, testsets=testsets) + "\n"
+    values = {"name": name, "languages": languages, "models": models, "data": data, "mono": mono, "testsets": testsets}
+    text = jinja.get_template("starter.yaml.jinja").render(values, is_static=_may_cross_vocabularies(tm, lm)) + "\n"
     load_config(yaml.safe_load(text))
     return text
 
 
-def _training_data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str]) -> dict[str, Any]:
-    """The config's values about training data. Sets that are cut from the parallel data are added to `testsets`."""
+def _existing(role: str, model: str) -> str | dict[str, str]:
+    """How a config names a model folder, or a Hugging Face model."""
+    if Path(model, MANIFEST).exists():
+        return model
+    if Path(model, "config.json").exists() or (_HUB_NAME.fullmatch(model) and not Path(model).exists()):
+        return {"huggingface": model}
+    raise UserError(
+        f"--{role} {model} is no model folder, Hugging Face folder or Hugging Face name; see `docfuse import`"
+    )
+
+
+def _may_cross_vocabularies(tm: str, lm: str) -> bool:
+    """True if both models exist, and the LM is from Hugging Face, so that it may have another vocabulary."""
+    return bool(tm and lm) and not (Path(lm, MANIFEST).exists() and isinstance(read_any_manifest(Path(lm)), Manifest))
+
+
+def _training_data(parallel: _Corpus, mono: list[_Corpus], testsets: dict[str, str], splits: bool) -> dict[str, Any]:
+    """The config's values about training data. Sets that are cut from the parallel data are added to `testsets`.
+
+    With `splits`, the second half of the parallel data serves as monolingual data.
+    """
     lengths, used = parallel.lengths, 0
     wanted = min(_SET_SENTENCES, sum(lengths) // 20)
-    if len(lengths) < 10 and not (mono and len(testsets) == 2):
+    if len(lengths) < 10 and (splits or len(testsets) < 2):
         raise UserError(
             f"{len(lengths)} parallel documents are too few to divide; mark their boundaries, "
-            "or give --mono, --valid and --test"
+            "or give --mono (or --lm), --valid and --test"
         )
     for key in ("valid", "test"):
         if key not in testsets:
             totals = enumerate(accumulate(lengths[used:]), 1)
             count = next(n for n, total in totals if total >= wanted or n >= len(lengths) // 5)
             testsets[key], used = parallel.part(used, count), used + count
-    own = len(lengths) - used if mono else (len(lengths) - used) // 2
+    own = (len(lengths) - used) // (2 if splits else 1)
     sentences = sum(lengths[used : used + own])
     words = round(sentences / sum(lengths) * parallel.words)
     mono_sentences, mono_words = sum(sum(each.lengths) for each in mono), sum(each.words for each in mono)
     return {
-        "parallel": parallel.part(used, None if mono else own),
+        "parallel": parallel.part(used, own if splits else None),
         "has_documents": len(lengths) not in (1, sum(lengths)),
-        "second_half": parallel.part(used + own),
+        "second_half": parallel.part(used + own) if splits else None,
         "held_out": min(500, (sum(len(each.lengths) for each in mono) or own) // 20),
         "vocabulary": 300 + parallel.characters + min(31_000, int(2 * words**0.6)),
         "tm_recipe": _recipe(sentences, words),

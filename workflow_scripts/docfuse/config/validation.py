@@ -1,5 +1,7 @@
 """Checking a config before any job starts: each refusal names the key and the remedy."""
 
+import logging
+import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
@@ -17,10 +19,11 @@ from docfuse.paper.built_in import FURTHER_TABLES, PAPER_SYSTEMS, TABLES
 from docfuse.paper.models import LLM, MODELS
 from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import CORPUS_ROWS, FIGURE
+from docfuse.search.settings import MOST_POINTS, NO_WEIGHT, can_translate
 from docfuse.sources.records import Generated
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.registry import CONTRASTIVE
-from docfuse.tuning.choices import CustomChoice, GridChoice
+from docfuse.tuning.choices import CustomChoice, GridChoice, listed_points
 
 _TAKEN_TASK_NAMES = {"tables", "figures", "logs", "stamps", "checks", "scratch"}
 _STANDARD_TESTSETS = {"valid", "test", "pronouns", "professions", "train", "-"}
@@ -48,7 +51,17 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         _check_existing_models(key, task, named)
     for name, system in config.own_systems.items():
         _check_system(f"own_systems.{name}", system, config)
+    _warn_of_hidden_rows(config)
     return config
+
+
+def _warn_of_hidden_rows(config: Config) -> None:
+    """`systems` keeps whatever it does not list from being built, even a system or a row that the user has added."""
+    rows = [row.system for table in config.own_tables.values() for row in table.rows]
+    shown = {*(config.all_systems if config.systems is None else config.systems), *CORPUS_ROWS}
+    if hidden := [name for name in dict.fromkeys([*rows, *config.own_systems]) if name not in shown]:
+        problem = f"config: `systems` does not list {', '.join(hidden)}, so no table will have such a row"
+        logging.getLogger(__name__).warning("%s; to build one, add it to `systems`, or remove that key", problem)
 
 
 def _explain(problem: Mapping[str, Any]) -> str:
@@ -247,3 +260,7 @@ def _check_scales(key: str, system: SystemRecord, config: Config) -> None:
             raise _refusal(f"{key}.scales", "contrastive accuracy needs a contrastive `testset`, such as contrapro")
     if isinstance(system.scales, CustomChoice):
         _require_file(f"{key}.scales.file", system.scales.file)
+        if (count := math.prod(map(len, system.scales.parameters.values()))) > MOST_POINTS:
+            raise _refusal(f"{key}.scales.parameters", f"{count:,} combinations; the limit is {MOST_POINTS:,}")
+    if (points := listed_points(system.scales)) and not can_translate(points):
+        raise _refusal(f"{key}.scales", NO_WEIGHT)

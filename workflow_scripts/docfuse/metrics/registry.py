@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
 
+from docfuse.errors import unknown
 from docfuse.metrics.base import Measurement, Segments
 from docfuse.testsets.registry import CONTRASTIVE, TARGETED
 from docfuse.testsets.word_lists import WordLists
@@ -38,6 +39,9 @@ class Metric:
     """True if the metric needs word alignments."""
     of_documents: bool = False
     """True if the metric needs whole documents, and so does not apply to a challenge set's single sentences."""
+    reads_reference: bool = True
+    is_tokenised: bool = False
+    """True if the metric uses sacreBLEU's tokeniser for the target language."""
     needs: Literal["flipped", "items"] | None = None
     """An optional field of `Segments` that must be filled. `docfuse score` takes it from the flag of the same name."""
     shown_with: tuple[str, ...] = ()
@@ -53,7 +57,7 @@ class Metric:
 
 
 METRICS = {
-    "bleu": Metric("BLEU", "overlap.bleu"),
+    "bleu": Metric("BLEU", "overlap.bleu", is_tokenised=True),
     "chrf": Metric("chrF", "overlap.chrf"),
     "comet": Metric("COMET", "comet.comet", kind="comet"),
     "pronoun_f1": Metric("pronoun F1", "pronouns.pronoun_f1", words="pronoun"),
@@ -66,10 +70,14 @@ METRICS = {
     "apt": Metric("APT", "aligned.apt", words="aligned_pronouns", aligned=True),
     "auto_prf": Metric("AutoPRF", "aligned.auto_prf", words="aligned_pronouns", aligned=True),
     "act": Metric("ACT", "aligned.act", words="connectives", aligned=True),
-    "rc": Metric("RC", "cohesion.repetition", best=None, of_documents=True),
-    "lc": Metric("LC", "cohesion.lexical_cohesion", best=None, words="thesaurus", of_documents=True),
-    "consistency": Metric("term consistency", "cohesion.consistency", best=None, aligned=True, of_documents=True),
-    "document_bleu": Metric("d-BLEU", "overlap.document_bleu", of_documents=True),
+    "rc": Metric("RC", "cohesion.repetition", best=None, of_documents=True, reads_reference=False),
+    "lc": Metric(
+        "LC", "cohesion.lexical_cohesion", best=None, words="thesaurus", of_documents=True, reads_reference=False
+    ),
+    "consistency": Metric(
+        "term consistency", "cohesion.consistency", best=None, aligned=True, of_documents=True, reads_reference=False
+    ),
+    "document_bleu": Metric("d-BLEU", "overlap.document_bleu", of_documents=True, is_tokenised=True),
     "comet_context": Metric("COMET with context", "comet.comet_with_context", kind="comet"),
     "contrastive_acc": Metric("contrastive acc.", kind="forced", test_formats=CONTRASTIVE),
     "context_gain": Metric("log-prob. gain", kind="forced", decimals=2),
@@ -86,3 +94,10 @@ METRICS = {
 
 def metrics_of(kind: str) -> list[str]:
     return [name for name, metric in METRICS.items() if metric.kind == kind]
+
+
+def metric_named(name: str, *kinds: str) -> Metric:
+    """The metric of this name, which must be of one of the kinds."""
+    if name not in (known := [each for kind in kinds for each in metrics_of(kind)]):
+        raise unknown(f"{kinds[0]} metric", name, known)
+    return METRICS[name]

@@ -1,11 +1,11 @@
 """The settings of beam search, and the format of stored fusion scales. Importing this needs no torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from docfuse.files import read_record
 from docfuse.records import Record
@@ -22,7 +22,14 @@ SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
 TRIALS = "trials.json"
 SCALES_FORMAT_VERSION = 1
 
-Point = tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
+MOST_POINTS = 1_000_000  # of a grid
+_LEAST_SCALE = 1e-4
+NO_WEIGHT = "these scales give no weight to the TM or the LM, so no model would choose the words; try 1 for the TM"
+
+# These limits lie far above any useful value. Beyond them a search overflows, or runs out of time or memory.
+BeamSize = Annotated[int, Field(gt=0, le=2000)]
+Scale = Annotated[float, Field(ge=0, le=1000)]
+Point = tuple[Scale, Scale, Scale]
 """The scales of the TM, the document LM and the internal LM."""
 Precision = Literal["fp32", "fastest", "int8", "bf16", "fp16"]
 GridMode = Literal["exact", "racing"]
@@ -49,12 +56,12 @@ NO_CONTEXT = Context(source=0, target=0, following=False)
 
 
 class BeamSettings(Record):
-    beam: PositiveInt = 12
-    length_exponent: NonNegativeFloat = 1.0
+    beam: BeamSize = 12
+    length_exponent: float = Field(default=1.0, ge=0, le=10)
     """A finished hypothesis's score is its sum over its length to this power."""
     stopping: Literal["leader", "fairseq"] = "leader"
     """fairseq stops once `beam` hypotheses have finished; `leader` also waits while a live one leads."""
-    max_length_ratio: NonNegativeFloat = 2.0
+    max_length_ratio: float = Field(default=2.0, ge=0, le=10_000)
     max_length_extra: PositiveInt = 10
     """A sentence has at most ratio * source subwords + extra subwords."""
     precision: Precision = "fp32"
@@ -69,12 +76,25 @@ class BeamSettings(Record):
 class Grid(Record):
     """Values to try for each scale: the paper's 11^3 points by default."""
 
-    tm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
-    lm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
-    ilm: list[NonNegativeFloat] = Field(default=TENTHS, min_length=1)
+    tm: list[Scale] = Field(default=TENTHS, min_length=1)
+    lm: list[Scale] = Field(default=TENTHS, min_length=1)
+    ilm: list[Scale] = Field(default=TENTHS, min_length=1)
+
+    @model_validator(mode="after")
+    def _can_be_searched(self) -> "Grid":
+        if (count := len(self.tm) * len(self.lm) * len(self.ilm)) > MOST_POINTS:
+            raise ValueError(f"the grid has {count:,} points, and the limit is {MOST_POINTS:,}")
+        if not can_translate([(max(self.tm), max(self.lm), 0)]):
+            raise ValueError(NO_WEIGHT)
+        return self
 
     def points(self, has_lm: bool = True, has_ilm: bool = True) -> list[Point]:
         return list(product(self.tm, self.lm if has_lm else [0.0], self.ilm if has_ilm else [0.0]))
+
+
+def can_translate(points: Iterable[Point]) -> bool:
+    """True if some point gives weight to the TM or the LM. A grid may also hold points that do not."""
+    return any(max(point[:2]) >= _LEAST_SCALE for point in points)
 
 
 def described(values: Sequence[float]) -> str:

@@ -59,13 +59,13 @@ def load_passages(path: Path) -> list[Passage]:
         return [Passage(**json.loads(line)) for line in stream]
 
 
-def read_translation(path: Path, passages: Sequence[Passage]) -> list[str]:
+def read_translation(path: Path, passages: Sequence[Passage], encoding: str = "utf-8") -> list[str]:
     """Read a translation of the passages, and tidy it as the references were.
 
     An outside translation may have a blank line after each document.
     """
     lengths = [len(passage.source) for passage in passages]
-    lines = [tidy(line, Counter()) for line in read_lines(path)]
+    lines = [tidy(line, Counter()) for line in read_lines(path, encoding)]
     gaps = {end + number for number, end in enumerate(accumulate(lengths))}
     reached = [lines[gap] for gap in gaps if gap < len(lines)]
     if reached and not any(reached):

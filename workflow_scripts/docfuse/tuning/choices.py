@@ -58,10 +58,16 @@ class CustomChoice(Record):
 Choice = settings.StaticScales | GridChoice | OnTheFlyChoice | LearnedChoice | MergingChoice | CustomChoice
 
 
+def listed_points(choice: Choice | None) -> list[settings.Point]:
+    """The points of scales that a choice names itself."""
+    if isinstance(choice, settings.StaticScales):
+        return [choice.values]
+    return choice.points or [] if isinstance(choice, GridChoice) else []
+
+
 def weighted_models(choice: Choice | None) -> set[str]:
     """Which of `lm` and `ilm` a system must have for these scales."""
-    if isinstance(choice, settings.StaticScales | GridChoice):
-        points = [choice.values] if isinstance(choice, settings.StaticScales) else choice.points or []
+    if points := listed_points(choice):
         return {role for point in points for role, scale in zip(("lm", "ilm"), point[1:], strict=True) if scale}
     return {"lm"} if isinstance(choice, OnTheFlyChoice | LearnedChoice | MergingChoice) else set()
 
@@ -76,6 +82,8 @@ class GridPlan(Record):
     mode: settings.GridMode = "exact"
     seed: int = 1
     metric: Literal["bleu", "contrastive_acc"] = "bleu"
+    target_language: str = ""
+    """The language of the references. It is needed only if BLEU has a tokeniser of its own for it."""
 
     @property
     def rounds(self) -> int:

@@ -14,7 +14,7 @@ import numpy as np
 from docfuse.corpus.documents import sample
 from docfuse.corpus.shards import Shard
 from docfuse.files import checksum, fingerprint
-from docfuse.metrics.overlap import bleu_of
+from docfuse.metrics.overlap import bleu_of, sacrebleu_for
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import Usage
@@ -51,6 +51,7 @@ class GridSearch:
         translator: type[Translator] = Translator,
     ) -> None:
         """Whatever is decoded is saved under `journals`, so that the same search can go on after an interruption."""
+        sacrebleu_for(plan.target_language)  # a missing tokeniser is reported before anything is decoded
         passages = sample(passages, plan.documents or len(passages), seed=1)
         self.models = load_ensemble(models.tm, models.lm, models.ilm, device, usage)
         self.candidates = Candidates(self.models, plan, passages, translator)
@@ -167,6 +168,6 @@ def _identity(models: Models, usage: Usage | None, plan: GridPlan, passages: Seq
     """A fingerprint of the content of everything that a point's statistics depend on."""
     contents = [_contents(m) if isinstance(m, Path) else m for _, m in models]
     rule = checksum("sha256", plan.candidates.file) if isinstance(plan.candidates, CustomChoice) else None
-    settings = {key: value for key, value in plan.identity().items() if key in ("candidates", "decoding")}
+    settings = {k: value for k, value in plan.identity().items() if k in ("candidates", "decoding", "target_language")}
     told = usage and usage.identity() | usage.given
     return fingerprint([contents, told, rule, settings, list(map(astuple, passages))])

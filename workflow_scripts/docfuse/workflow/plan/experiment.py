@@ -111,6 +111,9 @@ class Plan:
         scored = (row for row, its_cells in zip(rows, cells, strict=True) if any(cell.scores for cell in its_cells))
         records = [self.systems[row.system] for row in scored if row.system in self.systems]
         notes = table_notes(self.config, records, [cell for row in cells for cell in row])
+        own = name in self.config.own_tables
+        if hidden := [r.system for r in table.rows if r not in rows and (own or r.system in self.config.own_systems)]:
+            notes.append(f"Left out, since the config's `systems` does not list them: {', '.join(hidden)}.")
         return plan_table(self, name, table.title, cells, notes)
 
     def _own_weights(self) -> Iterator[Path]:

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from docfuse.corpus.documents import load_documents, sample
+from docfuse.corpus.languages import bleu_tokeniser
 from docfuse.files import atomic_folder, fingerprint, write_text
 from docfuse.formats.plumbing.text import read_lines
 from docfuse.metrics.alignment import parse_links
 from docfuse.metrics.base import Links, Segments
 from docfuse.metrics.comet import use_hub_cache
-from docfuse.metrics.registry import METRICS
+from docfuse.metrics.registry import METRICS, metric_named
 from docfuse.metrics.score import Score, documents_of
 from docfuse.testsets.passages import load_passages, read_translation
 from docfuse.testsets.word_lists import load_word_lists
@@ -35,10 +36,15 @@ class ScoreJob(Job):
     hypothesis_links: Path | None = None
     reference_links: Path | None = None
 
+    def identity(self) -> dict[str, Any]:
+        """A tokeniser other than BLEU's usual one counts too, so that a score that was made without it is not kept."""
+        tokeniser = METRICS[self.metric].is_tokenised and bleu_tokeniser(self.languages[1])
+        return super().identity() | ({"tokeniser": tokeniser} if tokeniser else {})
+
     def run(self) -> None:
         if self.comet_files:
             use_hub_cache(self.comet_files, offline=True)
-        metric, passages = METRICS[self.metric], load_passages(self.testset)
+        metric, passages = metric_named(self.metric, "text", "comet"), load_passages(self.testset)
         segments = Segments(
             read_translation(self.translation, passages),
             [[sentence for passage in passages for sentence in passage.reference]],
@@ -59,6 +65,8 @@ def plan_score(system: SystemPlan, output: Path, testset: str, name: str) -> Pat
     plan, metric = system.plan, METRICS[name]
     passages, translation = plan_testset(plan, testset), plan_translation(system, testset)
     more: dict[str, Any] = {}
+    if metric.is_tokenised and bleu_tokeniser(plan.languages[1]):
+        more |= {"languages": plan.languages}
     if metric.words or metric.of_documents:
         more |= {"languages": plan.languages, "word_lists": plan.task.word_lists}
     if metric.kind == "comet" and (model := system.config.comet):
