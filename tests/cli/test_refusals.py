@@ -1,12 +1,13 @@
 """No option is swallowed, no absurd setting reaches a model, and no row vanishes."""
 
 import argparse
+from contextlib import suppress
 
 import pytest
 
 from docfuse import api
 from docfuse.cli import main
-from docfuse.cli.parser import refuse_repeats
+from docfuse.cli.parser import warn_of_repeats
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.methods.setup import Setup
@@ -18,7 +19,7 @@ from support import shipped
 SAMPLES = {"--shard": ("1/2", "2/2"), "--columns": ("source=a", "source=b")}
 
 
-def test_every_single_valued_option_refuses_a_second_value():
+def test_every_single_valued_option_warns_of_a_second_value(caplog):
     commands = next(a for a in main._parser()._actions if isinstance(a, argparse._SubParsersAction)).choices
     tried = 0
     for parser in commands.values():
@@ -27,27 +28,31 @@ def test_every_single_valued_option_refuses_a_second_value():
                 continue
             option, count = action.option_strings[-1], action.nargs if isinstance(action.nargs, int) else 1
             first, second, *_ = action.choices or SAMPLES.get(option, "12")
-            with pytest.raises(UserError, match=f"{option} is given twice"):
+            caplog.clear()
+            with suppress(SystemExit):  # a required argument is missing
                 parser.parse_args([option, *[first] * count, option, *[second] * count])
+            assert f"{option} is given twice" in caplog.text
             tried += 1
     assert tried > 100
 
 
-def test_a_repeated_value_is_no_mistake_and_opposite_switches_are():
-    assert main._parser().parse_args(["translate", "--beam", "4", "--beam=4"]).beam == 4
-    with pytest.raises(UserError, match="--no-progress is given twice"):
-        main._parser().parse_args(["translate", "--progress", "--no-progress"])
+def test_a_repeated_value_is_no_mistake_and_the_last_of_two_counts(caplog):
+    assert main._parser().parse_args(["translate", "--beam", "4", "--beam=4"]).beam == 4 and not caplog.text
+    given = main._parser().parse_args(["translate", "--progress", "--no-progress", "--beam", "4", "--beam", "5"])
+    assert (given.progress, given.beam) == (False, 5) and "--no-progress is given twice" in caplog.text
 
 
-def test_run_refuses_what_snakemake_would_swallow():
-    refuse_repeats(["-c2", "table1", "--configfile", "a", "b", "--cores", "2", "--profile", "a", "--profile", "b"])
+def test_run_warns_of_what_snakemake_would_swallow(caplog):
+    warn_of_repeats(["-c2", "table1", "--configfile", "a", "b", "--cores", "2", "--profile", "a", "--profile", "b"])
+    assert not caplog.text
     for arguments in (
         ["--configfile", "a", "--configfile=b"],
         ["-c1", "--cores", "2"],
         ["-C", "a=1", "--config", "b=2"],
     ):
-        with pytest.raises(UserError, match="given twice"):
-            refuse_repeats(arguments)
+        caplog.clear()
+        warn_of_repeats(arguments)
+        assert "given twice" in caplog.text
 
 
 def test_a_job_refuses_a_metric_that_is_not_its_own(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from docfuse.errors import UserError
+from docfuse.files import checked
 from docfuse.formats.plumbing.text import tidy
 from docfuse.formats.segments import Input
 from docfuse.methods.running import LoadedSystem, Translator
@@ -76,7 +77,8 @@ def _pipeline(system: System, splits: bool, settings: dict[str, Any]) -> Pipelin
     if "tm" not in system.models.scorers:
         raise UserError("translating needs a TM; name one in load_system")
     usual = system.search if isinstance(system, LoadedSystem) else {}
-    return Pipeline(system, BeamSettings(**usual | settings), splits=splits)
+    search = checked(BeamSettings, usual | settings, "translate", "see the keys of `decoding`")
+    return Pipeline(system, search, splits=splits)
 
 
 def score(

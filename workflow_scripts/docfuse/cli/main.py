@@ -16,7 +16,9 @@ COMMANDS = {name: name for name in ("translate", "tune", "score", "contrast", "r
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="docfuse", description="Context-aware machine translation.")
+    from docfuse.cli.parser import Parser
+
+    parser = Parser(prog="docfuse", description="Context-aware machine translation.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, file in COMMANDS.items():
         module = import_module(f"docfuse.cli.{file}")
@@ -29,16 +31,19 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments != ["step"]:
+        logging.basicConfig(format="docfuse: warning: %(message)s")
     if arguments[:1] == ["run"]:  # the rest is Snakemake's to parse
+        from docfuse.cli.parser import warn_of_repeats
         from docfuse.workflow.launch import run_workflow
 
+        warn_of_repeats(arguments[1:])
         run_workflow(arguments[1:])
     if arguments == ["step"]:  # what rules call, with a job as JSON on standard input
         from docfuse.workflow.steps import run_job
 
         run_job(sys.stdin.buffer.read().decode())
     else:
-        logging.basicConfig(format="docfuse: warning: %(message)s")
         options = _parser().parse_args(arguments)
         options.run(options)
     sys.stdout.flush()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from docfuse.cli.parser import search_setting
 from docfuse.errors import UserError
 from docfuse.methods import METHODS
 from docfuse.translation.presets import PRESETS, load_preset
@@ -101,8 +102,10 @@ def system(given: argparse.Namespace) -> "LoadedSystem":
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--beam", type=positive, metavar="N", help="default: 12, or the preset's")
-    parser.add_argument("--length-exponent", type=non_negative, default=1.0, metavar="X", help="default: 1")
+    parser.add_argument("--beam", type=search_setting("beam"), metavar="N", help="default: 12, or the preset's")
+    parser.add_argument(
+        "--length-exponent", type=search_setting("length_exponent"), default=1.0, metavar="X", help="default: 1"
+    )
     parser.add_argument("--stopping", choices=["leader", "fairseq"], default="leader", help="default: leader")
     parser.add_argument("--rerank", action="store_true", help="use the method nbest in place of fusion")
     group = parser.add_argument_group("context, by default as the models were trained")
@@ -188,8 +191,14 @@ def _separator(text: str) -> str:
     return text
 
 
+def add_order_check(parser: argparse.ArgumentParser) -> None:
+    meaning = "accept blank lines in different places, and a document whose rows lie apart"
+    parser.add_argument("--no-order-check", dest="check_order", action="store_false", help=meaning)
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
+    add_order_check(parser)
     add_splitting(parser)
     group = parser.add_argument_group("for tables, where it cannot be inferred")
     group.add_argument("--columns", type=_columns, default={}, metavar="ROLE=NAME,...", help="by name or number")
@@ -207,16 +216,16 @@ def source(
     is_mono: bool = False,
 ) -> "Source":
     """Build a source from one or two files on the command line and the options that `add_reading` defines."""
-    from docfuse.formats.registry import DEFAULT, format_of_two, guess_format
-    from docfuse.sources.records import FILE_ROLES, Source, describe_files, roles_of
+    from docfuse.formats.registry import DEFAULT, format_of_two
+    from docfuse.sources.records import FILE_ROLES, Source, corpus_format, describe_files, roles_of
 
-    name = format_name or guess_format(Path(members[0]) if members else paths[0])
+    name = format_name or corpus_format(Path(members[0]) if members else paths[0])
     name = format_of_two(name, paths[0]) if len(paths) == 2 and not format_name else name
     for candidate in [name] if format_name else [name, DEFAULT]:
         roles = ["target"] if is_mono and {"target"} in FILE_ROLES[candidate] else roles_of(candidate, len(paths))
         files = dict(zip(roles, paths, strict=False)) | ({"docids": docids} if docids else {})
         if set(files) in FILE_ROLES[candidate] and len(members) <= len(files) and len(paths) <= 2:
-            keys = ("encoding", "split_sentences", "columns", "separator", "quoting", "header")
+            keys = ("encoding", "split_sentences", "columns", "separator", "quoting", "header", "check_order")
             settings = {key: getattr(given, key) for key in keys} | {"members": dict(zip(files, members, strict=False))}
             return Source.model_validate({"format": candidate, "files": files, **settings})
     raise UserError(f"the {name} format takes the files {describe_files(name)}, and at most one pattern for each")

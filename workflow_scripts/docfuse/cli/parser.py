@@ -1,12 +1,12 @@
 """An argument parser that swallows no option. argparse alone keeps the last of two values, without a word."""
 
 import argparse
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import ValidationError
 
-from docfuse.errors import UserError
 from docfuse.search.settings import BeamSettings
 
 _GIVEN = "_given"
@@ -17,9 +17,10 @@ _SNAKEMAKES |= {"-R": "--forcerun", "--forcerun": "--forcerun", "-U": "--until",
 
 
 def _note(given: dict[str, Any], option: str, value: Any, takes_several: bool) -> None:
+    """A warning and no error, since scripts rely on a later option to override an earlier one."""
     if given.setdefault(option, value) != value:
-        remedy = f"put all its values after one {option}" if takes_several else "give it once"
-        raise UserError(f"{option} is given twice, with different values; {remedy}")
+        remedy = f"; to use all values, put them after one {option}" if takes_several else ""
+        logging.getLogger(__name__).warning("%s is given twice, and only the last counts%s", option, remedy)
 
 
 class _Store(argparse.Action):
@@ -36,7 +37,7 @@ class _Switch(argparse.BooleanOptionalAction):
 
 
 class Parser(argparse.ArgumentParser):
-    """Refuses an option that is given twice with different values. Its groups and subcommands do so too."""
+    """Warns of an option that is given twice with different values. Its groups and subcommands do so too."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
@@ -45,7 +46,7 @@ class Parser(argparse.ArgumentParser):
             self.register("action", name, action)
 
 
-def refuse_repeats(arguments: Sequence[str]) -> None:
+def warn_of_repeats(arguments: Sequence[str]) -> None:
     """The same for Snakemake's arguments, in which a second --configfile would drop the first."""
     uses: list[list[str]] = [[""]]
     for argument in arguments:

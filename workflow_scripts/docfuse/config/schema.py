@@ -21,8 +21,8 @@ from docfuse.paper.models import MODELS, ModelRecord
 from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
-from docfuse.search.settings import TENTHS, BeamSettings, Grid, GridMode, Precision
-from docfuse.sources.records import DataEntry, Download, EvaluationSource, Named, Source, TrainingSource
+from docfuse.search.settings import TENTHS, BeamSettings, BeamSize, Grid, GridMode, Precision, Scale
+from docfuse.sources.records import DataEntry, Download, EvaluationSource, Named, ShardCount, Source, TrainingSource
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.word_lists import WordLists, load_word_lists
@@ -31,7 +31,7 @@ from docfuse.tuning.choices import Choice
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
-Values = Annotated[list[Annotated[float, Field(ge=0)]], Field(min_length=1)]
+Values = Annotated[list[Scale], Field(min_length=1)]
 
 
 class Recipes(Record):
@@ -76,9 +76,9 @@ class Recipes(Record):
 class BackTranslation(Record):
     max_sentences: PositiveInt | None = None
     """Back-translate only this many monolingual sentences, from the first on."""
-    beam: PositiveInt = 4
+    beam: BeamSize = 4
     precision: Precision = "fp32"
-    shards: PositiveInt = 1
+    shards: ShardCount = 1
 
 
 class RoundTrip(Record):
@@ -196,9 +196,9 @@ class Tuning(Record):
     restricted_grid: Values = TENTHS
     documents: PositiveInt | None = None
     """Search grids on a seeded sample of this many validation documents."""
-    beam: PositiveInt | None = None
+    beam: BeamSize | None = None
     """The beam size of grid searches; by default that of `decoding`."""
-    shards: PositiveInt = 1
+    shards: ShardCount = 1
     """How many jobs share each round of a grid of more than 11 points."""
     on_the_fly: Values = TENTHS
     on_the_fly_unrestricted: Grid = Grid()

@@ -64,6 +64,8 @@ class Reading:
     """True if the user named no languages. A file that labels two languages is then read in those."""
     context: int = 2
     """How many earlier sentences a challenge item gets, where its context is cut from a corpus."""
+    check_order: bool = True
+    """Whether to refuse text that is out of order; see `plumbing/order.py`."""
 
     @property
     def sides(self) -> list[Location]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Location, Reading, Rows
+from docfuse.formats.plumbing.order import in_step
 from docfuse.formats.plumbing.text import read_aligned, tidy
 from docfuse.formats.segments import Content, DocumentFormat, Input, Parsed, Segment, plain_text
 
@@ -16,7 +17,8 @@ def read_identified_lines(paths: Sequence[Location], docids: Location | None, en
 
 
 def read(reading: Reading) -> Rows:
-    return read_identified_lines(reading.sides, reading.files.get("docids"), reading.encoding)
+    rows = read_identified_lines(reading.sides, reading.files.get("docids"), reading.encoding)
+    return in_step(rows, reading.sides, reading.repairs) if reading.check_order else rows
 
 
 def _segments(source: Input) -> Iterator[Segment]:

@@ -10,13 +10,13 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat
 
 from docfuse.files import checked, read_json, write_json
 from docfuse.methods.base import BACKWARD, Method, as_translations
 from docfuse.records import Record
 from docfuse.search.requests import Request, Translation
-from docfuse.search.settings import TRIALS, BeamSettings, Context, described
+from docfuse.search.settings import TRIALS, BeamSettings, BeamSize, Context, described
 from docfuse.testsets.passages import Passage
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class ChannelWeights(Record):
 class ChannelTuning(Record):
     """How widely noisy-channel re-ranking searches, and the values that are tried for each of its weights."""
 
-    candidates: PositiveInt = 20
+    candidates: BeamSize = 20
     """The number of translations of each sentence to choose from."""
-    paths: PositiveInt = 5
+    paths: BeamSize = 5
     """The size of the beam over sentences."""
     forward: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [1, 2.5, 5]
     backward: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0.5, 1]
@@ -94,7 +94,8 @@ class NoisyChannel(Method):
 
         best, grid = self._search(translator, list(map(Request.of, sets["valid"]))), self.sizes.grid()
         references = [[line for passage in sets["valid"] for line in passage.reference]]
-        scores = [bleu(Segments([line for lines in best(each) for line in lines], references)).value for each in grid]
+        texts = ([line for lines in best(each) for line in lines] for each in grid)
+        scores = [bleu(Segments(text, references, languages=translator.loaded.setup.languages)).value for text in texts]
         write_json(folder / TRIALS, [{"weights": dict(w), "bleu": b} for w, b in zip(grid, scores, strict=True)])
         write_json(folder / WEIGHTS_FILE, dict(grid[scores.index(max(scores))]))
 

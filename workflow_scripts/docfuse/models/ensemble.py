@@ -10,6 +10,7 @@ import torch
 
 from docfuse.errors import UserError
 from docfuse.models.cache_lm import CacheScorer
+from docfuse.models.checksums import verify_checksums
 from docfuse.models.device import choose_device
 from docfuse.models.manifest import CACHE, PRETRAINED_FILES, Estimate, Manifest, Usage, Window, read_any_manifest
 from docfuse.models.native.folder import Model, load_model
@@ -88,6 +89,7 @@ def open_model(location: Path, device: torch.device, usage: Usage) -> AnyModel:
     if manifest is None:
         return model.Pretrained(location, hub.files_of(location), usage, device)
     # A model folder from `docfuse import` holds a Hugging Face model's files, and the settings given at the import.
+    verify_checksums(location)
     usage = manifest.usage.model_copy(update=usage.given)
     languages = manifest.source_language, manifest.target_language
     return model.Pretrained(location, location / PRETRAINED_FILES, usage, device, languages)

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from docfuse.methods import AnyMethod, default_method
 from docfuse.models.manifest import CACHE
 from docfuse.records import Record
-from docfuse.search.settings import Context, Precision
+from docfuse.search.settings import BeamSize, Context, Precision
 from docfuse.tuning.choices import Choice, weighted_models
 
 
@@ -30,7 +30,7 @@ class SystemRecord(Record):
     ilm: str | None = None
     """A model, `no-context` or `zero`."""
     scales: Annotated[Choice, Field(discriminator="kind")] | None = None
-    beam: PositiveInt | None = None
+    beam: BeamSize | None = None
     """Replaces the beam sizes of `decoding` and `tuning`."""
     precision: Precision | None = None
     """Replaces the precision of `decoding`."""

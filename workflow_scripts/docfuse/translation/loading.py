@@ -19,7 +19,16 @@ from docfuse.methods.steering import Formality
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
-from docfuse.search.settings import TENTHS, BeamSettings, OnTheFlyScales, Scales, StaticScales, restricted_points
+from docfuse.search.settings import (
+    NO_WEIGHT,
+    TENTHS,
+    BeamSettings,
+    OnTheFlyScales,
+    Scales,
+    StaticScales,
+    can_translate,
+    restricted_points,
+)
 from docfuse.subwords.vocabulary import MANIFEST
 
 Location = str | PathLike[str]
@@ -71,6 +80,8 @@ def load_system(
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
     if weights and not (type(setup.method).tune is not Method.tune and Path(weights).exists()):
         raise UserError(f"--weights {weights}: it must exist, and the method must be one that tunes weights of its own")
+    if scales is not None:
+        _scales(scales, has_ilm=ilm is not None)  # a mistake in them is reported before the models load
     models = load_ensemble(**dict(named), device=device, usage=usage)
     if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
@@ -124,8 +135,11 @@ def _scales(given: Location, has_ilm: bool) -> Scales | Path:
     if Path(given).exists():
         return Path(given)
     try:
-        return StaticScales.model_validate({"values": [float(value) for value in str(given).split(",")]})
+        static = StaticScales.model_validate({"values": [float(value) for value in str(given).split(",")]})
     except ValueError:
         raise UserError(
-            f"--scales '{given}' is none of: three numbers of at least 0 (1,0.4,0.4), on-the-fly, an existing file"
+            f"--scales '{given}' is none of: three numbers from 0 to 1000 (1,0.4,0.4), on-the-fly, an existing file"
         ) from None
+    if not can_translate([static.values]):
+        raise UserError(f"--scales '{given}': {NO_WEIGHT}")
+    return static

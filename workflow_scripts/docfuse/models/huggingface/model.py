@@ -9,6 +9,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
+from docfuse.models.checksums import write_checksums
 from docfuse.models.huggingface import hub, marian
 from docfuse.models.huggingface.causal import CausalScorer
 from docfuse.models.huggingface.causal_engine import CausalNetwork
@@ -93,3 +94,4 @@ class Pretrained:
             (draft / PRETRAINED_FILES).mkdir()
             for file in files:
                 shutil.copyfile(file, draft / PRETRAINED_FILES / file.name)
+            write_checksums(draft)

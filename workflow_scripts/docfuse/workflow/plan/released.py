@@ -28,7 +28,7 @@ def as_released(identity: dict[str, Any]) -> dict[str, Any]:
         channel = {"backward": helpers["backward"], "paths": sizes.paths}
         if head["stage"] == "tune_method":
             tuning = {"weights": [point.identity() for point in sizes.grid()], "valid": rest.pop("testsets")["valid"]}
-            method = channel | tuning | rest
+            method = channel | tuning | rest | {key: system[key] for key in ("languages",) if key in system}
             return head | {"stage": "tune", "models": system["models"], "method": method, "shards": []}
     scales = system.get("weights") or system.get("scales")
     head |= {"models": system["models"], "scales": scales, "testset": identity["testset"]}

@@ -13,6 +13,7 @@ from docfuse.methods.setup import Setup
 from docfuse.metrics.base import Measurement
 from docfuse.metrics.contrastive import contrastive_accuracy
 from docfuse.metrics.perplexity import context_gain, perplexity
+from docfuse.metrics.registry import metric_named
 from docfuse.metrics.score import Score, documents_of
 from docfuse.paper.models import LLM
 from docfuse.search.requests import Request
@@ -95,6 +96,7 @@ class ForceJob(Job):
         from docfuse.models.ensemble import load_ensemble
         from docfuse.search.system import assemble
 
+        metric_named(self.metric, "forced")
         passages = _passages(self.testset, self.shuffled)
         if self.context_from:
             translator = Translator(assemble(load_ensemble(self.context_from), None), BeamSettings(beam=4))

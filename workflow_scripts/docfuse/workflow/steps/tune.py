@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
 from docfuse.corpus.documents import load_documents, sample
+from docfuse.corpus.languages import bleu_tokeniser
 from docfuse.corpus.shards import Shard
 from docfuse.files import atomic_folder
 from docfuse.methods.setup import Setup
@@ -118,6 +119,7 @@ def _grid(system: SystemPlan, choice: GridChoice | CustomChoice) -> GridPlan:
         candidates = choice.points or settings.restricted_points(tuning.restricted_grid, has_ilm)
     else:
         candidates = choice.points or tuning.grid.points(has_lm, has_ilm)
+    language = system.plan.languages[1]
     plan = GridPlan(
         candidates=candidates,
         valid=plan_testset(system.plan, choice.testset),
@@ -126,6 +128,7 @@ def _grid(system: SystemPlan, choice: GridChoice | CustomChoice) -> GridPlan:
         decoding=system.decoding(tuning.beam),
         mode=tuning.mode,
         seed=tuning.seed,
+        target_language=language if choice.metric == "bleu" and bleu_tokeniser(language) else "",
     )
     # A grid that is too small to race has one result in both modes, so neither setting may change its lineage.
     return plan if plan.rounds > 1 else plan.model_copy(update={"mode": "exact", "seed": 1})
@@ -233,5 +236,6 @@ def plan_setup(system: SystemPlan) -> Setup:
     # The weights lie where a system's fusion scales do, or beside them if it has both.
     output = system.path(system.layout.scales + (".weights" if setup.scales else ""))
     documents = system.config.tuning.documents if "valid" in testsets else None
-    job = TuneMethodJob(output=output, system=setup, testsets=testsets, documents=documents, decoding=system.decoding())
+    tuned = setup.model_copy(update={"languages": plan.languages}) if bleu_tokeniser(plan.languages[1]) else setup
+    job = TuneMethodJob(output=output, system=tuned, testsets=testsets, documents=documents, decoding=system.decoding())
     return setup.model_copy(update={"weights": plan.add_with_summary(job)})
