@@ -1,7 +1,9 @@
 # Tables, the figure and the report.
 
 from docfuse.workflow.layout import FIGURE_FORMATS, TABLE_FORMATS
+from docfuse.workflow.overview.origin import note_command
 
+note_command()
 tables = session.jobs(layout.table)
 figures = session.jobs(layout.figure)
 reports = session.jobs(layout.report)
@@ -14,6 +16,7 @@ rule write_table:
     input:
         rows=tables.input("rows"),  # from score, score_comet, score_forced or note_fact
         overlap_counts=tables.input("overlap_counts"),  # from count_overlap
+        scales=tables.input("scales"),  # from tune
         outdated=tables.outdated,
     output:
         report(

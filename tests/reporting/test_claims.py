@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 import yaml
 
@@ -9,8 +12,8 @@ from docfuse.reporting.claims import findings, verdict_of
 from docfuse.workflow.overview.finished import Finished
 from docfuse.workflow.overview.report import report_text
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.plan.scores import scores_of
+from supplied import supply, supply_tables, take_as_finished
 from support import ROOT, shipped
 
 
@@ -35,24 +38,73 @@ def store(plan, system, metric, right, lineage=None):
     Score.of(measured, range(100), lineage or plan.graph.lineage(path)).save(path)
 
 
-def test_a_claim_is_computed_from_this_configs_cells(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Freshness, "is_settled", lambda *_: True)  # the scores stand here without their inputs
-    plan = Plan(load_config(shipped("demo")))
+@pytest.fixture
+def plan(tmp_path, monkeypatch):
+    take_as_finished(monkeypatch, tmp_path)
+    return Plan(load_config(shipped("demo")))
+
+
+def judged(plan, claim):
+    return findings(CLAIMS[claim], [Finished(plan).of_task(plan.tasks["demo"])])
+
+
+def test_a_claim_is_computed_from_this_configs_cells(plan):
     for system, right in {"doc_baseline": 80, "bt": 60, "lm_static": 50, "baseline": 30, "lm_on_the_fly": 35}.items():
         store(plan, system, "pronoun_f1", right)
     store(plan, "lm_learned", "pronoun_f1", 99, lineage="of other settings")
     store(plan, "baseline", "contrastive_acc", 30)
     store(plan, "lm_on_the_fly", "contrastive_acc", 60)
-    tasks = [Finished(plan).of_task(plan.tasks["demo"])]
-    (parallel,), (overstated,) = (findings(CLAIMS[n], tasks) for n in (4, 5))
+    (parallel,), (overstated,) = judged(plan, 4), judged(plan, 5)
     assert (parallel.comparison, parallel.difference, parallel.verdict) == (
         "doc_baseline − bt (best of 3 run, of 7)",
         20,
         "inconclusive",
     )
     assert (overstated.difference, overstated.verdict) == (25, "supported")
-    assert [finding.verdict for finding in findings(CLAIMS[6], tasks)] == ["not run"] * 2
+
+
+@pytest.mark.parametrize(
+    ("combined", "alone", "verdict"),
+    [
+        (100, 100, "at ceiling"),
+        (99.3, 100, "at ceiling"),
+        (90, 100, "contradicted"),  # the ceiling does not explain a loss
+        (100, 95, "supported"),
+        (60, 60, "contradicted"),
+    ],
+)
+def test_no_gain_is_asked_of_a_system_whose_rival_is_at_the_ceiling(plan, combined, alone, verdict):
+    for system, value in {"bt+lm_on_the_fly": combined, "bt": alone}.items():
+        supply(plan, *scores_of(plan.tasks["demo"], system, "pronouns", "pronoun_f1"), value)
+    finding = judged(plan, 3)[1]
+    assert (finding.verdict, finding.scores, finding.remedy) == (verdict, (combined, alone), "")
+
+
+@pytest.mark.parametrize(("generated", "verdict"), [(99.5, "at ceiling"), (60, "supported")])
+def test_two_gains_that_both_end_at_the_ceiling_cannot_differ(plan, generated, verdict):
+    for metric, reached in {"contrastive_acc": 100, "pronoun_f1": generated}.items():
+        for system, value in {"baseline": 33, "lm_on_the_fly": reached}.items():
+            supply(plan, *scores_of(plan.tasks["demo"], system, "pronouns", metric), value)
+    assert judged(plan, 5)[0].verdict == verdict
+
+
+def test_the_target_beside_a_claim_that_has_not_run_gives_it_a_verdict(plan):
+    for claim in range(len(CLAIMS)):
+        shutil.rmtree("results", ignore_errors=True)
+        for finding in judged(plan, claim):
+            assert finding.verdict == "not run"
+            supply_tables(plan, *finding.remedy.removeprefix("target: ").split())
+        assert all(finding.interval and not finding.remedy for finding in judged(plan, claim))
+
+
+def test_a_claim_that_no_table_covers_names_its_files_and_one_that_cannot_run_says_why(tmp_path, monkeypatch):
+    take_as_finished(monkeypatch, tmp_path)
+    config = shipped("demo") | {"systems": ["baseline", "bt"]}
+    config["task_settings"]["demo"]["models"]["llm"] = {"huggingface": None, "label": "it"}
+    plan = Plan(load_config(config))
+    files = [Path(name) for name in judged(plan, 3)[0].remedy.split()[1:]]
+    assert [plan.job_for(file).output.parent.name for file in files] == ["bt+lm_on_the_fly", "bt"]
+    assert judged(plan, 6)[0].remedy == "no access to it"
 
 
 def test_only_a_reproduction_leads_with_the_claims_and_shows_the_papers_figures(tmp_path, monkeypatch):

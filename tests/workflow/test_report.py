@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.ui import Select
 
-from browser import opened
+from browser import every, opened
 from support import read_tsv
 
 
@@ -15,10 +15,6 @@ from support import read_tsv
 def browser(experiment):
     with opened(experiment.first_run / "report.html") as browser:
         yield browser
-
-
-def every(browser, selector, expression):
-    return browser.execute_script(f"return [...document.querySelectorAll({selector!r})].map(e => {expression})")
 
 
 def test_it_opens_offline_without_errors_and_draws_its_plots(browser):
@@ -45,9 +41,9 @@ def test_its_numbers_and_downloads_are_those_of_the_scores(experiment, browser):
 
 
 def test_the_claims_have_verdicts(browser):
-    verdicts = dict(every(browser, "#claims + div tr.group", "[e.cells[0].innerText, e.cells[1].innerText]"))
-    assert len(verdicts) == 7 and verdicts["A large LM helps more than a small one"].endswith("not run")
-    assert verdicts["On-the-fly scales, which need no tuning, match grid search"] != "– not run"
+    verdicts = dict(every(browser, ".claims tbody", "[e.rows[0].innerText, e.rows[1].cells[1].innerText]"))
+    assert len(verdicts) == 7 and verdicts["A large LM helps more than a small one"].endswith("not run\ntarget: table6")
+    assert "not run" not in verdicts["On-the-fly scales, which need no tuning, match grid search"]
 
 
 def test_the_examples_can_be_browsed_by_keyboard(browser):
@@ -62,9 +58,9 @@ def test_the_examples_can_be_browsed_by_keyboard(browser):
     assert shown() == first
     Select(browser.find_element("name", "set")).select_by_visible_text("demo, pronouns: lm_on_the_fly")
     Select(browser.find_element("name", "effect")).select_by_value("better")
-    assert all(part in shown() for part in ("closer to the reference", "context", "internal LM", "scales"))
-    (marked,) = every(browser, "article:not([hidden]) ins", "e.innerText")
-    assert marked.lower() in ("er", "sie", "es", "ihn")
+    assert all(part in shown() for part in ("closer to the reference", "context", "internal LM", "scale ×"))
+    (marked,) = every(browser, "article:not([hidden]) dd ins", "e.innerText")
+    assert marked.lower() in ("er", "sie", "es", "ihn") and "The document LM decided" in shown()
 
 
 def test_it_fits_a_phone(experiment):

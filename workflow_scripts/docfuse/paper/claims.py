@@ -10,6 +10,8 @@ Measure = tuple[str, str]
 
 MARGINS = {"bleu": 0.5, "pronoun_f1": 1.0, "contrastive_acc": 1.0}
 """For each metric, the smallest difference that matters, in points."""
+CEILING = 100
+"""The highest score of each of those metrics."""
 
 
 @dataclass(frozen=True)

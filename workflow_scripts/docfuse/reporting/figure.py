@@ -47,4 +47,4 @@ def write_figure(stem: Path, scales: Mapping[str, float], subject: str) -> None:
             figure.savefig(draft, format=suffix)
     write_text(Path(f"{stem}.tsv"), tsv(pd.DataFrame(scales.items(), columns=["subword", "scale"])))
     write_text(Path(f"{stem}.md"), f"![Figure 1]({stem.name}.svg)\n\nFigure 1: {markdown_text(caption)}\n")
-    write_text(Path(f"{stem}.tex"), _LATEX_FLOAT % (stem.name, latex_text(caption)))
+    write_text(Path(f"{stem}.tex"), _LATEX_FLOAT % (stem.name, latex_text(caption), stem.name))

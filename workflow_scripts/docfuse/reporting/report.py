@@ -1,18 +1,18 @@
 """Renders the report as one self-contained HTML file."""
 
 import base64
-import json
 from collections.abc import Sequence
 
-from docfuse import __version__
 from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
 from docfuse.paper.published import has_papers_data, published_scores
+from docfuse.reporting.comparison import compare
 from docfuse.reporting.examples import DRAWN_PER_EFFECT
+from docfuse.reporting.latex import table_latex
 from docfuse.reporting.pages import template
-from docfuse.reporting.results import NOT_RUN
+from docfuse.reporting.settings import config_yaml
 from docfuse.reporting.table import Table
-from docfuse.reporting.writers import table_latex, table_tsv
+from docfuse.reporting.writers import table_tsv
 
 
 def _data_url(content: bytes | str, kind: str) -> str:
@@ -28,14 +28,14 @@ def render_report(config: Config, tables: Sequence[Table], **sections: object) -
         data_url=_data_url,
         table_tsv=table_tsv,
         table_latex=table_latex,
+        compare=compare,
         config=config,
-        version=__version__,
         papers_tasks=[name for name, task in tasks.items() if has_papers_data(name, task.parallel, task.testsets)],
         synthetic_tasks=[name for name, task in tasks.items() if task.planted],
-        unfinished=sum(entry.result.missing == NOT_RUN for entry in entries),
+        unfinished=sum(entry.result.seeds < len(entry.cell.scores) for entry in entries),
         published=published_scores(),
         tables=tables,
         drawn_per_effect=DRAWN_PER_EFFECT,
         signatures=sorted({(METRICS[e.cell.metric].label, e.result.signature) for e in entries if e.result.signature}),
-        settings=json.dumps(config.model_dump(mode="json", exclude_defaults=True), indent=2, ensure_ascii=False),
+        settings=config_yaml(config),
     )

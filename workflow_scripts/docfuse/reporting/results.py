@@ -9,6 +9,7 @@ import numpy as np
 from docfuse.metrics.base import Array
 from docfuse.metrics.score import Score
 from docfuse.metrics.significance import interval, paired_p_value
+from docfuse.paper.claims import Measure
 from docfuse.records import Record
 from docfuse.reporting.cells import Cell
 
@@ -25,6 +26,8 @@ class TaskResults:
     synthetic: bool
     scores: Callable[[str, str, str], list[Score]]
     """Given a system, a test set and a metric, returns one score for each finished seed."""
+    remedy: Callable[[Sequence[str], Sequence[Measure]], str]
+    """Given systems and measures, says which target makes the scores that are missing, or why none can."""
     grid: Path | None
     """The folder of the static scales that grid search chose."""
     minutes: dict[str, float]

@@ -20,11 +20,21 @@ if (form) {
     position = (wanted + list.length) % list.length || 0;
     for (const article of articles) article.hidden = article !== list[position];
     place.value = list.length ? `${position + 1} of ${list.length}` : "none";
+    history.replaceState({ set: set.value, effect: effect.value, position }, "");
   };
 
   form.addEventListener("change", () => show(0));
   previous.addEventListener("click", () => show(position - 1));
   next.addEventListener("click", () => show(position + 1));
   form.hidden = false;
-  show(0);
+
+  // After Back or Reload a browser would restore the menus but not the card. So the form turns that off, and the
+  // page restores both from its entry in the history.
+  const restore = () => {
+    if (history.state) [set.value, effect.value, position] = [history.state.set, history.state.effect, history.state.position];
+    if (!set.value) set.selectedIndex = 0; // the page was written again, without that system
+    show(position);
+  };
+  addEventListener("popstate", restore);
+  restore();
 }

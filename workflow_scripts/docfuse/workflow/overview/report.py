@@ -18,6 +18,7 @@ from docfuse.reporting.report import render_report
 from docfuse.reporting.table import Table
 from docfuse.workflow.layout import summary_of
 from docfuse.workflow.overview.finished import Finished
+from docfuse.workflow.overview.origin import origin
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.notes import origins
 from docfuse.workflow.plan.stamps import read_stamp
@@ -60,7 +61,7 @@ def _tables(finished: Finished) -> list[Table]:
     plan = finished.plan
     names = dict.fromkeys([*plan.reported, *(job.output.name for job in finished.jobs(TableJob))])
     planned = (plan.graph.jobs[plan.targets[name][0]] for name in names)
-    return [job.table(finished.score) for job in planned if isinstance(job, TableJob) and job.rows]
+    return [job.table(finished.score, finished.has) for job in planned if isinstance(job, TableJob) and job.rows]
 
 
 def _provenance(finished: Finished) -> dict[str, object]:
@@ -76,6 +77,7 @@ def _provenance(finished: Finished) -> dict[str, object]:
                 steps_by_package[package_and_version].add(job.step)
     trained = (*finished.jobs(TrainJob), *finished.jobs(MiniAttentionJob))
     return {
+        "origin": origin(),
         "models": {f"{job.output.parents[1].name}/{job.output.name}": read_manifest(job.output) for job in trained},
         "imported": {job.output.name: read_any_manifest(job.output) for job in finished.jobs(ImportJob)},
         "usage": pd.DataFrame(usage, columns=["step", "seconds", "peak_mb"]).groupby("step", sort=False),

@@ -1,38 +1,52 @@
 """What tables and the report must say about how their figures were made."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import yaml
 
-from docfuse.config.schema import Config, Tuning
+from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import HuggingFaceModel
 from docfuse.paper.models import MODELS
 from docfuse.paper.systems import SystemRecord
-from docfuse.reporting.cells import Cell
-from docfuse.search.settings import TENTHS, Grid, described, races
+from docfuse.reporting.cells import Cell, rows_named
 from docfuse.sources.records import Download, File, Generated, Named
-from docfuse.tuning.choices import CustomChoice, GridChoice, OnTheFlyChoice
+from docfuse.workflow.plan import SystemPlan
+from docfuse.workflow.plan.scales_notes import scales_note
 
 NOTES = yaml.safe_load(Path(__file__).with_name("notes.yaml").read_bytes())
+RowSystems = Mapping[int, Sequence[SystemPlan]]
+"""By the number of a row, its system in each task where it has scores, at each choice of seeds."""
 
 
-def table_notes(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cell]) -> list[str]:
-    shown = [cell for cell in cells if cell.scores]
-    notes = [*_samples(config, shown), *_copies(config, shown), *_tuning(config, records), *_metrics(shown)]
-    notes += _models(config, records, shown)
-    precisions = {record.precision or config.decoding.precision for record in records} or {config.decoding.precision}
-    if precisions != {"fp32"}:
-        notes.append(f"Translations are searched at the precision `{'` or `'.join(sorted(precisions))}`.")
-    if any(record.shuffle_context for record in records):
-        notes.append(NOTES["shuffled"])
+def table_notes(config: Config, rows: Sequence[Sequence[Cell]], systems: RowSystems) -> list[str]:
+    shown = [cell for row in rows for cell in row if cell.scores]
+    notes = [*_samples(config, shown), *_copies(config, shown), *_by_row(config, systems), *_metrics(shown)]
+    notes += _models(config, [own[0].record for own in systems.values()], shown)
     if any(cell.row.label.endswith("(oracle)") for cell in shown):
         notes.append("An oracle reads the reference's earlier sentences, which no real system has.")
     if config.systems is not None:
         notes.append("Only the systems that the config selects are shown.")
     return list(dict.fromkeys(notes))
+
+
+def _by_row(config: Config, systems: RowSystems) -> Iterator[str]:
+    """The notes on how systems were tuned and run. Each names the rows that it is true of."""
+    documents, rows = config.tuning.documents, defaultdict(list)
+    data = f"a sample of {documents} validation documents" if documents else "the validation set"
+    for number, (system, *_) in systems.items():
+        record, search = system.record, system.decoding()
+        if record.translations is not None:
+            rows["Translations made outside this experiment."].append(number)
+            continue
+        notes = [scales_note(system), record.method.note(search.beam, data)]
+        notes += [f"Searched at the precision {search.precision}."] * (search.precision != "fp32")
+        notes += [NOTES["shuffled"]] * record.shuffle_context
+        for note in filter(None, notes):
+            rows[note].append(number)
+    return (f"{rows_named(numbers)}. {note}" for note, numbers in rows.items())
 
 
 def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
@@ -48,7 +62,7 @@ def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
             yield f"{cell.task}, {cell.testset}: the target context is the baseline's translation of the source's."
         if condition:
             yield (
-                f"Sets named `+true` and so on: a sample of at most {config.ablation.items} sentences that have "
+                f"Sets named “+true” and so on: a sample of at most {config.ablation.items} sentences that have "
                 "context, each translated after its true context, another's, the same for all, or none. "
                 f"That is at most {config.task_settings[cell.task].context} sentences, also for an LM that reads more."
             )
@@ -65,7 +79,7 @@ def _models(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cel
         task = config.task_settings[name]
         for role, model in task.models.items():
             if role in used and isinstance(model, HuggingFaceModel):
-                yield f"{name}: the model `{role}` is {model.label or model.huggingface}."
+                yield f"{name}: the model “{role}” is {model.label or model.huggingface}."
         if "ilm" in used and task.lacks_ilm:
             estimate = "the LM without context" if task.ilm_fallback == "no-context" else "the TM with h = 0"
             yield f"{name}: with no parallel data, the internal LM is {estimate}."
@@ -96,47 +110,6 @@ def _origin(config: Config, file: File) -> str:
     if entry.url is None:
         return "not supplied"
     return f"{entry.url} ({'checksum verified' if entry.sha256 or entry.md5 else 'no checksum known'})"
-
-
-def _grid(grid: Grid) -> str:
-    return f"TM {described(grid.tm)} x LM {described(grid.lm)} x ILM {described(grid.ilm)}"
-
-
-def _mode(tuning: Tuning, points: int) -> str:
-    return f"in racing mode (seed {tuning.seed})" if races(tuning.mode, points) else "in exact mode"
-
-
-def _tuning(config: Config, records: Sequence[SystemRecord]) -> Iterator[str]:
-    tuning = config.tuning
-    data = f"a sample of {tuning.documents} validation documents" if tuning.documents else "the validation set"
-    for record in records:
-        beam = record.beam or record.method.search_settings(config.decoding).beam
-        yield from filter(None, [_scales_note(record, config, data), record.method.note(beam, data)])
-
-
-def _scales_note(record: SystemRecord, config: Config, data: str) -> str | None:
-    """How the system's scales were chosen, unless that is exactly as in the paper."""
-    choice, tuning = record.scales, config.tuning
-    where = f"best BLEU on {data} at beam {record.beam or tuning.beam or config.decoding.beam}"
-    if isinstance(choice, CustomChoice):
-        tried = " x ".join(f"{name} {values}" for name, values in choice.parameters.items())
-        mode = _mode(tuning, math.prod(map(len, choice.parameters.values())))
-        return f"Parameters of {choice.name}: {where}, over {tried or 'one setting'}, {mode}."
-    if isinstance(choice, OnTheFlyChoice) and not choice.restricted:
-        return f"Unrestricted on-the-fly scales: over {_grid(tuning.on_the_fly_unrestricted)}."
-    if isinstance(choice, OnTheFlyChoice) and tuning.on_the_fly != TENTHS:
-        return f"On-the-fly scale: over {described(tuning.on_the_fly)}."
-    if not isinstance(choice, GridChoice):
-        return None
-    if (choice.testset, choice.metric) != ("valid", "bleu"):
-        where = f"best {METRICS[choice.metric].label} on the set `{choice.testset}`"
-    if choice.points:
-        return f"{record.label or 'Static scales'}: {where}, over {', '.join(map(described, choice.points))}."
-    if choice.restricted:
-        values = tuning.restricted_grid
-        return f"Restricted static scale: {where}, over {described(values)}, {_mode(tuning, len(values))}."
-    points = len(tuning.grid.points(record.lm is not None, record.ilm is not None))
-    return f"Static scales, {points} points: {where}, over {_grid(tuning.grid)}, {_mode(tuning, points)}."
 
 
 def _metrics(cells: Sequence[Cell]) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """Write a table, and count the overlaps of test and training data that its notes report."""
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from docfuse.corpus.documents import load_documents
 from docfuse.files import read_json, write_json, write_text
@@ -14,6 +15,9 @@ from docfuse.testsets.exclusion import overlap
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import TABLE_FORMATS
 from docfuse.workflow.plan import Job
+from docfuse.workflow.plan.notes import RowSystems, table_notes
+from docfuse.workflow.plan.scales_notes import chosen, searched_scales
+from docfuse.workflow.plan.scores import at_each_seed
 from docfuse.workflow.steps.testset import plan_testset
 
 if TYPE_CHECKING:
@@ -29,33 +33,71 @@ class TableJob(Job):
     overlaps: list[tuple[str, str, str]] = []
     overlap_counts: list[Path] = []
     """For each task, test set and corpus in `overlaps`, the file that counts the sentences they share."""
+    tuned: list[tuple[int, str]] = []
+    scales: list[Path] = []
+    """For each row number and task in `tuned`, the folder of the scales that a grid search chose."""
+
+    version = 2
 
     def run(self) -> None:
-        from docfuse.reporting.writers import table_latex, table_markdown, table_tsv
+        from docfuse.reporting.latex import table_latex
+        from docfuse.reporting.writers import table_markdown, table_tsv
 
         table = self.table()
         texts = {"tsv": table_tsv(table), "md": table_markdown(table), "tex": table_latex(table)}
         for suffix, text in (texts | {"json": table.model_dump_json()}).items():
             write_text(Path(f"{self.output}.{suffix}"), text)
 
-    def table(self, load: ScoreLoader = Score.load) -> Table:
-        """The table, with a note on each test set whose references occur in the training data."""
-        notes = list(self.notes)
-        for (task, testset, corpus), path in zip(self.overlaps, self.overlap_counts, strict=True):
-            if path.exists() and (counts := read_json(path))["found"]:
-                data = "parallel" if corpus == "parallel" else "monolingual"
-                share = f"{counts['found']} of {counts['sentences']}"
-                notes.append(f"{task}, {testset}: {share} references occur in the {data} data.")
+    def table(self, load: ScoreLoader = Score.load, has: Callable[[Path], bool] = Path.exists) -> Table:
+        """The table, with the notes that depend on results. `has` tells whether a result is finished."""
+        notes = [*self.notes, *self._chosen_notes(has), *self._overlap_notes(has)]
         return build_table(self.output.name, self.title, self.rows, notes, load)
 
+    def _chosen_notes(self, has: Callable[[Path], bool]) -> Iterator[str]:
+        """What each grid search chose. A row whose seeds chose differently gets each choice."""
+        by_task: dict[str, dict[int, dict[str, None]]] = {}
+        for (number, task), folder in zip(self.tuned, self.scales, strict=True):
+            if has(folder) and (winner := chosen(folder)):
+                by_task.setdefault(task, {}).setdefault(number, {})[winner] = None
+        for task, rows in by_task.items():
+            yield f"Chosen for {task}: " + "; ".join(f"row {n}: {' or '.join(own)}" for n, own in rows.items()) + "."
 
-def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]], notes: list[str]) -> list[Path]:
-    stem = plan.layout.table.format(table=name)
+    def _overlap_notes(self, has: Callable[[Path], bool]) -> Iterator[str]:
+        for (task, testset, corpus), path in zip(self.overlaps, self.overlap_counts, strict=True):
+            if has(path) and (counts := read_json(path))["found"]:
+                data = "parallel" if corpus == "parallel" else "monolingual"
+                share = f"{counts['found']} of {counts['sentences']}"
+                yield f"{task}, {testset}: {share} references occur in the {data} data."
+
+
+def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]]) -> list[Path]:
+    stem, systems = plan.layout.table.format(table=name), _row_systems(plan, rows)
     counts = _plan_overlaps(plan, [cell for row in rows for cell in row])
-    overlaps: dict[str, Any] = {"overlaps": list(counts), "overlap_counts": list(counts.values())}
+    searches = [
+        (n, each.plan.name, found) for n, own in systems.items() for each in own if (found := searched_scales(each))
+    ]
+    job = TableJob(
+        output=Path(stem),
+        title=title,
+        rows=rows,
+        notes=table_notes(plan.config, rows, systems),
+        overlaps=list(counts),
+        overlap_counts=list(counts.values()),
+        tuned=[(number, task) for number, task, _ in searches],
+        scales=[search.output for _, _, search in searches],
+    )
     files = [Path(f"{stem}.{suffix}") for suffix in TABLE_FORMATS]
-    plan.graph.add(TableJob(output=Path(stem), title=title, rows=rows, notes=notes, **overlaps), files)
+    plan.graph.add(job, files)
     return files
+
+
+def _row_systems(plan: "Plan", rows: list[list[Cell]]) -> RowSystems:
+    found = {}
+    for number, row in enumerate(rows, 1):
+        tasks = dict.fromkeys(cell.task for cell in row if cell.scores and cell.row.id in plan.systems)
+        if systems := [system for task in tasks for system in at_each_seed(plan.tasks[task], row[0].row.id)]:
+            found[number] = systems
+    return found
 
 
 def _plan_overlaps(plan: "Plan", cells: list[Cell]) -> dict[tuple[str, str, str], Path]:
