@@ -98,6 +98,12 @@ def test_a_mean_over_only_some_seeds_says_so():
     assert "Row 2: only some of the seeds have finished. The target “mine” runs the others." in shown(plan).notes
 
 
+def test_a_table_whose_systems_are_all_deselected_is_written_empty():
+    table_job(planned("baseline", systems=["baseline"]), "table4").run()
+    assert read_tsv("results/demo/tables/table4.tsv") == []
+    assert "no rows" in Path("results/demo/tables/table4.tex").read_text()
+
+
 def test_outside_translations_claim_no_training_data_unless_the_config_states_it():
     Path("theirs.txt").touch()
     outside = {"translations": {"demo": {"test": "theirs.txt"}}}

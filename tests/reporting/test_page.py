@@ -17,6 +17,7 @@ from docfuse.workflow.plan.experiment import Plan
 from supplied import supply_tables, take_as_finished
 from support import shipped
 
+pytestmark = pytest.mark.slow
 PIECES = ["▁Da", "▁er", "▁sie", "▁ist", "<b>"]
 
 

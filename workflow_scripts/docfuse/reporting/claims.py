@@ -54,7 +54,7 @@ def _finding(claim: Claim, task: TaskResults, measure: Measure) -> Finding:
     (testset, metric), margin = measure, MARGINS[measure[1]]
     label = f"{testset} {METRICS[metric].label}"
     label += f" gain − {METRICS[claim.minus[1]].label} gain" if claim.minus else ""
-    gains = {rival: gain for rival in claim.rivals if (gain := _gain(claim, rival, task, measure))}
+    gains = {rival: found for rival in claim.rivals if (found := _gain(claim, rival, task, measure))}
     defined = {rival: gain for rival, gain in gains.items() if not np.isnan(gain.value)}
     rival = min(defined, key=lambda name: defined[name].value, default=claim.rivals[0])
     is_partial = 0 < len(defined) < len(claim.rivals)

@@ -25,16 +25,12 @@ def table_latex(table: Table) -> str:
     columns, left_out = _filled_columns(table)
     height = _PAGE_LINES // (2 if table.is_wide and any(entry.interval for entry in table.entries) else 1)
     pages = [range(len(table.rows))[start : start + height] for start in range(0, len(table.rows), height)]
-    label, floats = f"tab:{table.name}", []
-    for number, (part, rows) in enumerate(product(table.parts(columns), pages), 1):
-        caption, own, notes = latex_text(table.subject), label, latex_text(" ".join([*table.notes, *left_out]))
-        if number > 1:
-            caption, own, notes = (
-                f"{caption}, continued",
-                f"{label}:{number}",
-                rf"The notes of Table~\ref{{{label}}} apply.",
-            )
-        floats.append(_FLOAT % (caption, own, _tabular(table, rows, part), notes))
+    label, caption = f"tab:{table.name}", latex_text(table.subject)
+    first, *others = (_tabular(table, rows, part) for part, rows in product(table.parts(columns), pages))
+    floats = [_FLOAT % (caption, label, first, r"\quad ".join(map(latex_text, [*table.notes, *left_out])))]
+    for number, tabular in enumerate(others, 2):
+        notes = rf"The notes of Table~\ref{{{label}}} apply."
+        floats.append(_FLOAT % (f"{caption}, continued", f"{label}:{number}", tabular, notes))
     return "\n".join([_PACKAGES, *floats])
 
 
@@ -56,7 +52,8 @@ def _tabular(table: Table, rows: range, columns: Sequence[int]) -> str:
     for number in rows:
         values, intervals = zip(*(_markup(table.rows[number][place]) for place in columns), strict=True)
         if table.is_wide and any(intervals):
-            lines += [[*names.iloc[number], *values], [*[""] * names.shape[1], *intervals]]
+            below = (interval and rf"\raisebox{{.6ex}}{interval}" for interval in intervals)  # nearer to their own row
+            lines += [[*names.iloc[number], *values], [*[""] * names.shape[1], *below]]
         else:
             lines.append([*names.iloc[number], *(" ".join(pair) for pair in zip(values, intervals, strict=True))])
     metrics = [_stacked(table, *table.columns[place][2].rsplit(" ", 1)) for place in columns]
