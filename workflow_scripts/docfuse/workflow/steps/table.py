@@ -1,6 +1,6 @@
 """Write a table, and count the overlaps of test and training data that its notes report."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -70,7 +70,8 @@ class TableJob(Job):
                 yield f"{task}, {testset}: {share} references occur in the {data} data."
 
 
-def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]]) -> list[Path]:
+def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]], notes: Sequence[str] = ()) -> list[Path]:
+    """`notes` come after those that follow from the cells."""
     stem, systems = plan.layout.table.format(table=name), _row_systems(plan, rows)
     counts = _plan_overlaps(plan, [cell for row in rows for cell in row])
     searches = [
@@ -80,7 +81,7 @@ def plan_table(plan: "Plan", name: str, title: str, rows: list[list[Cell]]) -> l
         output=Path(stem),
         title=title,
         rows=rows,
-        notes=table_notes(plan.config, rows, systems),
+        notes=[*table_notes(plan.config, rows, systems), *notes],
         overlaps=list(counts),
         overlap_counts=list(counts.values()),
         tuned=[(number, task) for number, task, _ in searches],
