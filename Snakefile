@@ -10,7 +10,7 @@ HERE = Path(str(workflow.current_basedir))
 sys.path.insert(0, str(HERE / "workflow_scripts"))
 
 from docfuse.config.schema import NAME
-from docfuse.workflow.overview.finished import gather_scores
+from docfuse.workflow.overview.finished import gather_scores, refresh_report
 from docfuse.workflow.snakemake import Session, has_own_config
 
 # A config given on the command line stands alone, and inherits nothing from the paper's.
@@ -66,8 +66,10 @@ onstart:
 
 onsuccess:
     gather_scores(plan)
+    refresh_report(plan)
 
 
 onerror:
     gather_scores(plan)
     session.show_failures()
+    refresh_report(plan)

@@ -16,7 +16,7 @@ module docfuse:
 use rule * from docfuse as docfuse_*
 
 
-# Snakemake calls a module's handlers only when told to. These keep scores.tsv current.
+# Snakemake calls a module's handlers only when told to. These keep scores.tsv and the report current.
 onsuccess:
     docfuse.onsuccess()
 

@@ -46,7 +46,8 @@ def stored(tmp_path, monkeypatch):
 def test_every_kind_of_job_keeps_its_lineage():
     plan, released = plan_of(HERE / "everything.yaml"), json.loads((HERE / "lineages.json").read_text())
     jobs = {path: plan.job_for(Path(path)) for path in released}
-    assert {path: job.lineage for path, job in jobs.items()} == released
+    # That release's tables had false notes, so they are written again, from the stored scores.
+    assert [path for path, job in jobs.items() if job.lineage != released[path]] == ["results/all/tables/rivals"]
     # The report and the preflight show the whole config, and hold nothing that was paid for.
     modules = [import_module(f"{steps.__name__}.{module.name}") for module in pkgutil.iter_modules(steps.__path__)]
     classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
@@ -82,7 +83,7 @@ def test_the_report_keeps_its_lineage_when_a_default_is_spelled_out():
 
 def test_stored_results_are_finished(stored):
     jobs, freshness = list(stored.graph.ancestors(stored.targets["stored"])), Freshness(stored.graph)
-    assert len(jobs) > 40 and [job.output for job in jobs if not freshness.is_settled(job)] == []
+    assert len(jobs) > 40 and [job.step for job in jobs if not freshness.is_settled(job)] == ["table"]
 
 
 @pytest.mark.parametrize("system", SYSTEMS)

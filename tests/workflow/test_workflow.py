@@ -28,9 +28,8 @@ def test_a_run_shows_progress_and_leaves_its_results(experiment):
     assert all(part in html for part in ("Synthetic data", "It&#39;s $(a) {control}", "Figure 1", "nrefs:1"))
     rows = [row for row in read_tsv(experiment.results / "scores.tsv") if row["parallel"] != "doc"]
     scores = {(row["system"], row["testset"], row["metric"]): row for row in rows}
-    assert scores["lm_static", "test", "bleu"] == scores["lm_static_ilm_separate", "test", "bleu"] | {
-        "system": "lm_static"
-    }
+    first, renamed = (scores[name, "test", "bleu"] for name in ("lm_static", "lm_static_ilm_separate"))
+    assert {key for key in first if first[key] != renamed[key]} == {"system", "id", "label"}
     assert float(scores["lm_on_the_fly", "pronouns", "pronoun_f1"]["p_value"]) < 0.01
     assert float(scores["lm_static", "valid", "preparation_minutes"]["value"]) > 0
     assert scores["lm_on_the_fly", "valid", "preparation_minutes"]["value"] == "0"

@@ -47,6 +47,13 @@ class SystemRecord(Record):
             return given
         return given | {"method": default_method(has_scales=bool(given.get("scales")))}
 
+    @model_validator(mode="before")
+    @classmethod
+    def _describe_outside_data(cls, given: Any) -> Any:
+        """Only the user knows what outside translations were trained on."""
+        is_outside = isinstance(given, dict) and given.get("translations") is not None
+        return {"parallel": "-", "mono": "-", **given} if is_outside else given
+
     @model_validator(mode="after")
     def _is_coherent(self) -> "SystemRecord":
         parts = {name for name in ("tm", "lm", "ilm", "scales") if getattr(self, name)}

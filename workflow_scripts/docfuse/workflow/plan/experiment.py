@@ -16,7 +16,6 @@ from docfuse.reporting.cells import Cell, Heading
 from docfuse.workflow.layout import Layout
 from docfuse.workflow.plan import Job, TaskPlan
 from docfuse.workflow.plan.graph import Graph, Unavailable
-from docfuse.workflow.plan.notes import table_notes
 from docfuse.workflow.plan.scores import at_each_seed, scores_of
 from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks
@@ -73,6 +72,7 @@ class Plan:
         record = self.systems.get(row.system) or SystemRecord()
         strategy = record.context.strategy or self.config.decoding.context.strategy
         return Heading(
+            id=row.system,
             parallel=row.parallel or record.parallel,
             mono=row.mono or record.mono,
             system=row.name or row.system,
@@ -108,10 +108,7 @@ class Plan:
         places += [(column.task, column) for column in _columns(table) if column.task]
         # A table builds only what it shows, so a row is tested only if its baseline is a row too.
         cells = [[self._cell(row, *place, self._baseline(row) in shown) for place in places] for row in rows]
-        scored = (row for row, its_cells in zip(rows, cells, strict=True) if any(cell.scores for cell in its_cells))
-        records = [self.systems[row.system] for row in scored if row.system in self.systems]
-        notes = table_notes(self.config, records, [cell for row in cells for cell in row])
-        own = name in self.config.own_tables
+        own, notes = name in self.config.own_tables, []
         if hidden := [r.system for r in table.rows if r not in rows and (own or r.system in self.config.own_systems)]:
             notes.append(f"Left out, since the config's `systems` does not list them: {', '.join(hidden)}.")
         return plan_table(self, name, table.title, cells, notes)
