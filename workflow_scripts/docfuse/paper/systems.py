@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from docfuse.methods import AnyMethod, default_method
 from docfuse.methods.steering import Formality
 from docfuse.models.manifest import CACHE
 from docfuse.records import Record
-from docfuse.search.settings import Context, Precision
+from docfuse.search.settings import BeamSize, Context, Precision
 from docfuse.tuning.choices import Choice, weighted_models
 
 
@@ -31,7 +31,7 @@ class SystemRecord(Record):
     ilm: str | None = None
     """A model, `no-context` or `zero`."""
     scales: Annotated[Choice, Field(discriminator="kind")] | None = None
-    beam: PositiveInt | None = None
+    beam: BeamSize | None = None
     """Replaces the beam sizes of `decoding` and `tuning`."""
     precision: Precision | None = None
     """Replaces the precision of `decoding`."""
@@ -55,6 +55,13 @@ class SystemRecord(Record):
         if not isinstance(given, dict) or given.get("method"):
             return given
         return given | {"method": default_method(has_scales=bool(given.get("scales")))}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _describe_outside_data(cls, given: Any) -> Any:
+        """Only the user knows what outside translations were trained on."""
+        is_outside = isinstance(given, dict) and given.get("translations") is not None
+        return {"parallel": "-", "mono": "-", **given} if is_outside else given
 
     @model_validator(mode="after")
     def _is_coherent(self) -> "SystemRecord":

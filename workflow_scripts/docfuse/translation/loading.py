@@ -20,7 +20,16 @@ from docfuse.methods.steering.pairs import read_pairs
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
-from docfuse.search.settings import TENTHS, BeamSettings, OnTheFlyScales, Scales, StaticScales, restricted_points
+from docfuse.search.settings import (
+    NO_WEIGHT,
+    TENTHS,
+    BeamSettings,
+    OnTheFlyScales,
+    Scales,
+    StaticScales,
+    can_translate,
+    restricted_points,
+)
 from docfuse.subwords.vocabulary import MANIFEST
 
 Location = str | PathLike[str]
@@ -79,8 +88,11 @@ def load_system(
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
     if weights and not (type(setup.method).tune is not Method.tune and Path(weights).exists()):
         raise UserError(f"--weights {weights}: it must exist, and the method must be one that tunes weights of its own")
+    # A mistake in the scales, the formality or the user's files is reported before the models load.
+    if scales is not None:
+        _scales(scales, has_ilm=ilm is not None)
     check_formality(setup.formality, setup.languages)
-    pairs = read_pairs(setup)  # a mistake in these files is reported before the models load
+    pairs = read_pairs(setup)
     models = load_ensemble(**dict(named), device=device, usage=usage)
     if needs_scales:
         scales = (_TEXT_SCALES if ilm else _PLAIN_TEXT_SCALES) if models.text else "on-the-fly"
@@ -134,8 +146,11 @@ def _scales(given: Location, has_ilm: bool) -> Scales | Path:
     if Path(given).exists():
         return Path(given)
     try:
-        return StaticScales.model_validate({"values": [float(value) for value in str(given).split(",")]})
+        static = StaticScales.model_validate({"values": [float(value) for value in str(given).split(",")]})
     except ValueError:
         raise UserError(
-            f"--scales '{given}' is none of: three numbers of at least 0 (1,0.4,0.4), on-the-fly, an existing file"
+            f"--scales '{given}' is none of: three numbers from 0 to 1000 (1,0.4,0.4), on-the-fly, an existing file"
         ) from None
+    if not can_translate([static.values]):
+        raise UserError(f"--scales '{given}': {NO_WEIGHT}")
+    return static
