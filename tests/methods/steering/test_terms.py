@@ -75,6 +75,11 @@ def test_a_term_may_inflect_in_the_translation(term, used, unused):
             "utf-8-sig",
         ),
         (
+            "a.csv",
+            "Target term|Source term\nZeile|line\nDatenprovider|data provider\nGesamtgröße|size, total\n",
+            "utf-8",
+        ),
+        (
             "a.CSV",
             "Terms;;\nGerman;English;Note\nZeile;line;\n;;\nDatenprovider;data provider;x\nGesamtgröße;size, total;\n",
             "utf-8",
@@ -94,12 +99,13 @@ def test_a_glossary_reads_the_same_however_it_was_saved(tmp_path, name, text, en
             "lines 4 and 6: 'Space' is .*'Raum'",
         ),
         ("space,Raum,a noun\nrow,Zeile,a noun\n", "three columns and no known header"),
+        ("size;Größe\n", "line 1: not utf-8 text; save it as a table in UTF-8"),
         ("", "no row with both"),
         (f"row,Zeile\n{'very ' * 13},sehr\n", "line 2: a term may have 12 words"),
     ],
 )
 def test_a_doubtful_glossary_is_refused(tmp_path, text, message):
-    (tmp_path / "terms.csv").write_text(text)
+    (tmp_path / "terms.csv").write_text(text, encoding="cp1252")
     with pytest.raises(UserError, match=message):
         read_glossary(tmp_path / "terms.csv", LANGUAGES)
 

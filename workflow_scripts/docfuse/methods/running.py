@@ -112,13 +112,16 @@ class Translator(documents.Translator):
         ]
 
     @cached_property
-    def steering(self) -> Steering:
-        return Steering(self)
+    def _steering(self) -> Steering | None:
+        """A grid search, and a bare `System`, have no settings to steer by."""
+        return Steering(self) if isinstance(self.system, LoadedSystem) and not self._share else None
 
     def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
-        """A grid search, and a bare `System`, have no settings to steer by."""
-        is_steered = isinstance(self.system, LoadedSystem) and not self._share
-        return self.steering.sentences(requests) if is_steered else self.unsteered(requests)
+        return self._steering.sentences(requests) if self._steering else self.unsteered(requests)
+
+    def steered(self, requests: Sequence[Request], results: list[list[Translation]]) -> list[list[Translation]]:
+        """Give translations that did not come from `sentences` the form of address and the terms that are asked for."""
+        return self._steering.steered(requests, results) if self._steering else results
 
     def unsteered(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
         """Each document as the method alone translates it."""

@@ -16,6 +16,7 @@ from docfuse.methods.setup import Setup
 from docfuse.methods.steering.terms import words_of
 
 _LONGEST_TERM = 12  # words
+_REMEDY = "save it as a table in UTF-8, under a header row that names the columns `source` and `target`"
 _Row = tuple[str | None, tuple[str, ...]]
 
 
@@ -34,12 +35,12 @@ def read_pairs(setup: Setup) -> Pairs:
 
 def read_glossary(path: Path, languages: tuple[str, str]) -> dict[str, str]:
     """Each term with its translation. Rows that give one term two translations are refused."""
-    reading = Reading({"text": path}, languages=languages)
+    reading = _reading(path, languages)
     rows = _rows(path, reading)
     # Of three unnamed columns the reader takes the first for a document's id, but here the last may be a comment.
     ids = [name for name, _ in rows]
     if ids and all(name and not name.isdecimal() for name in ids) and all(a != b for a, b in pairwise(ids)):
-        raise UserError(f"{path} has three columns and no known header; add a row that names `source` and `target`")
+        raise UserError(f"{path} has three columns and no known header; {_REMEDY}")
     pairs, first = _complete(path, rows, reading), dict[tuple[str, ...], int]()
     for place, (source, target) in enumerate(pairs):
         if max(len(source.split()), len(target.split())) > _LONGEST_TERM:
@@ -55,7 +56,7 @@ def read_glossary(path: Path, languages: tuple[str, str]) -> dict[str, str]:
 
 def read_approved(path: Path, languages: tuple[str, str]) -> dict[str, str]:
     """Each text with its translation. A translation memory grows at its end, so the last of several counts."""
-    reading, approved = Reading({"text": path}, languages=languages), dict[str, str]()
+    reading, approved = _reading(path, languages), dict[str, str]()
     for source, target in _complete(path, _rows(path, reading), reading):
         if approved.get(source, target) != target:
             reading.repairs["translations replaced by a later one of the same text"] += 1
@@ -64,11 +65,22 @@ def read_approved(path: Path, languages: tuple[str, str]) -> dict[str, str]:
     return approved
 
 
+def _reading(path: Path, languages: tuple[str, str]) -> Reading:
+    """These files have no documents, so their rows may be in any order."""
+    return Reading({"text": path}, languages=languages, check_order=False)
+
+
 def _rows(path: Path, reading: Reading) -> list[_Row]:
     name = guessed if (guessed := guess_format(path)) in ("tmx", "csv", "jsonl") else "tsv"
 
     def read(how: Reading) -> list[_Row]:
-        return [(identifier, row) for identifier, document in read_named(name, how) for row in document]
+        try:
+            return [(identifier, row) for identifier, document in read_named(name, how) for row in document]
+        except UserError as error:
+            problem, _, remedy = str(error).partition("; ")
+            if name == "tmx" or not re.search("--|`", remedy):
+                raise
+            raise UserError(f"{problem}; {_REMEDY}") from error  # the reader's options cannot be given for this file
 
     rows = read(reading)
     if rows and len(rows[0][1]) < 2:  # a first term such as "line" looks like the header of a table in one language

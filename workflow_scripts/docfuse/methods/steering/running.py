@@ -121,6 +121,8 @@ class Steering:
 
     def steered(self, requests: Sequence[Request], results: Results) -> Results:
         """Steer the finished translations of some requests."""
+        if not any(map(self._steers, requests)):
+            return results
         pairs = zip(self._documents(requests, results), results, strict=True)
         return [list(map(_result, document.lines, own)) for document, own in pairs]
 
