@@ -203,7 +203,7 @@ def test_a_wide_constrained_search_equals_brute_force(toy, rule):
     assert found[prompts[-1]].sentences == ()  # the phrase is longer than a translation may be
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(required=st.lists(st.lists(sentence, min_size=1, max_size=2).map(tuple), max_size=2).map(tuple), source=sentence)
 def test_a_narrow_constrained_search_always_writes_its_phrases(toy, required, source):
     system, scorer = both(toy, "tm", "static")

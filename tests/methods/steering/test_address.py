@@ -20,6 +20,7 @@ GERMAN = [
     ("Imagine that.", "Stellen Sie sich das vor.", "Stelle dir das vor."),
     ("If you want, click here.", "Wenn Sie wollen, klicken Sie hier.", "Wenn du willst, klicke hier."),
     ("If you pay, you get it.", "Wenn Sie zahlen, erhalten Sie es.", "Wenn du zahlst, erhältst du es."),
+    ("if you click Save", 'wenn Sie auf "Speichern" (oben) klicken', 'wenn du auf "Speichern" (oben) klickst'),
     ("You come and see.", "Sie kommen und sehen.", "Du kommst und siehst."),
     ("You can come and see.", "Sie können kommen und sehen.", "Du kannst kommen und sehen."),
     ("if you drive and sleep", "wenn Sie fahren und dann schlafen", "wenn du fährst und dann schläfst"),

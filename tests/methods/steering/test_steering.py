@@ -9,6 +9,7 @@ from docfuse import api
 from docfuse.methods.steering import repeats
 from docfuse.methods.steering.changes import Steered
 from docfuse.methods.steering.lines import Step
+from docfuse.methods.steering.redrafting import Redrafter
 from docfuse.reporting.changes import changes_file
 from docfuse.search.requests import Request, Translation
 
@@ -51,6 +52,7 @@ def in_pieces(translator, sources, size):
     return [sentence.text for sentence in done]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("roles", "method"),
     [
@@ -102,6 +104,22 @@ def test_an_approved_translation_stays_and_is_the_context_of_what_follows(models
     assert [change["kind"] for change in first.changed()["changes"]] == ["approved"]
     formal = api.Translator(replace(loaded, setup=loaded.setup.model_copy(update={"formality": "formal"})), SEARCH)
     assert list(formal.translate([Request(["Hello."])])) == [[first.text]]
+
+
+@pytest.mark.parametrize(
+    ("written", "mended"),
+    [
+        ("Anlegen Sie Raum 12.", "Lege Raum 12 an."),
+        ('Bitte anlegen Sie "Raum" und gehen Sie.', 'Bitte lege "Raum" an und geh.'),
+        ("Ich will es anlegen.", "Ich will es anlegen."),
+    ],
+)
+def test_a_separable_verb_is_parted_in_an_imperative(models, drafting, monkeypatch, written, mended):
+    monkeypatch.setitem(DRAFTS, "Create it.", "Erstellen Sie es.")
+    monkeypatch.setattr(Redrafter, "search", lambda _, sources, terms: dict.fromkeys(sources, (written,)))
+    translator = api.Translator(api.load_system(models["tm"], formality="informal"), SEARCH)
+    ((sentence,),) = translator.sentences([Request(["Create it."], terms={"create": "anlegen"})])
+    assert (sentence.text, sentence.warnings) == (mended, [])
 
 
 def test_a_term_that_cannot_be_used_is_reported(models):

@@ -1,7 +1,7 @@
 """Steering: the form of address, the glossary and the approved translations that a user asks for, with any method.
 
 - `running` takes documents through the method and through the steps below, and `changes` records what they did.
-- `pairs` reads the user's files. `terms` finds a glossary's terms, and `redrafting` translates again to get them in.
+- `pairs` reads the user's files. `terms` finds a glossary's terms, and `glossary` gets them in by `redrafting`.
 - `repeats` holds a repeated word to its first translation.
 - `formality` settles each document's form of address, and `address` finds what must change in a sentence, with
   the help of its `clauses`, its `verbs`, and the `forms` in a `language` file.

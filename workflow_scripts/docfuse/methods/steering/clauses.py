@@ -9,7 +9,8 @@ from docfuse.methods.revision.sites import Token, begins_sentence, tokens_of
 from docfuse.methods.steering.language import Language
 
 _SENTENCE_END = re.compile(r"[.!?…]\W*\s")
-_CLAUSE_END = re.compile(r"[,;:!?…()\"„“”«»–—]|\.\W*\s|\s-|-\s")
+_CLOSING_QUOTES = tuple('"“”«»')
+_CLAUSE_END = re.compile(r"[,;:!?…()–—]|\.\W*\s|\s-|-\s")
 
 
 class Clauses:
@@ -45,9 +46,10 @@ class Clauses:
         return bool(end and end[0] == "?")
 
     def is_plain(self, place: int) -> bool:
-        """False for a word whose capital shows that it is a noun or a name."""
+        """False for a word whose capital shows that it is a noun, a name or a label in quotes."""
         token = self.tokens[place]
-        return token.text.islower() or self.text.isupper() or begins_sentence(self.text, token)
+        is_label = self.text.startswith(_CLOSING_QUOTES, token.end)
+        return token.text.islower() or self.text.isupper() or (begins_sentence(self.text, token) and not is_label)
 
     def aligned(self, place: int) -> tuple[range, list[str]]:
         """A word's sentence, and the words of its source. Texts with unequal numbers of sentences each count as one."""

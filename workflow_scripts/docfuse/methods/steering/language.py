@@ -97,7 +97,7 @@ class Language(Record):
             return others[0]
         if old == FORMAL and not knows(self.lexicon, word):  # a new verb is a regular one
             return next((other for row, other in zip(rows, others, strict=True) if len(row[old]) < _WHOLE_VERB), None)
-        verbs = [other for other in others if knows(self.lexicon, other) and self._is_verb(word, other)]
+        verbs = [other for other in others if knows(self.lexicon, other) and self.is_verb(word, other)]
         related = [other for other in verbs if self._are_related(word, other)]
         return next(filter(self._is_present, related) if imperative and old != FORMAL else chain(related, verbs), None)
 
@@ -107,7 +107,7 @@ class Language(Record):
         is_past = re.search(self.infinitive, formal) and lemma(self.lexicon, formal) != formal
         return informal is not None and not is_past and self._are_related(formal, informal)
 
-    def _is_verb(self, *forms: str) -> bool:
+    def is_verb(self, *forms: str) -> bool:
         return any(re.search(self.infinitive, lemma(self.lexicon, form)) for form in forms)
 
     def _are_related(self, *forms: str) -> bool:

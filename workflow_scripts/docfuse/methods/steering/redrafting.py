@@ -1,23 +1,17 @@
-"""Translating a sentence again, so that it holds the terms that its draft lacks.
-
-The TM first gets the source with the target terms written into it, and often just copies them. If it does not, a
-constrained search on the real source makes it write them.
-"""
+"""Searching for a sentence's translation again, with or without terms that it must hold, and scoring the results."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from docfuse.methods.revision.judges import SystemJudge
 from docfuse.methods.revision.lexicon import forms_of, if_available
 from docfuse.methods.revision.questions import Question
-from docfuse.methods.revision.sites import Edit, edited
-from docfuse.methods.steering.lines import Document, Line
-from docfuse.methods.steering.terms import Glossary, Match, Usage, words_of
+from docfuse.methods.steering.lines import Line
+from docfuse.methods.steering.terms import Usage
 from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.beam import Beams
 from docfuse.search.constrained import ConstrainedBeams, search_each
@@ -29,62 +23,22 @@ if TYPE_CHECKING:
 
 _LEAST_BEAM = 8  # of a constrained search, whose banks share it
 _MOST_SPELLINGS = 64
-_MORE_COPIED = 2  # words; a source in two languages can make the TM copy it instead of translating it
 
 
 class Redrafter:
     def __init__(self, translator: Translator) -> None:
         self._translator, self._vocabulary, loaded = translator, translator.models.vocabulary, translator.loaded
-        self._source_lexicon, self._lexicon = map(if_available, loaded.setup.languages)
+        self._lexicon = if_available(loaded.setup.languages[1])
         self.tm = assemble(loaded.ensemble.only("tm"), None)
         # An LM of another vocabulary sorts the hypotheses by score again, which would undo the banks.
         self._system = self.tm if loaded.models.text else loaded
         self.uses = Usage(self._lexicon)
         self._forms: dict[str, list[str]] = {}
 
-    @cached_property
-    def _glossary(self) -> Glossary:
-        return Glossary(self._translator.loaded.pairs.terms, self._source_lexicon)
-
-    def use_terms(self, documents: Iterable[Document]) -> None:
-        """Get the glossary's terms into every line that may be changed, or else warn of them."""
-        lines = []
-        for document in documents:
-            glossary = Glossary(document.terms, self._source_lexicon) if document.terms else self._glossary
-            for line in document.lines:
-                line.terms = glossary.find(line.source)
-            lines += [line for line in document.lines if not line.is_fixed and self._lacking(line, line.text)]
-        sources = {line: source for line in lines if (source := self._with_terms(line))}
-        for line, (text, *_) in self._search(sources, {}).items():
-            if (
-                not self._lacking(line, text)
-                and _copied(line.source, text) <= _copied(line.source, line.text) + _MORE_COPIED
-            ):
-                line.rewrite("glossary", text)
-        wanted = {line: [match.target for match in line.terms] for line in lines if self._lacking(line, line.text)}
-        found = self._search({line: line.source for line in wanted}, wanted)
-        for line in wanted:
-            line.rewrite(
-                "glossary", min([line.text, *found.get(line, ())], key=lambda text: len(self._lacking(line, text)))
-            )
-            lacking = dict.fromkeys((match.target, match.source) for match in self._lacking(line, line.text))
-            line.warnings += [f"the glossary's '{target}' could not be used for '{term}'" for target, term in lacking]
-
-    def _lacking(self, line: Line, text: str) -> list[Match]:
-        """The line's terms that a text does not use."""
-        return [match for match in line.terms if not self.uses(match.target, text)]
-
-    def _with_terms(self, line: Line) -> str | None:
-        """The source with the target terms written in. That would lose an inflected term's number or tense."""
-        lacking = self._lacking(line, line.text)
-        if any(words_of(line.source[start:end].lower()) != words_of(term.lower()) for start, end, term, _ in lacking):
-            return None
-        return edited(line.source, [Edit(match.start, match.end, match.target) for match in lacking])
-
     def holding(self, words: Mapping[Line, Sequence[str]], margin: float) -> dict[Line, str]:
         """Translations that hold some words as well as the glossary's terms, and lose at most `margin` nats by it."""
         wanted = {line: [*own, *(match.target for match in line.terms)] for line, own in words.items()}
-        found = self._search({line: line.source for line in wanted}, wanted)
+        found = self.search({line: line.source for line in wanted}, wanted)
         fitting = {
             line: [t for t in texts if all(self.uses(w, t) for w in wanted[line])] for line, texts in found.items()
         }
@@ -98,12 +52,21 @@ class Redrafter:
         found = dict(zip(readable, SystemJudge(self.tm).scores(readable), strict=True))
         return [found.get(question, [0.0] * len(question.versions)) for question in questions]
 
+    def likeliest(self, choices: Mapping[Line, Sequence[str]]) -> dict[Line, str]:
+        """Each line's text with the best score for each subword, as in beam search."""
+        questions = {line: Question(line.source, tuple(texts)) for line, texts in choices.items() if len(texts) > 1}
+        best = {line: texts[0] for line, texts in choices.items()}
+        for line, scores in zip(questions, self.scores(list(questions.values())), strict=True):
+            pairs = zip(scores, choices[line], strict=True)
+            best[line] = max(pairs, key=lambda pair: pair[0] / (len(self._vocabulary.encode(pair[1])) + 1))[1]
+        return best
+
     def fits(self, source: str, text: str) -> bool:
         models, vocabulary = self.tm.models, self._vocabulary
         lengths = len(vocabulary.encode_source(source)), len(vocabulary.encode(text))
         return 0 < lengths[0] < source_limit(models) and 0 < lengths[1] < models.max_positions - 1
 
-    def _search(self, sources: Mapping[Line, str], terms: Mapping[Line, Sequence[str]]) -> dict[Line, list[str]]:
+    def search(self, sources: Mapping[Line, str], terms: Mapping[Line, Sequence[str]]) -> dict[Line, list[str]]:
         """Each source's translations, the best first. With `terms`, the search is constrained to hold them."""
         words = {word for own in terms.values() for term in own for word in term.split()}
         self._forms |= forms_of(self._lexicon, words - self._forms.keys())
@@ -135,9 +98,3 @@ class Redrafter:
         )
         barred = set(self._vocabulary.reserved)
         return tuple(ids for ids in dict.fromkeys(spellings) if ids and barred.isdisjoint(ids))
-
-
-def _copied(source: str, text: str) -> int:
-    """How many of a translation's words are the source's."""
-    known = set(words_of(source.lower()))
-    return sum(word in known for word in words_of(text.lower()) if word.isalpha())

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from docfuse.methods.steering import FORMALITY, check_formality
 from docfuse.methods.steering.changes import Steered
 from docfuse.methods.steering.formality import set_formality
+from docfuse.methods.steering.glossary import TermSetter
 from docfuse.methods.steering.language import language_of
 from docfuse.methods.steering.lines import Document, Line, Step
 from docfuse.methods.steering.redrafting import Redrafter
@@ -34,6 +35,10 @@ class Steering:
     @cached_property
     def _redrafter(self) -> Redrafter:
         return Redrafter(self._translator)
+
+    @cached_property
+    def _term_setter(self) -> TermSetter:
+        return TermSetter(self._pairs.terms, self._setup.languages, self._redrafter)
 
     def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
         translator = self._translator
@@ -129,7 +134,7 @@ class Steering:
     def _documents(self, requests: Sequence[Request], results: Results) -> list[Document]:
         """Each request's sentences after all steps. The form of address is last, since the others translate anew."""
         documents, language = list(map(self._document, requests, results)), language_of(self._setup.languages)
-        self._redrafter.use_terms(documents)
+        self._term_setter.use_terms(documents)
         if language and self._setup.consistent_terms and self._translator.settings.context != NO_CONTEXT:
             keep_first_translations(documents, language, self._redrafter)
         if language:

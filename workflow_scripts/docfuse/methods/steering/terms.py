@@ -1,7 +1,7 @@
 """Finding a glossary's terms in a source sentence, and their translations in the output, across inflection and case."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -78,6 +78,12 @@ class Usage:
         runs = (words[start : start + len(wanted)] for start in range(len(words) - len(wanted) + 1))
         return any(all(map(self._is_form, wanted, run)) for run in runs) or self._is_parted(term, words)
 
+    def parts(self, term: str) -> list[str]:
+        """A separable verb's prefix and the rest of it, which German shows by *zu* between them; or else the term."""
+        cuts = range(2, len(term) - _SHORT) if self.language and term.islower() else ()
+        cut = next((cut for cut in cuts if lemma(self.language, f"{term[:cut]}zu{term[cut:]}") == term), None)
+        return [term[:cut], term[cut:]] if cut else [term]
+
     def _is_form(self, term: str, word: str) -> bool:
         """A term's capitals must stay, and a capitalised term may be part of a compound."""
         if term.islower():
@@ -102,11 +108,6 @@ class Usage:
 
     def _is_parted(self, term: str, words: Sequence[str]) -> bool:
         """True for a verb whose prefix stands apart after it, as *freigeben* does in *Geben Sie es frei*."""
-
-        def verbs() -> Iterator[tuple[str, str]]:
-            for place, prefix in enumerate(words):
-                is_last = not "".join(words[place + 1 : place + 2]).isalnum() or words[place + 1].islower()
-                if is_last and term.startswith(prefix) and len(term) - len(prefix) > _SHORT:
-                    yield from ((term.removeprefix(prefix), word.lower()) for word in words[:place])
-
-        return term.islower() and term.isalpha() and any(self._inflects(*pair) for pair in verbs())
+        prefix, verb = parts if len(parts := self.parts(term)) == 2 else (None, term)
+        ends = [n for n, word in enumerate(words) if word == prefix and not "".join(words[n + 1 : n + 2]).istitle()]
+        return bool(ends) and any(self._inflects(verb, word.lower()) for word in words[: ends[-1]])

@@ -58,7 +58,7 @@ def _last_verb(change: Conversion, place: int, is_subject: bool) -> int | None:
         later = dict.fromkeys(map(text.clause, range(clause.stop, text.sentence(place).stop)))
         has_own = {*change.language.subordinators, *change.language.other_subjects, *change.language.subject}
         places += [n for n in clause if change.old == INFORMAL or change.language.is_auxiliary(text.words[n])]
-        places += [each[-1] for each in later if text.words[each.start] not in has_own][:1]
+        places += [each[-1] for each in later if text.words[each.start] not in has_own][:2]
     return next((n for n in places if n > place and change.verb(n) and not is_infinitive(change, n)), None)
 
 
