@@ -2,16 +2,20 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from docfuse import api
+from docfuse.cli.main import main
+from docfuse.config.validation import load_config
 from docfuse.methods.steering import repeats
 from docfuse.methods.steering.changes import Steered
 from docfuse.methods.steering.lines import Step
 from docfuse.methods.steering.redrafting import Redrafter
 from docfuse.reporting.changes import changes_file
 from docfuse.search.requests import Request, Translation
+from docfuse.workflow.plan.experiment import Plan
 
 SEARCH = api.BeamSettings(beam=2, max_length_ratio=0, max_length_extra=8)
 DRAFTS = {"Hello.": "Hallo.", "You win.": "Sie gewinnen.", "You see.": "Du siehst.", "For you.": "Für Sie."}
@@ -146,6 +150,24 @@ def test_a_pair_without_a_language_file_takes_no_formality(models):
     assert czech.formalities == ()
     with pytest.raises(api.UserError, match="en-de and en-fr, but not for en-cs"):
         list(czech.sentences([Request(["Hello."], settled={"formality": "formal"})]))
+
+
+def test_the_command_line_and_a_config_steer_alike(models, files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("en").write_text("Hello.\nThe lamp\n")
+    task = {"source_language": "en", "target_language": "de", "models": {"tm": str(models["tm"])}}
+    task["testsets"] = {"test": ["en", "en"]}
+    steered = {"formality": "formal", **{name: str(path) for name, path in files.items()}}
+    config = {"experiment": "e", "tasks": "t", "task_settings": {"t": task}, "own_systems": {"steered": steered}}
+    plan = Plan(load_config(config | {"decoding": {"beam": 2}}))
+    for path in ("testsets/test.jsonl", "translations/steered/test.txt"):
+        (job := plan.job_for(Path("results/e/t", path))).run()
+    assert set(files.values()) <= set(job.inputs())
+    options = [f"--{name}={value}" for name, value in steered.items()]
+    main(["translate", f"--tm={models['tm']}", "--beam=2", *options, "--input=en", "--output=de", "--changes=c.jsonl"])
+    for first, second in (path.read_text().splitlines() for path in (job.output, Path("de"))):
+        assert first == "Hallo, wie geht es dir?" and "Hund" in second
+    assert '"kind": "glossary"' in Path("c.jsonl").read_text()
 
 
 def test_the_record_places_every_change_in_the_first_draft_and_the_final_text(tmp_path):

@@ -48,7 +48,7 @@ def load_preset(
     changes = {"kind": method} if isinstance(method, str) else dict(method or {})
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)
-    parts = {"method": chosen, **others} if context else {"consistent_terms": False}
+    parts: dict[str, Any] = {"method": chosen, **others} if context else {"consistent_terms": False}
     formality = formality or ("consistent" if context and language_file(source, target) else None)
     parts |= {"formality": formality, "glossary": glossary, "approved": approved}
     tm = tm or preset["tm"]
