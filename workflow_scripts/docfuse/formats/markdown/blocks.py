@@ -73,18 +73,22 @@ class _File:
         return self._offsets[line] + len(head), self._offsets[end] + self._lines[end].rindex(last) + len(last), prefix
 
     def _inline(self, before: Token, token: Token, line: int) -> None:
-        content, children, anchor, kind = token.content, token.children or [], "", "paragraph"
+        content, children, anchor = token.content, token.children or [], ""
         if before.type in ("th_open", "td_open"):
-            kind, source = "cell", content.replace("|", "\\|")
+            source = content.replace("|", "\\|")
             start = self._text.index(source, max(self._position, self._offsets[line]))
-            end, prefix = start + len(source), ""
+            end, escapes = start + len(source), {"|": "\\|"}
+            starts_row = self._text.find("|", self._offsets[line], start) < 0
+            kind = "paragraph" if starts_row else "cell"
         elif before.type == "heading_open" and before.markup.startswith("#"):
-            kind, prefix = "heading", ""
             after_marker = self._offsets[line] + self._lines[line].index(before.markup) + len(before.markup)
             start = self._text.index(content, after_marker)
-            end = start + len(content)
+            end, escapes, kind = start + len(content), {}, "heading"
         elif before.type in ("heading_open", "paragraph_open"):
             start, end, prefix = self._place(content, line)
+            escapes, kind = {"\n": f"\n{prefix}"}, "paragraph"
+            if before.markup == "-" and "|" not in content:  # over a line of dashes, even `\|` makes a table
+                escapes["|"] = "&#124;"
         else:
             return
         if before.type == "heading_open":
@@ -94,13 +98,18 @@ class _File:
                 anchor = self._anchor(children)
         count = len(self.template.gaps)
         gap = self.template.gap(self._inlines.content(children, line + 1), line + 1, partial(self._writer, kind=kind))
-        escapes = {"|": "\\|"} if kind == "cell" else {"\n": f"\n{prefix}"}
         self._change(start, end, [anchor, gap], self.template.gaps[count:], escapes)
 
     def _change(self, start: int, end: int, piece: Piece, gaps: Sequence[Gap], escapes: dict[str, str]) -> None:
         """Replace a block only if one of its gaps gets another text."""
-        source, table = self._text[start:end], str.maketrans(escapes)
-        self._replace(start, end, lambda: joined(piece).translate(table) if any(x.is_changed for x in gaps) else source)
+
+        def write() -> str:
+            if not any(gap.is_changed for gap in gaps):
+                return self._text[start:end]
+            text = joined(piece).translate(str.maketrans(escapes))
+            return f"{text} " if text.endswith("\\") and self._text[end] == "|" else text
+
+        self._replace(start, end, write)
 
     def _anchor(self, tokens: Sequence[Token]) -> str:
         """If the file links to a heading by the name that GitHub gives it, return an anchor with that name."""

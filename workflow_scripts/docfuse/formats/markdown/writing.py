@@ -19,7 +19,8 @@ _ESCAPED = re.compile(_SPECIAL)
 _ESCAPED_BUT_ADDRESSES = re.compile(rf"(https?://[\w./~?=#%&+:-]*[^\W_])|{_SPECIAL}")
 # What starts another block, a task or an alert at the start of a line. A backslash goes where the match ends.
 _STARTS_BLOCK = re.compile(
-    r"\d{1,9}(?=[.)](?:\s|$))|(?=#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=_*+|: ]+$|```|~~~|\[[ xX]\]|\[!\w+\]|:::|!!!|\?\?\?)"
+    r"\d{1,9}(?=[.)](?:\s|$))|[|: ]+(?=-[-|: ]*$)|(?=#{1,6}(?:\s|$)|>|[-+*](?:\s|$)|[-=_*+][-=_*+|: ]*$|```|~~~)|"
+    r"(?=\[[ xX]\]|\[!\w+\]|:::|!!!|\?\?\?)"
 )
 _UNSAFE_AFTER_BREAK = re.compile(r"<(?!a\b|img\b|https?:)|\$\$|\[\^|\{[{%:]|```")
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~": "del", "~~": "del"}

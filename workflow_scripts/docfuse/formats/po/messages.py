@@ -10,9 +10,9 @@ from docfuse.formats.segments import Atom, Content, Inline, Point
 
 _PRINTF = (
     r"%(?:\d+\$|\([^()]*\))?[-+ #0'I]*(?:\d+|\*(?:\d+\$)?)?(?:\.(?:\d+|\*(?:\d+\$)?)?)?"
-    r"(?:<\w+>(?!<)|\{\w+\}|(?:hh|ll|[hlLqjzt])?[A-Za-z@])"
+    r"(?:<\w+>|\{\w+\}|(?:hh|ll|[hlLqjzt])?[A-Za-z@])"
 )
-_TAG_OR_ADDRESS = r"<[A-Za-z/][^<>]{0,500}>|\b[a-z]{2,8}://\S+"
+_TAG_OR_ADDRESS = r"</?[A-Za-z][\w:-]*(?: [\w:-]+=[^<>]{0,500})?/?>|\b[a-z]{2,8}://\S+"
 _NO_LABEL = re.compile(rf"{_TAG_OR_ADDRESS}|&#?\w+;|\$?\{{[^{{}}]*\}}|{_PRINTF}|\$\w+|(?<!\w)--?\w[\w-]*")
 
 
@@ -128,7 +128,7 @@ class Message:
         return self._before + text.strip() + self._after
 
     def _parts(self, content: Content) -> list[str | int]:
-        """The translation as texts and the numbers of directives."""
+        """The translation as texts and the numbers of directives. A lost directive could crash the program."""
         waiting: dict[str, deque[int]] = {}
         for number in self._embedded:
             waiting.setdefault(self._directives[number], deque()).append(number)
@@ -139,12 +139,12 @@ class Message:
                 parts.append(item.markup)
             elif isinstance(item, str):
                 parts += [waiting[x].popleft() if waiting.get(x) else x for x in re.split(pattern, item)]
-        return parts
+        return parts + [each for numbers in waiting.values() for number in numbers for each in (" ", number)]
 
     def _spellings(self, used: list[int]) -> list[str]:
         """Directives without a name or number take their arguments in order, so a new order must be spelled out."""
         given = self._directives
-        unnamed = [number for number in used if re.match(r"%(?!\d+\$|[({<]|m)|\{[:!}]", given[number])]
+        unnamed = [number for number in used if re.match(r"%(?!\d+\$|[({]|<(?!PRI|SCN)|m)|\{[:!}]", given[number])]
         if unnamed == sorted(unnamed):
             return [given[number] for number in used]
         if self._syntax and self._syntax.can_number and not any("*" in each for each in given):
