@@ -35,7 +35,7 @@ def files(tmp_path_factory):
         '«Press »<kbd>q</kbd>« or »<b title="«hint»">«this»</b> <span translate="no">a *b*</span><!-- c -->\n',
         '> <div align="center">\n>   <img alt="«logo»">\n>   <p>«Hello»</p>\n> </div>\n\n<!-- no -->\n',
         '<div translate="no">\n\nKept\n\n<div>\n\nKept\n\n</div>\n\n</div>\n\n«Not kept»\n',
-        "«A hard»  \n«break, 2 * 3 < 7, snake_case & [brackets].»\n",
+        "«A hard»  \n«break»\\\n:tada:« again, 2 * 3 < 7, snake_case & [brackets].»\n",
         "::: tip\n«Hello »{{ site.name }}\n:::\n\n!!! note\n    «Indented.»\n\n{% include a.html %}\n",
         "[`code`]« stays short.»\n\n[`code`]: /url\n",
     ],
@@ -87,7 +87,11 @@ def test_any_text_is_written_as_text(files, frame):
 
 
 def test_deep_nesting_is_refused_by_line(files):
-    for text in ("> " * 500 + "a", "*a " * 500 + "b" + " a*" * 500):
+    for text in (
+        "> " * 500 + "a",
+        "*a " * 500 + "b" + " a*" * 500,
+        ("*a " + "<b>" * 50) * 50 + "b" + ("</b>" * 50 + " a*") * 50,
+    ):
         with pytest.raises(UserError, match="line 3: the markup is nested more than 100 deep"):
             files.parse(f"One.\n\n{text}")
 

@@ -199,7 +199,7 @@ def _stand_alone(nodes: list[Node]) -> bool:
 
 
 def _parse(text: str, name: object, languages: tuple[str, str] | None, ignored: Collection[str] = ()) -> Parsed:
-    template = Template()
+    template = Template(name)
     tree = parse_html(declaring_utf8(text, XML_ENCODING), name)
     return template.parsed(Page(template, text, languages, ignored).whole(tree))
 
@@ -215,6 +215,4 @@ def parse(source: Input) -> Parsed:
     return _parse(declared_text(source, f"{XML_ENCODING}|{_META_CHARSET}"), source.file, source.languages)
 
 
-DOCUMENT = DocumentFormat(
-    "html", (".html", ".htm", ".xhtml"), parse, recognises_line=re.compile(r"(?i)\s*<(?:!doctype\s+)?html\b").match
-)
+DOCUMENT = DocumentFormat("html", (".html", ".htm", ".xhtml"), parse)

@@ -15,7 +15,7 @@ from docfuse.formats.plumbing.pairing import files_by_name, matched
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
-_TIME = r"(\d+):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
+_TIME = r"(\d{1,99}):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-+>\s*{_TIME}")
 _SETTINGS = re.compile(r"(?:\s*[A-Za-z]+\d?:\S+)*\s*")
 _FAULTY_TIMING = re.compile(
@@ -168,7 +168,7 @@ def parse(source: Input) -> Parsed:
         heading = "".join(f"{line}\n" for line in cue.heading)
         shown.append(Shown(after + heading, "\n".join(cue.lines), cue.span, cue.line))
         after = "\n\n" if cue.lines else "\n"
-    return parse_cues(shown, after, _DIALECT, source.languages[0])
+    return parse_cues(shown, after, _DIALECT, source)
 
 
 def _is_srt(file_name: str) -> bool:

@@ -72,7 +72,7 @@ def parse(source: Input) -> Parsed:
                 f"{source.file}, line {number + place}: a cue must start with a timing such as "
                 "00:01:02.000 --> 00:01:04.500, and have no empty line inside"
             )
-    return parse_cues(cues, "".join(kept), _DIALECT, source.languages[0])
+    return parse_cues(cues, "".join(kept), _DIALECT, source)
 
 
 DOCUMENT = DocumentFormat("vtt", (".vtt",), parse, recognises_line=_SIGNATURE.match)

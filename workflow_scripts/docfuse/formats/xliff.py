@@ -65,7 +65,7 @@ def _span(start: Start, content: Content, end: End) -> Inline:
 
 class _File:
     def __init__(self, source: Input, version: int) -> None:
-        self.template, self._source, self._version = Template(), source, version
+        self.template, self._source, self._version = Template(source.file), source, version
         self._language = source.languages[1].replace("_", "-")
         self._protected: set[str] = set()
         """The ids of the open `sm` marks that forbid translation. They may reach over a unit's segments."""
@@ -216,4 +216,4 @@ def parse(source: Input) -> Parsed:
     return file.template.parsed(file.whole(tree))
 
 
-DOCUMENT = DocumentFormat("xliff", (".xlf", ".xliff"), parse, recognises_line=re.compile(r"\s*<xliff\b").match)
+DOCUMENT = DocumentFormat("xliff", (".xlf", ".xliff"), parse)

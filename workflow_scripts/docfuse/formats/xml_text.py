@@ -19,7 +19,7 @@ _PROLOG = re.compile(r"(?:\s*<\?xml\s[^>]*>)?(?:\s*<!DOCTYPE[^>[]*>)?")
 
 class _Fragment:
     def __init__(self, ignored: Collection[str]) -> None:
-        self.template, self._ignored = Template(), frozenset(ignored)
+        self.template, self._ignored = Template(_NAME), frozenset(ignored)
 
     def _is_kept(self, element: Element) -> bool:
         return bool({element.name, element.local} & self._ignored) or element.attributes.get("translate") == "no"

@@ -69,7 +69,7 @@ def _word_language(language: str) -> str:
 
 
 def parse(source: Input) -> Parsed:
-    members, template = _members(source), Template()
+    members, template = _members(source), Template(source.file)
     files = {info.filename: data for info, data in members}
     translated: dict[str, Piece] = {}
     language, paragraphs = _word_language(source.languages[1]), 0
@@ -92,4 +92,4 @@ def parse(source: Input) -> Parsed:
     return template.parsed(pack)
 
 
-DOCUMENT = DocumentFormat("docx", (".docx",), parse)
+DOCUMENT = DocumentFormat("docx", (".docx",), parse, unit="paragraph")

@@ -55,7 +55,8 @@ class _FieldMark:
     piece: Piece
 
 
-_Item = _Text | _FieldMark | Span | Atom | Point
+_Settled = _Text | Span | Atom | Point
+_Item = _Settled | _FieldMark
 
 
 class Part:
@@ -111,7 +112,7 @@ class Part:
             return self._container(inner[0], start + own + inner[0].start, inner[0].end + end)
         return self._wrapped([item for child in inner for item in self._items(child)], start + own, end)
 
-    def _wrapped(self, items: list[_Item], start: Piece, end: Piece) -> _Item:
+    def _wrapped(self, items: list[_Item], start: Piece, end: Piece) -> Span | Atom | Point:
         content, main = self._content(items)
         if any(isinstance(inline, str | Span) for inline in content):
             return Span(_Wrapper(start, end, main), content)
@@ -154,7 +155,7 @@ class Part:
         raws.insert(place, f"<{w}lang {w}val={quoted(self._language)}/>" if w else "")
         return f"<{w}rPr>{''.join(raws)}</{w}rPr>"
 
-    def _with_fields(self, items: list[_Item]) -> Iterator[_Item]:
+    def _with_fields(self, items: list[_Item]) -> Iterator[_Settled]:
         """Make each field one item: a span if it is a link, and an atom otherwise, since Word computes its text."""
         ends = {"begin": Start(None), "end": End(None)}
         partner = partners([ends.get(item.kind) if isinstance(item, _FieldMark) else None for item in items])

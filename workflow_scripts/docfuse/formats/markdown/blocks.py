@@ -26,7 +26,7 @@ _FRAGMENT = re.compile(r"""[(\s"'<]#([^\s()"'<>]+)""")
 
 class _File:
     def __init__(self, text: str, name: object, languages: tuple[str, str]) -> None:
-        self.template, self._text, self._name = Template(), text, name
+        self.template, self._text, self._name = Template(name), text, name
         self._lines = text.split("\n")
         self._offsets = [0, *accumulate(len(line) + 1 for line in self._lines)]
         self._page = html.Page(self.template, text, languages)

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from docfuse.formats.plumbing import limits
 
 _Rule = Callable[[StateInline, bool], bool]
-_TEMPLATE_TAG = re.compile(r"\{\{[^{}]{1,500}\}\}|\{%[^{}]{1,500}%\}")
+_TEMPLATE_TAG = re.compile(r"\{\{[^{}]{1,500}\}\}|\{%[^{}]{1,500}%\}|(?<![\w:]):[a-z+][\w+-]{0,40}:(?![\w:])")
 _DIRECTIVE = re.compile(r":::|(?:\{\{[<%][^{}]*\}\}|\{%[^{}]*%\}|\{:[^{}]*\}|\[TOC\]|\[\[_?(?i:toc)_?\]\])\s*$")
 
 
@@ -39,11 +39,11 @@ def _with_source(rule: _Rule) -> _Rule:
 
 
 def _template_tag(state: StateInline, silent: bool) -> bool:
-    """Read a tag of Jekyll or Hugo, such as `{{ site.name }}`."""
+    """Read a tag of Jekyll or Hugo, such as `{{ site.name }}`, or the name of an emoji."""
     if not (found := _TEMPLATE_TAG.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        state.push("template_tag", "", 0).meta["source"] = found[0]
+        state.push("template_tag", "", 0).content = found[0]
     state.pos = found.end()
     return True
 
@@ -69,7 +69,7 @@ def parser() -> MarkdownIt:
     found.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False, double_inline=True)
     found.validateLink = lambda url: True  # type: ignore[method-assign]
     rules = {"backticks": rules_inline.backtick, "link": rules_inline.link, "image": rules_inline.image}
-    for name, rule in {**rules, "autolink": rules_inline.autolink}.items():
+    for name, rule in {**rules, "autolink": rules_inline.autolink, "escape": rules_inline.escape}.items():
         found.inline.ruler.at(name, _with_source(rule))
     found.inline.ruler.push("template_tag", _template_tag)
     found.block.ruler.before("lheading", "directive", _directive, {"alt": ["paragraph"]})
@@ -88,12 +88,14 @@ def source_of(token: Token) -> str:
         return ">" if token.markup == "autolink" else f"]{token.meta['target']}"
     if token.type.startswith("math_inline"):
         return token.markup + token.content + token.markup
-    if token.type in ("text", "html_inline"):
+    if token.type in ("text", "html_inline", "template_tag"):
         return token.content
-    others = {"softbreak": "\n", "hardbreak": "  \n", "footnote_ref": f"[^{token.meta.get('label')}]"}
+    if token.type == "hardbreak":
+        return "\\\n" if token.meta else "  \n"
+    others = {"softbreak": "\n", "footnote_ref": f"[^{token.meta.get('label')}]"}
     return others.get(token.type) or token.meta.get("source") or token.markup
 
 
 def shape_of(tokens: Iterable[Token]) -> str:
     """The text with the kind of each mark. Two spellings with the same shape mean the same."""
-    return "".join(token.content if is_text(token) else f"\0{token.type}\0" for token in tokens)
+    return "".join(x.content if is_text(x) or x.type == "template_tag" else f"\0{x.type}\0" for x in tokens)

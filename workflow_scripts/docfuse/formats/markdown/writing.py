@@ -14,7 +14,7 @@ from docfuse.formats.markdown.syntax import parser, shape_of
 from docfuse.formats.plumbing.template import End, Piece, Start, flat, joined, with_strings_joined
 from docfuse.formats.segments import Content, Inline, Point, Span
 
-_SPECIAL = r"[*`\[\]~$]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|<(?=\S|\Z)|&(?=#?\w+;)|!\Z|\{(?=[{%])"
+_SPECIAL = r"[*`\[\]~$]|\\(?![^\W_])|(?<![^\W_])_|_(?![^\W_])|<(?=\S|\Z)|&(?=#?\w+;)|!\Z"
 _ESCAPED = re.compile(_SPECIAL)
 _ESCAPED_BUT_ADDRESSES = re.compile(rf"(https?://[\w./~?=#%&+:-]*[^\W_])|{_SPECIAL}")
 # What starts another block, a task or an alert at the start of a line. A backslash goes where the match ends.

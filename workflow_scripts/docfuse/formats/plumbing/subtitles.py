@@ -13,7 +13,7 @@ from itertools import pairwise, takewhile
 
 from docfuse.formats.plumbing.declarations import language_of
 from docfuse.formats.plumbing.template import End, Piece, Start, Template, flat, has_words, nested, partners
-from docfuse.formats.segments import Atom, Content, Inline, Parsed, Point, plain_text
+from docfuse.formats.segments import Atom, Content, Inline, Input, Parsed, Point, plain_text
 
 LONGEST_PAUSE = 1.5  # seconds, within a sentence; twice as long if dots on both sides say that it goes on
 MOST_CUES = 4  # in one segment
@@ -117,8 +117,8 @@ def _function_words(language: str) -> frozenset[str]:
 
 
 class _Film:
-    def __init__(self, cues: Sequence[Shown], dialect: Dialect, language: str) -> None:
-        self.template, self._dialect, self._language = Template(), dialect, language_of(language)
+    def __init__(self, cues: Sequence[Shown], dialect: Dialect, source: Input) -> None:
+        self.template, self._dialect, self._language = Template(source.file), dialect, language_of(source.languages[0])
         self._marks = re.compile(
             rf"(?P<start>{dialect.start})|(?P<end>{dialect.end})|(?P<code>{dialect.code})|(?P<note>[♪♫]+)|"
             rf"(?P<break>{dialect.line_break}|(?<=[.?!]) (?=- ))|(?P<sound>{_SOUND})|\Z"
@@ -328,9 +328,9 @@ def _write(content: Sequence[Inline], source: Piece, escape: Callable[[str], str
     return pieces
 
 
-def parse_cues(cues: Sequence[Shown], after: str, dialect: Dialect, language: str) -> Parsed:
+def parse_cues(cues: Sequence[Shown], after: str, dialect: Dialect, source: Input) -> Parsed:
     """The film is one document. `after` is what the file has after the last cue's text."""
-    film = _Film(cues, dialect, language)
+    film = _Film(cues, dialect, source)
     pieces = film.pieces(cues)
     film.template.gaps.sort(key=lambda gap: gap.segment.line)
     return film.template.parsed([pieces, after])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Union
 
 from docfuse.formats.plumbing import limits
+from docfuse.formats.plumbing.markup import too_deep
 from docfuse.formats.segments import Atom, Content, Inline, Parsed, Point, Segment, Span, plain_text
 
 Piece = Union[str, Callable[[], "Piece"], Sequence["Piece"]]  # noqa: UP007, since it refers to itself
@@ -87,12 +88,12 @@ def _span(start: Start, content: Content, end: End) -> Inline:
 def nested(
     items: Sequence[Inline | Start | End], span: Callable[[Start, Content, End], Inline] = _span
 ) -> list[Inline]:
-    """Make a span of each pair of tags. A tag without a partner, or beyond the limit on nesting, becomes a point."""
+    """Make a span of each pair of tags. A tag without a partner becomes a point."""
     partner = partners(items)
     stack: list[list[Inline]] = [[]]
     starts: dict[int, Start] = {}
     for index, item in enumerate(items):
-        if isinstance(item, Start) and index in partner and len(stack) < limits.XML_DEPTH:
+        if isinstance(item, Start) and index in partner:
             stack.append([])
             starts[partner[index]] = item
         elif isinstance(item, End) and index in starts:
@@ -114,13 +115,16 @@ def written(content: Content, escape: Callable[[str], str]) -> list[Piece]:
     return pieces
 
 
+def _levels(content: Content) -> Iterator[Content]:
+    """Yield the content, then all that is in its spans, then all that is in theirs, and so on."""
+    while content:
+        yield content
+        content = [inner for inline in content if isinstance(inline, Span) for inner in inline.content]
+
+
 def has_words(content: Content) -> bool:
     """True if there is a letter outside the atoms."""
-    return any(
-        has_words(inline.content) if isinstance(inline, Span) else any(map(str.isalpha, inline))
-        for inline in content
-        if isinstance(inline, str | Span)
-    )
+    return any(any(map(str.isalpha, x)) for level in _levels(content) for x in level if isinstance(x, str))
 
 
 def laid_out(text: str, escape: Callable[[str], str]) -> list[Inline]:
@@ -169,9 +173,9 @@ class Gap:
 class Template:
     """Collects a file's gaps, in the order in which they are translated."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: object) -> None:
         self.gaps: list[Gap] = []
-        self._starts_document = False
+        self._name, self._starts_document = name, False
 
     def start_document(self) -> None:
         self._starts_document = bool(self.gaps)
@@ -185,6 +189,8 @@ class Template:
         self._add(Gap(Segment(content, line, self._starts_document, translation), lambda _: "", None))
 
     def _add(self, gap: Gap) -> Gap:
+        if sum(1 for _ in _levels(gap.segment.content)) > limits.XML_DEPTH + 1:
+            raise too_deep(self._name, gap.segment.line)
         if has_words(gap.segment.content):
             self.gaps.append(gap)
             self._starts_document = False

@@ -54,7 +54,7 @@ def _completed(fields: dict[str, str], source: Input) -> dict[str, str]:
 
 class _Catalogue:
     def __init__(self, entries: list[Entry], source: Input) -> None:
-        self.template, self._entries, self._source = Template(), entries, source
+        self.template, self._entries, self._source = Template(source.file), entries, source
         self._header = next((entry for entry in entries if entry.is_header), None)
         if not self._header:
             self._header = Entry(1, fields={"msgid": "", "msgstr": ""}, head=['msgid ""\n'], after=["\n"])
@@ -155,4 +155,4 @@ def parse(source: Input) -> Parsed:
     return catalogue.template.parsed(catalogue.pieces())
 
 
-DOCUMENT = DocumentFormat("po", (".po", ".pot"), parse, recognises_line=re.compile(r'\s*msg(?:id|ctxt) +"').match)
+DOCUMENT = DocumentFormat("po", (".po", ".pot"), parse)

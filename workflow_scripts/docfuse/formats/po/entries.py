@@ -13,7 +13,7 @@ from docfuse.errors import UserError
 
 _WIDTH = 79
 _STRING = r'"((?:[^"\\]|\\.)*)"'
-_LINE = re.compile(rf"\s*(msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*((?:{_STRING}\s*)+)(?:#.*)?")
+_LINE = re.compile(rf"\s*(?:(msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)\s*)?((?:{_STRING}\s*)+)(?:#.*)?")
 _ESCAPE = re.compile(r"(?:\\[0-7]{1,3}|\\x[0-9A-Fa-f]{2})+|\\(.)")
 _LETTERS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v", '"': '"', "\\": "\\"}
 _ESCAPES = str.maketrans(
