@@ -1,10 +1,11 @@
 """Measures how the time to parse and write a document grows with its size, in each format.
 
-    python -m benchmarks.formats [--size 2000] [CASE ...]
+    python -m benchmarks.formats [--changed] [--no-gc] [CASE ...]
 
-Each case is made with `size` units and with ten times as many. `identity` gives every segment back as it is, so that
-the source is copied. `changed` adds a letter to each, so that all markup is written anew. The times are CPU seconds,
-the least of `--repeats` runs.
+Each case is made with `--size` units and with ten times as many. Every segment comes back as it is, so that its source
+is copied. With `--changed` each gets one more letter, so that all markup is written anew. The times are CPU seconds,
+the least of `--repeats` runs. Python's garbage collector makes no full pass on a small file, which raises the ratio.
+`--no-gc` turns it off, as `timeit` does.
 """
 
 import argparse
@@ -17,14 +18,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from docfuse.formats import docx, html, markdown, po, srt, webvtt, xliff
-from docfuse.formats.segments import Content, DocumentFormat, Input
+from docfuse.formats.segments import DocumentFormat, Input
 
 _TAGGED = "We bought the <b>old house</b> in town.\n"
 _MARKED = "We bought the *old* [house](a.md) in `town`.\n"
 _CODED = 'We bought the <g id="1">old house</g> in <x id="2"/>. '
 _RUNS = "<w:r><w:t>We bought the </w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>old house. </w:t></w:r>"
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
-_TRANSLATORS: dict[str, Callable[[Content], Content]] = {"identity": list, "changed": lambda content: [*content, "x"]}
 
 
 def _cues(texts: list[str], separator: str) -> str:
@@ -73,31 +73,35 @@ CASES: dict[str, tuple[DocumentFormat, Callable[[int], str | bytes]]] = {
 }
 
 
-def seconds(kind: DocumentFormat, path: Path, translate: Callable[[Content], Content]) -> float:
+def seconds(kind: DocumentFormat, path: Path, added: list[str]) -> float:
     gc.collect()
     start = time.process_time()
     parsed = kind.parse(Input(path))
-    b"".join(parsed.write(translate(segment.content) for segment in parsed.segments))
+    b"".join(parsed.write([*segment.content, *added] for segment in parsed.segments))
     return time.process_time() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"by default all of: {', '.join(CASES)}")
-    parser.add_argument("--size", type=int, default=2000)
+    parser.add_argument("--size", type=int, default=400)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--changed", action="store_true")
+    parser.add_argument("--no-gc", action="store_true")
     arguments = parser.parse_args()
-    print("| case | translator | seconds | at ten times the size | ratio |\n|---|---|---|---|---|")
+    if arguments.no_gc:
+        gc.disable()
+    added = ["x"] if arguments.changed else []
+    print("| case | seconds | at ten times the size | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, "small"), Path(folder, "large")]
         for name in arguments.cases or CASES:
             kind, make = CASES[name]
             for path, data in zip(paths, (make(arguments.size), make(10 * arguments.size)), strict=True):
                 path.write_bytes(data if isinstance(data, bytes) else data.encode())
-            for label, translate in _TRANSLATORS.items():
-                runs = [[seconds(kind, path, translate) for path in paths] for _ in range(arguments.repeats)]
-                small, large = map(min, zip(*runs, strict=True))
-                print(f"| {name} | {label} | {small:.3f} | {large:.3f} | {large / small:.1f} |", flush=True)
+            runs = [[seconds(kind, path, added) for path in paths] for _ in range(arguments.repeats)]
+            small, large = map(min, zip(*runs, strict=True))
+            print(f"| {name} | {small:.3f} | {large:.3f} | {large / small:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

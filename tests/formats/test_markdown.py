@@ -86,6 +86,11 @@ def test_any_text_is_written_as_text(files, frame):
         assert READER.render(output) == expected
 
 
+def test_code_and_formulas_that_land_side_by_side_stay_what_they_are(files):
+    output = files.translate("a `b` c `d` e $f$", lambda content: [*content[1::2], "1"])
+    assert output == "`b` `d`$f$ 1\n"
+
+
 def test_deep_nesting_is_refused_by_line(files):
     for text in (
         "> " * 500 + "a",

@@ -186,6 +186,6 @@ def test_any_film_keeps_its_cues_and_takes_any_text(films, tracks, kind, cues, s
         assert not opened
         assert kind == "vtt" or not re.search(r"\{\\|\\N", cue)
         shown.append(re.sub("</?[ibu]>", "", cue))
-        assert shown[-1].strip("- ")
+        assert shown[-1].strip() not in ("", "-") or "-" in " ".join(translator.texts).split()
     seen = html.unescape(" ".join(shown)) if kind == "vtt" else " ".join(shown).replace("\u2060", "")
     assert re.sub(r"[\s-]", "", seen) == re.sub(r"[\s-]", "", "".join(translator.texts))

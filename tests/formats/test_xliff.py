@@ -83,8 +83,11 @@ def test_inline_elements_are_copied_around_the_text(files, frame, source):
     assert "".join(x.upper() if n % 2 else x for n, x in enumerate(parts)) + "</target>" in output
 
 
-def test_codes_in_pairs_are_spans(files):
-    (found,) = files.parse(first(unit('a <bpt id="1">{</bpt>b<ept id="1">}</ept>'))).segments
+@pytest.mark.parametrize(
+    "source", ['a <bpt id="1">{</bpt>b<ept id="1">}</ept>', 'a <x id="START_LINK_1"/>b<x id="CLOSE_LINK"/>']
+)
+def test_codes_in_pairs_are_spans(files, source):
+    (found,) = files.parse(first(unit(source))).segments
     assert isinstance(found.content[1], Span) and found.content[1].content == ["b"]
 
 

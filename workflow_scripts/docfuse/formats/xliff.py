@@ -22,6 +22,8 @@ _PAIRS = ("g", "pc", "mrk")
 # The elements that start or end a pair by themselves: the pair's kind, and the attributes that may identify it.
 _STARTS = {"bx": ("x", "rid", "id"), "bpt": ("pt", "rid", "id"), "sc": ("c", "id"), "sm": ("m", "id")}
 _ENDS = {"ex": ("x", "rid", "id"), "ept": ("pt", "rid", "id"), "ec": ("c", "startRef"), "em": ("m", "startRef")}
+# Angular writes a pair of tags as two single codes.
+_ANGULAR_PAIR = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
 
 
 def _translates(element: Element, inherited: bool) -> bool:
@@ -43,6 +45,10 @@ def _readable(element: Element) -> str:
     """The text without the native codes that some inline elements hold."""
     nodes = (node for node in element.children if isinstance(node, Text) or node.local in _PAIRS)
     return "".join(_readable(node) if isinstance(node, Element) else node.text or "" for node in nodes)
+
+
+def _on_one_line(element: Element) -> str:
+    return " ".join(_readable(element).split())
 
 
 def _segments(element: Element) -> Iterator[Element]:
@@ -137,7 +143,7 @@ class _File:
         self, source: Element, target: Element | None, state: str | None, translates: bool, keeps_spaces: bool
     ) -> Piece | None:
         if target and _is_done(source, target, state):
-            self.template.context([_readable(source)], [_readable(target)], source.line)
+            self.template.context([_on_one_line(source)], [_on_one_line(target)], source.line)
             return None
         return self._gap(source, keeps_spaces) if translates else self._kept(source, keeps_spaces)
 
@@ -185,6 +191,8 @@ class _File:
             kind, *keys = _STARTS.get(name) or _ENDS[name]
             identity = kind, next((given[key] for key in keys if key in given), None)
             return Start(piece, identity) if name in _STARTS else End(piece, identity)
+        if found := _ANGULAR_PAIR.fullmatch(given.get("equiv", given.get("id", ""))):
+            return (Start if found[1] == "START" else End)(piece, found[2])
         if given.get("ctype") == "lb" or given.get("subType") == "xlf:lb":
             return Point(piece, is_space=True)
         return Atom(piece, element.text if name in _PAIRS else "")

@@ -144,7 +144,7 @@ class Part:
         if name in ("br", "tab", "ptab"):
             return Point(piece, ends_sentence=True)
         is_in_text = name in _OBJECTS and not any(x.first("anchor") for x in (element, *_grandchildren(element)))
-        return Atom(piece) if is_in_text or name in ("footnoteReference", "endnoteReference") else Point(piece)
+        return Atom(piece) if is_in_text else Point(piece)
 
     def _in_target_language(self, properties: Element | None) -> str:
         """A run's formatting, with the language in which Word is to check its spelling."""

@@ -19,7 +19,9 @@ from docfuse.formats.plumbing.markup import Element, quoted, too_deep
 from docfuse.formats.plumbing.template import Gap, Piece, Template, joined
 from docfuse.formats.segments import Parsed
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(?=\S)(?:.*\n)*?(?:---|\.\.\.)[ \t]*\n|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*\n")
+_FRONT_MATTER = re.compile(
+    r"---[ \t]*\n(?=\S|\s*[\w-]+:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*\n|\+\+\+[ \t]*\n(?:.*\n)*?\+\+\+[ \t]*\n"
+)
 _HEADING_ID = re.compile(r" \{[#:.][^{}]*\}\Z")
 _FRAGMENT = re.compile(r"""[(\s"'<]#([^\s()"'<>]+)""")
 

@@ -100,7 +100,7 @@ class Inlines:
         if tag := _tag(first):
             mark = self._html(tag, first, line)
             return Point(mark, ends_sentence=True) if tag.name in html_tree.BLOCKS else html.mark(tag, mark)
-        return Point(mark) if first.type == "html_inline" else _verbatim(group)
+        return Point(mark) if first.type in ("html_inline", "footnote_ref") else _verbatim(group)
 
     def _span(self, group: Sequence[Token], line: int) -> Inline:
         first, last, count = group[0], group[-1], len(self._template.gaps)

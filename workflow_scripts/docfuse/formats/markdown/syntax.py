@@ -15,6 +15,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 from docfuse.formats.plumbing import limits
 
 _Rule = Callable[[StateInline, bool], bool]
+# The plugin's own rule for these takes quadratic time on a row of "[^".
+_FOOTNOTE = re.compile(r"\[\^[^\s\]]{1,200}\]")
+# A tag of Jekyll or Hugo, such as {{ site.name }}, or the name of an emoji.
 _TEMPLATE_TAG = re.compile(r"\{\{[^{}]{1,500}\}\}|\{%[^{}]{1,500}%\}|(?<![\w:]):[a-z+][\w+-]{0,40}:(?![\w:])")
 _DIRECTIVE = re.compile(r":::|(?:\{\{[<%][^{}]*\}\}|\{%[^{}]*%\}|\{:[^{}]*\}|\[TOC\]|\[\[_?(?i:toc)_?\]\])\s*$")
 
@@ -38,14 +41,18 @@ def _with_source(rule: _Rule) -> _Rule:
     return noting
 
 
-def _template_tag(state: StateInline, silent: bool) -> bool:
-    """Read a tag of Jekyll or Hugo, such as `{{ site.name }}`, or the name of an emoji."""
-    if not (found := _TEMPLATE_TAG.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        state.push("template_tag", "", 0).content = found[0]
-    state.pos = found.end()
-    return True
+def _literal(kind: str, pattern: re.Pattern[str]) -> _Rule:
+    """A rule that makes one token of what the pattern matches."""
+
+    def rule(state: StateInline, silent: bool) -> bool:
+        if not (found := pattern.match(state.src, state.pos, state.posMax)):
+            return False
+        if not silent:
+            state.push(kind, "", 0).content = found[0]
+        state.pos = found.end()
+        return True
+
+    return rule
 
 
 def _directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
@@ -65,13 +72,14 @@ def parser() -> MarkdownIt:
     # Past `maxNesting` the parser silently skips text, so it lies beyond the depth that is refused.
     found = MarkdownIt("commonmark", {**options, "maxNesting": limits.XML_DEPTH + 3})
     found.enable(["table", "strikethrough"]).disable("text_join")
-    found.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True).use(admon_plugin)
+    found.use(footnote_plugin, inline=False, move_to_end=False).use(admon_plugin)
     found.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_blank_lines=False, double_inline=True)
     found.validateLink = lambda url: True  # type: ignore[method-assign]
     rules = {"backticks": rules_inline.backtick, "link": rules_inline.link, "image": rules_inline.image}
     for name, rule in {**rules, "autolink": rules_inline.autolink, "escape": rules_inline.escape}.items():
         found.inline.ruler.at(name, _with_source(rule))
-    found.inline.ruler.push("template_tag", _template_tag)
+    found.inline.ruler.at("footnote_ref", _literal("footnote_ref", _FOOTNOTE))
+    found.inline.ruler.push("template_tag", _literal("template_tag", _TEMPLATE_TAG))
     found.block.ruler.before("lheading", "directive", _directive, {"alt": ["paragraph"]})
     return found
 
@@ -88,12 +96,11 @@ def source_of(token: Token) -> str:
         return ">" if token.markup == "autolink" else f"]{token.meta['target']}"
     if token.type.startswith("math_inline"):
         return token.markup + token.content + token.markup
-    if token.type in ("text", "html_inline", "template_tag"):
+    if token.type in ("text", "html_inline", "template_tag", "footnote_ref"):
         return token.content
     if token.type == "hardbreak":
         return "\\\n" if token.meta else "  \n"
-    others = {"softbreak": "\n", "footnote_ref": f"[^{token.meta.get('label')}]"}
-    return others.get(token.type) or token.meta.get("source") or token.markup
+    return "\n" if token.type == "softbreak" else token.meta.get("source", token.markup)
 
 
 def shape_of(tokens: Iterable[Token]) -> str:

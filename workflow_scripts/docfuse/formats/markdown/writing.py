@@ -6,7 +6,7 @@ parser itself says whether it still means the same. The last spelling, with HTML
 
 import re
 from collections import ChainMap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,7 @@ _STARTS_BLOCK = re.compile(
     r"(?=\[[ xX]\]|\[!\w+\]|:::|!!!|\?\?\?)"
 )
 _UNSAFE_AFTER_BREAK = re.compile(r"<(?!a\b|img\b|https?:)|\$\$|\[\^|\{[{%:]|```")
+_KINDS = {"\0code_inline\0": "`", "\0math_inline\0": "$", "\0math_inline_double\0": "$"}
 _HTML = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~": "del", "~~": "del"}
 
 
@@ -35,6 +36,8 @@ class Mark:
     is_emphasis: bool = False
 
 
+_Item = str | tuple[Mark, bool]
+"""A text, or a mark with whether it ends a span."""
 SOFT_BREAK = Mark("\n", "\0softbreak\0")
 
 
@@ -66,9 +69,9 @@ def _tight(content: Content) -> list[Inline]:
     return with_strings_joined(found)
 
 
-def _items(content: Content) -> list[str | tuple[Mark, bool]]:
-    """Flatten content into texts, and marks with whether they end a span. No line is empty, or has spaces at an end."""
-    found: list[str | tuple[Mark, bool]] = []
+def _items(content: Content) -> list[_Item]:
+    """Flatten content. No line is empty, or has spaces at an end."""
+    found: list[_Item] = []
     is_line_start = True
     for item in flat(_edges(_tight(content))[1]):
         if isinstance(item, str):
@@ -89,7 +92,7 @@ def _items(content: Content) -> list[str | tuple[Mark, bool]]:
     return found
 
 
-def _without_risky_breaks(items: list[str | tuple[Mark, bool]]) -> Iterator[str | tuple[Mark, bool]]:
+def _without_risky_breaks(items: list[_Item]) -> Iterator[_Item]:
     """A soft break becomes a space where the next line would start another block."""
     for item, after in zip(items, [*items[1:], ""], strict=False):
         if isinstance(item, str) or item[0] is not SOFT_BREAK:
@@ -98,6 +101,20 @@ def _without_risky_breaks(items: list[str | tuple[Mark, bool]]) -> Iterator[str 
             yield " " if _STARTS_BLOCK.match(after) else item
         else:
             yield " " if _UNSAFE_AFTER_BREAK.match(joined(after[0].piece)) else item
+
+
+def _kept_apart(items: Iterable[_Item]) -> Iterator[_Item]:
+    """Put a space between two code spans, and between a formula and a digit or another formula."""
+    before = " "
+    for item in items:
+        if isinstance(item, str):
+            first, last = ("0" if end.isdigit() else " " for end in (item[:1], item[-1:]))
+        else:
+            first = last = _KINDS.get(item[0].shape, " ")
+        if before + first in ("``", "$$", "$0", "0$"):
+            yield " "
+        yield item
+        before = last
 
 
 def _backslashed(pattern: re.Pattern[str]) -> Callable[[str], str]:
@@ -125,7 +142,7 @@ class Writer:
 
     def __call__(self, content: Content, kind: str) -> str:
         """`kind` is `paragraph`, `heading`, `cell`, or `label` for an image's description."""
-        items = list(_without_risky_breaks(_items(content)))
+        items = list(_kept_apart(_without_risky_breaks(_items(content))))
         shape = "".join(item if isinstance(item, str) else item[0].shape for item in items)
         for spelling in _SPELLINGS:
             text = self._spelled(items, kind, *spelling)
@@ -135,7 +152,7 @@ class Writer:
 
     def _spelled(
         self,
-        items: list[str | tuple[Mark, bool]],
+        items: list[_Item],
         kind: str,
         escape: Callable[[str], str],
         emphasis: Callable[[str, bool], str],
@@ -151,8 +168,6 @@ class Writer:
             else:
                 text = joined(item[0].piece)
                 text = emphasis(text, item[1]) if item[0].is_emphasis else text
-                if _would_merge(pieces[-1], text):
-                    text = f" {text}"
             pieces.append(text)
         text = "".join(pieces[1:])
         return re.sub(r"(^|\s)(#+$)", r"\1\\\2", text) if kind == "heading" else text
@@ -168,8 +183,3 @@ class Writer:
             tokens = parser().parseInline(f"![{text}]()", environment)[0].children or []
             return shape_of(tokens[0].children or []) if len(tokens) == 1 else None
         return shape_of(parser().parseInline(text, environment)[0].children or [])
-
-
-def _would_merge(before: str, mark: str) -> bool:
-    """True for two code spans or two formulas with nothing between them."""
-    return mark[:1] in ("`", "$") and before.endswith(mark[0]) and not before.endswith(f"\\{mark[0]}")
