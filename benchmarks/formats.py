@@ -1,11 +1,10 @@
 """Measures how the time to parse and write a document grows with its size, in each format.
 
-    python -m benchmarks.formats [--changed] [--no-gc] [CASE ...]
+    python -m benchmarks.formats [--changed] [CASE ...]
 
 Each case is made with `--size` units and with ten times as many. Every segment comes back as it is, so that its source
 is copied. With `--changed` each gets one more letter, so that all markup is written anew. The times are CPU seconds,
-the least of `--repeats` runs. Python's garbage collector makes no full pass on a small file, which raises the ratio.
-`--no-gc` turns it off, as `timeit` does.
+the least of `--repeats` runs.
 """
 
 import argparse
@@ -87,10 +86,7 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=400)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--changed", action="store_true")
-    parser.add_argument("--no-gc", action="store_true")
     arguments = parser.parse_args()
-    if arguments.no_gc:
-        gc.disable()
     added = ["x"] if arguments.changed else []
     print("| case | seconds | at ten times the size | ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

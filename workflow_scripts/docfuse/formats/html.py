@@ -10,7 +10,15 @@ from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.declarations import XML_ENCODING, declared_text, declaring_utf8, language_of
 from docfuse.formats.plumbing.html_tree import BLOCKS, attribute_value, names, parse_html, unescape
 from docfuse.formats.plumbing.markup import Element, Node, Text, attributes_in, escape, quoted
-from docfuse.formats.plumbing.template import Piece, Template, has_words, with_line_breaks, with_strings_joined, written
+from docfuse.formats.plumbing.template import (
+    Piece,
+    Template,
+    has_words,
+    with_line_breaks,
+    with_strings_joined,
+    without_collection,
+    written,
+)
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span, plain_text
 
 _META_CHARSET = r"""<meta\s[^<>]{0,200}?(?<![\w-])charset\s*=\s*["']?([\w.:-]+)"""
@@ -211,6 +219,7 @@ def parse_text(text: str, ignored: Collection[str] = ()) -> Parsed:
     return _parse(text, "the text", None, ignored)
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     return _parse(declared_text(source, f"{XML_ENCODING}|{_META_CHARSET}"), source.file, source.languages)
 

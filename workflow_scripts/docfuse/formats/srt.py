@@ -13,6 +13,7 @@ from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserEr
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.pairing import files_by_name, matched
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
+from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 _TIME = r"(\d{1,99}):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
@@ -162,6 +163,7 @@ def _simultaneous(source: list[Cue], target: list[Cue]) -> Iterator[Group]:
         yield group
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     shown, after = [], ""
     for cue in _cues(limits.one_document(source.lines, source.file), source.file):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.html_tree import unescape
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
+from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 _SIGNATURE = re.compile(r"WEBVTT(?!\S)")
@@ -47,6 +48,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         yield first, block
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     text = source.text().replace("\r", "\n")
     if not _SIGNATURE.match(text.lstrip()):

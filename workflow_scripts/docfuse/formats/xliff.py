@@ -7,7 +7,7 @@ from functools import partial
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import XML_ENCODING, check_target_language, declared_text, declaring_utf8
 from docfuse.formats.plumbing.markup import Element, Node, Text, escape, parse_xml, with_attributes
-from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, written
+from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, without_collection, written
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span
 
 MACHINE_MADE = {
@@ -211,6 +211,7 @@ def _unwrapped(text: str) -> list[Inline]:
     ]
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     text = declaring_utf8(declared_text(source, XML_ENCODING), XML_ENCODING)
     tree = parse_xml(text.encode(), source.file)

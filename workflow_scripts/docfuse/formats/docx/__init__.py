@@ -15,7 +15,7 @@ from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.archives import DAMAGE, damaged
 from docfuse.formats.plumbing.declarations import XML_ENCODING, declaring_utf8
 from docfuse.formats.plumbing.markup import Element, parse_xml
-from docfuse.formats.plumbing.template import Piece, Template, joined
+from docfuse.formats.plumbing.template import Piece, Template, joined, without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 _TYPES = "[Content_Types].xml"
@@ -68,6 +68,7 @@ def _word_language(language: str) -> str:
     return f"{language}-{likely.rpartition('_')[2]}" if likely else language.replace("_", "-")
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     members, template = _members(source), Template(source.file)
     files = {info.filename: data for info, data in members}

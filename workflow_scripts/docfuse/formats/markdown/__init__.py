@@ -4,9 +4,11 @@ markdown-it-py finds the blocks and their inline markup. Each translated block i
 lines. Rendering the whole file again, as mdformat does, would change its bullets, tables, links and blank lines too.
 """
 
+from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     from docfuse.formats.markdown.blocks import parse_markdown  # markdown-it-py is slow to import
 

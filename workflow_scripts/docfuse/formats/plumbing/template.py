@@ -1,7 +1,9 @@
 """A file as its own text with gaps for the translations, so that all but the translated text is written as it was."""
 
+import gc
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Union
 
@@ -13,6 +15,18 @@ Piece = Union[str, Callable[[], "Piece"], Sequence["Piece"]]  # noqa: UP007, sin
 """A part of the output. A function, such as a gap, is called once the translations are known."""
 
 _LAYOUT = re.compile(r"([ \x00-\x1f]{2,}|[\x00-\x1f])")
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Pause the garbage collector. Its passes over a large file's tree free nothing, and add up to a fifth."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def joined(piece: Piece) -> str:
@@ -202,7 +216,9 @@ class Template:
         def write(translations: Iterator[Content]) -> Iterator[bytes]:
             for gap, translation in zip(self.gaps, translations, strict=True):
                 gap.translation = translation
-            made = output() if callable(output) else output
-            yield made if isinstance(made, bytes) else joined(made).encode(errors="replace")
+            with without_collection():
+                made = output() if callable(output) else output
+                data = made if isinstance(made, bytes) else joined(made).encode(errors="replace")
+            yield data
 
         return Parsed([gap.segment for gap in self.gaps], write)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import check_target_language, declared_text
-from docfuse.formats.plumbing.template import Gap, Piece, Template, joined
+from docfuse.formats.plumbing.template import Gap, Piece, Template, joined, without_collection
 from docfuse.formats.po.entries import Entry, read_entries, spelled
 from docfuse.formats.po.messages import Message, directives, marker_in_use
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
@@ -150,6 +150,7 @@ def _marked(comments: Sequence[str], flags: Sequence[str]) -> list[str]:
     return [*lines[:own], f"{COMMENT}\n", *lines[own:previous], flagged, *lines[previous:]]
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     catalogue = _Catalogue(read_entries(declared_text(source, _CHARSET), source.file), source)
     return catalogue.template.parsed(catalogue.pieces())
