@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.html_tree import unescape
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
+from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 
 _SIGNATURE = re.compile(r"WEBVTT(?!\S)")
@@ -47,6 +48,7 @@ def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         yield first, block
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     text = source.text().replace("\r", "\n")
     if not _SIGNATURE.match(text.lstrip()):
@@ -72,7 +74,7 @@ def parse(source: Input) -> Parsed:
                 f"{source.file}, line {number + place}: a cue must start with a timing such as "
                 "00:01:02.000 --> 00:01:04.500, and have no empty line inside"
             )
-    return parse_cues(cues, "".join(kept), _DIALECT, source.languages[0])
+    return parse_cues(cues, "".join(kept), _DIALECT, source)
 
 
 DOCUMENT = DocumentFormat("vtt", (".vtt",), parse, recognises_line=_SIGNATURE.match)

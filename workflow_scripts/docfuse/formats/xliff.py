@@ -7,7 +7,7 @@ from functools import partial
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import XML_ENCODING, check_target_language, declared_text, declaring_utf8
 from docfuse.formats.plumbing.markup import Element, Node, Text, escape, parse_xml, with_attributes
-from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, written
+from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, without_collection, written
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span
 
 MACHINE_MADE = {
@@ -22,6 +22,8 @@ _PAIRS = ("g", "pc", "mrk")
 # The elements that start or end a pair by themselves: the pair's kind, and the attributes that may identify it.
 _STARTS = {"bx": ("x", "rid", "id"), "bpt": ("pt", "rid", "id"), "sc": ("c", "id"), "sm": ("m", "id")}
 _ENDS = {"ex": ("x", "rid", "id"), "ept": ("pt", "rid", "id"), "ec": ("c", "startRef"), "em": ("m", "startRef")}
+# Angular writes a pair of tags as two single codes.
+_ANGULAR_PAIR = re.compile(r"(START|CLOSE)_(\w+?)(?:_\d+)?")
 
 
 def _translates(element: Element, inherited: bool) -> bool:
@@ -45,6 +47,10 @@ def _readable(element: Element) -> str:
     return "".join(_readable(node) if isinstance(node, Element) else node.text or "" for node in nodes)
 
 
+def _on_one_line(element: Element) -> str:
+    return " ".join(_readable(element).split())
+
+
 def _segments(element: Element) -> Iterator[Element]:
     """The marks that divide a source or target of XLIFF 1 into segments."""
     for child in element.elements():
@@ -65,7 +71,7 @@ def _span(start: Start, content: Content, end: End) -> Inline:
 
 class _File:
     def __init__(self, source: Input, version: int) -> None:
-        self.template, self._source, self._version = Template(), source, version
+        self.template, self._source, self._version = Template(source.file), source, version
         self._language = source.languages[1].replace("_", "-")
         self._protected: set[str] = set()
         """The ids of the open `sm` marks that forbid translation. They may reach over a unit's segments."""
@@ -137,7 +143,7 @@ class _File:
         self, source: Element, target: Element | None, state: str | None, translates: bool, keeps_spaces: bool
     ) -> Piece | None:
         if target and _is_done(source, target, state):
-            self.template.context([_readable(source)], [_readable(target)], source.line)
+            self.template.context([_on_one_line(source)], [_on_one_line(target)], source.line)
             return None
         return self._gap(source, keeps_spaces) if translates else self._kept(source, keeps_spaces)
 
@@ -185,6 +191,8 @@ class _File:
             kind, *keys = _STARTS.get(name) or _ENDS[name]
             identity = kind, next((given[key] for key in keys if key in given), None)
             return Start(piece, identity) if name in _STARTS else End(piece, identity)
+        if found := _ANGULAR_PAIR.fullmatch(given.get("equiv", given.get("id", ""))):
+            return (Start if found[1] == "START" else End)(piece, found[2])
         if given.get("ctype") == "lb" or given.get("subType") == "xlf:lb":
             return Point(piece, is_space=True)
         return Atom(piece, element.text if name in _PAIRS else "")
@@ -203,6 +211,7 @@ def _unwrapped(text: str) -> list[Inline]:
     ]
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     text = declaring_utf8(declared_text(source, XML_ENCODING), XML_ENCODING)
     tree = parse_xml(text.encode(), source.file)
@@ -216,4 +225,4 @@ def parse(source: Input) -> Parsed:
     return file.template.parsed(file.whole(tree))
 
 
-DOCUMENT = DocumentFormat("xliff", (".xlf", ".xliff"), parse, recognises_line=re.compile(r"\s*<xliff\b").match)
+DOCUMENT = DocumentFormat("xliff", (".xlf", ".xliff"), parse)
