@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - filelock>=3.30
+  - filelock>=3.30,<5
   - numpy=2
   - pydantic=2
   - sentencepiece=0.2.1

@@ -5,12 +5,12 @@ channels:
 dependencies:
   - python=3.10
   - fairseq=0.12.3
-  - filelock>=3.30
+  - filelock>=3.30,<5
   - numpy=1.26.4
   - pydantic=2
   - pytorch>=2.3,<=2.10.0
   - sacrebleu=2.6.0
-  - safetensors
+  - safetensors>=0.7,<0.9
   - sentencepiece=0.2.1
   - setuptools<81
   - xopen=2

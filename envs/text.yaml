@@ -4,7 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
-  - filelock>=3.30
+  - filelock>=3.30,<5
   - jinja2=3.1
   - matplotlib-base=3.10
   - numpy=2
@@ -14,9 +14,9 @@ dependencies:
   - requests=2
   - sacrebleu=2.6.0
   - sacremoses=0.0.53
-  - safetensors
+  - safetensors>=0.7,<0.9
   - sentencepiece=0.2.1
-  - tabulate
+  - tabulate=0.10
   - xopen=2
   - pip
   - pip:

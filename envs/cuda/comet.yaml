@@ -1,16 +1,18 @@
-# ../comet.yaml with a CUDA build of torch.
+# ../comet.yaml with PyPI's torch, which is built for CUDA 12.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
-  - filelock>=3.30
+  - filelock>=3.30,<5
   - numpy=1.26.4
   - pip
   - pydantic=2
-  - pytorch >=2.3,<=2.10.0 cuda*
   - setuptools<81
   - xopen=2
   - pip:
-      - sentencepiece
+      - pytorch-lightning==2.5.*  # from 2.6 on it refuses checkpoints that hold more than tensors and plain data
+      - sentencepiece==0.2.*
+      - torch==2.10.0
+      - transformers==4.57.*
       - unbabel-comet==2.2.7

@@ -1,20 +1,29 @@
-# ../decode.yaml with a CUDA build of torch.
+# ../decode.yaml with PyPI's torch, which is built for CUDA 12.
+# conda's CUDA builds solve to 2.5.1, and transformers needs 2.6 or later.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python=3.11
-  - filelock>=3.30
+  - filelock>=3.30,<5
+  - jinja2=3.1
+  - lxml=6
   - numpy=2
   - pydantic=2
   - pyyaml=6
-  - pytorch >=2.3,<=2.10.0 cuda*
   - sacrebleu=2.6.0
-  - safetensors
+  - safetensors>=0.7,<0.9
+  - sentencepiece=0.2.1
+  - tqdm=4
   - xopen=2
   - pip
   - pip:
-      - sentencepiece==0.2.1  # conda's build needs another protobuf than the CUDA builds of torch
+      - markdown-it-py==4.4.*
+      - mdit-py-plugins==0.8.*
+      - polib==1.2.*
+      - python-docx==1.2.*
+      - sentencex==1.0.*
       - simplemma==2.*
       - tokenizers==0.23.*
+      - torch==2.10.0
       - transformers==5.27.*
