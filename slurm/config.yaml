@@ -13,10 +13,10 @@ jobs: 64        # in the queue or running
 cores: 256      # the most threads that one job may have
 local-cores: 2  # for downloads, scores and tables, which run where Snakemake does
 keep-going: true
-retries: 2      # each with twice the memory and time
-latency-wait: 120
+retries: 2      # where a retry can help, and with twice as much of what ran out
+latency-wait: 120  # also how long a job may be missing from the queue before it counts as lost
 
 slurm-jobname-prefix: docfuse  # how a later run finds this one's jobs
-slurm-status-command: squeue   # with sacct, a cancelled job can leave Snakemake waiting for ever
+slurm-status-command: squeue   # docfuse asks squeue itself, and needs no accounting
 slurm-requeue: true            # after a node fails, or the job is preempted
 slurm-pass-command-as-script: true

@@ -28,10 +28,9 @@ SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
-MinJobAge=3600
 KillWait=5
 GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=256000 Gres=gpu:a100:2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=16 RealMemory=256000 Gres=gpu:a100-80gb:2
 PartitionName=other Nodes=localhost Default=YES
 PartitionName=plain Nodes=localhost
 PartitionName=fast Nodes=localhost
@@ -55,29 +54,36 @@ def wait_for(condition, what, seconds=300):
     return found
 
 
+def fields(line):
+    """A line of `scontrol --oneliner`."""
+    return dict(word.split("=", 1) for word in line.split() if "=" in word)
+
+
 class Cluster:
     def __init__(self, folder):
         self.bin = folder / "bin"
+        self.variables = {"SLURM_CONF": str(folder / "slurm.conf")}
 
     def run(self, program, *arguments, **options):
-        command = [self.bin / program, *map(str, arguments)]
+        command, options = [self.bin / program, *map(str, arguments)], {"env": os.environ | self.variables} | options
         return subprocess.run(command, stdout=subprocess.PIPE, text=True, **options).stdout.strip()
 
     def jobs(self, rule=""):
         """What scontrol knows of each job of a rule, oldest first."""
         lines = self.run("scontrol", "--oneliner", "show", "jobs").splitlines()
-        jobs = [dict(word.split("=", 1) for word in line.split() if "=" in word) for line in lines]
-        chosen = [job for job in jobs if job and job.get("Comment", "").startswith(rule and f"rule_{rule}_")]
+        chosen = [
+            job for job in map(fields, lines) if job and job.get("Comment", "").startswith(rule and f"rule_{rule}_")
+        ]
         return sorted(chosen, key=lambda job: int(job["JobId"]))
 
 
-def _configure(folder):
+def _configure(folder, settings):
     for name in ("bin", "state", "spool"):
         (folder / name).mkdir()
     for number in range(2):
         os.mknod(folder / f"gpu{number}", stat.S_IFCHR | 0o666, os.makedev(1, 3))
-    (folder / "slurm.conf").write_text(SETTINGS.format(folder=folder))
-    (folder / "gres.conf").write_text(f"Name=gpu Type=a100 File={folder}/gpu[0-1]\n")
+    (folder / "slurm.conf").write_text(SETTINGS.format(folder=folder) + settings)
+    (folder / "gres.conf").write_text(f"Name=gpu Type=a100-80gb File={folder}/gpu[0-1]\n")
     (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
     (folder / "munge.key").write_bytes(os.urandom(128))
     (folder / "munge.key").chmod(0o600)
@@ -93,18 +99,19 @@ def _daemon(command, log):
 
 
 @contextmanager
-def running_cluster(folder):
-    """Its commands, in `cluster.bin`, reach only this cluster, from inside the namespace or outside."""
-    _configure(folder)
+def running_cluster(folder, settings):
+    """Its commands, in `cluster.bin`, enter the namespace. As at many sites, they work only with SLURM_CONF set."""
+    _configure(folder, settings)
     cluster = Cluster(folder)
     with ExitStack() as stack:
         # Without a second address, name look-ups fail.
         network = f"ip link set lo up && ip address add 127.0.0.2/8 dev lo && touch {folder}/up && exec sleep infinity"
         holder = stack.enter_context(_daemon(["unshare", "--net", "sh", "-c", network], folder / "network.log"))
         wait_for((folder / "up").exists, "the namespace", 20)
-        inside = ["nsenter", f"--net=/proc/{holder.pid}/ns/net", "env", f"SLURM_CONF={folder}/slurm.conf"]
-        for name in CLIENTS:  # wrappers, since Snakemake's plug-in removes SLURM_CONF
-            (cluster.bin / name).write_text(f'#!/bin/sh\nexec {shlex.join([*inside, shutil.which(name)])} "$@"\n')
+        enter = ["nsenter", f"--net=/proc/{holder.pid}/ns/net"]
+        inside = [*enter, "env", f"SLURM_CONF={folder}/slurm.conf"]
+        for name in CLIENTS:
+            (cluster.bin / name).write_text(f'#!/bin/sh\nexec {shlex.join([*enter, shutil.which(name)])} "$@"\n')
             (cluster.bin / name).chmod(0o755)
         munge = [
             f"--{name}={folder}/munge.{name.split('-')[0]}" for name in ("socket", "key-file", "pid-file", "seed-file")

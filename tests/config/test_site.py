@@ -1,5 +1,7 @@
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from docfuse.config.site import Cluster, Resources, Storage
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.models.device import choose_device
+from docfuse.workflow.failures import Cause, Failures
 from docfuse.workflow.layout import Layout
 from docfuse.workflow.resources import Requests
 from docfuse.workflow.site import check_keys_are_unique, place, with_site
@@ -34,6 +37,7 @@ def test_the_shipped_site_file_holds_the_defaults_and_a_config_overrides_it():
         ("clutser: {}", "did you mean 'cluster'"),
         ("cluster: {acount: x}", "did you mean 'account'"),
         ("storage: {scratch: $UNSET/x}", "storage.scratch: it names a variable that is not set"),
+        ("cluster: {gpu_model: 'a100 --exclusive'}", "cluster.gpu_model"),
         ("cluster: [", "cannot read"),
         ("cluster: x", "must hold the sections"),
     ],
@@ -69,26 +73,59 @@ def test_results_in_the_way_of_a_link_are_left_alone():
     assert Path("results/e/model").read_text() == "weeks of work"
 
 
-def test_retries_ask_for_more_up_to_the_sites_limits():
-    request = Requests(Resources(minutes=300), Cluster(max_memory_mb=40_000), ROOT / "envs").inference(minutes=120)
-    assert [[request[name](None, attempt) for attempt in (1, 2, 3)] for name in ("mem_mb", "runtime")] == [
-        [16_000, 32_000, 40_000],
-        [120, 240, 300],
-    ]
+@pytest.mark.parametrize(
+    ("variable", "login"), [("HOME", ".cache/huggingface"), ("XDG_CACHE_HOME", "huggingface"), ("HF_HOME", ".")]
+)
+def test_moving_the_caches_keeps_the_login_to_hugging_face(tmp_path, variable, login):
+    os.environ[variable] = str(tmp_path / "home")
+    (tmp_path / "home" / login).mkdir(parents=True)
+    (tmp_path / "home" / login / "token").write_text("made-up")
+    place(Storage(cache="cache"), Layout("e"))
+    program = "from huggingface_hub import constants as c; print(open(c.HF_TOKEN_PATH).read(), c.HF_HUB_CACHE)"
+    token, models = subprocess.check_output([sys.executable, "-c", program], env=os.environ, text=True).split()
+    assert token == "made-up" and Path(models).is_relative_to(tmp_path / ("home" if variable == "HF_HOME" else "cache"))
 
 
-@pytest.mark.parametrize("name", ["fairseq", "decode", "comet"])
-def test_slurm_gets_the_same_environment_with_a_cuda_build(name):
+@pytest.mark.parametrize(
+    ("causes", "expected"),
+    [
+        ([Cause.INTERRUPTION, Cause.CRASH], (16_000, 120)),
+        ([Cause.TIME], (16_000, 240)),
+        ([Cause.MEMORY], (32_000, 120)),
+        ([Cause.MEMORY, Cause.TIME] * 2, (40_000, 300)),
+    ],
+)
+def test_a_retry_asks_for_more_of_what_ran_out_up_to_the_sites_limits(causes, expected):
+    requests = Requests(Resources(minutes=300), Cluster(max_memory_mb=40_000), ROOT / "envs")
+    requests.failures["decode", "mine"], request = Failures(causes), requests.inference(minutes=120)
+    asked = [tuple(request[name]([job], "decode") for name in ("mem_mb", "runtime")) for job in ("mine", "other")]
+    assert asked == [expected, (16_000, 120)]
+
+
+def packages_in(file):
+    listed = yaml.safe_load(Path(file).read_text())["dependencies"]
+    specs = (spec for entry in listed for spec in (entry["pip"] if isinstance(entry, dict) else [entry]))
+    return {spec.replace("==", "=") for spec in specs} - {"pip"}
+
+
+@pytest.mark.parametrize(
+    ("name", "build"), [("fairseq", r"pytorch \1 cuda*"), ("decode", r"torch\1"), ("comet", r"torch\1")]
+)
+def test_slurm_gets_the_same_environment_with_a_cuda_build(name, build):
     def packages(**cluster):
-        file = Requests(Resources(), Cluster(**cluster), ROOT / "envs").environment(name)
-        listed = yaml.safe_load(Path(file).read_text())["dependencies"]
-        specs = (spec for entry in listed for spec in (entry["pip"] if isinstance(entry, dict) else [entry]))
-        return {spec.replace("==", "=") for spec in specs} - {"pip"}
+        return packages_in(Requests(Resources(), Cluster(**cluster), ROOT / "envs").environment(name))
 
     local = packages()
     os.environ["DOCFUSE_SCHEDULER"] = "slurm"
-    assert packages() == {re.sub("^pytorch(.*)", r"pytorch \1 cuda*", package) for package in local} != local
+    assert packages() == {re.sub("^pytorch([>=].*)", build, package) for package in local} != local
     assert packages(cuda=None) == local
+
+
+def test_every_package_of_an_environment_has_an_upper_bound_and_transformers_a_torch_that_it_accepts():
+    for packages in map(packages_in, (ROOT / "envs").rglob("*.yaml")):
+        assert all(re.search(r"<|\w=", package) for package in packages)
+        if any(package.startswith("transformers") for package in packages):
+            assert packages & {"pytorch=2.10.0", "torch=2.10.0"}
 
 
 def test_a_job_that_was_given_a_gpu_does_not_fall_back_to_the_cpu(monkeypatch):

@@ -33,7 +33,7 @@ class Checkout:
         }
         self.write("slurm/site.yaml", self.site)
         path = os.pathsep.join([str(cluster.bin), str(Path(sys.executable).parent), os.environ["PATH"]])
-        self.environment = user_environment() | {"PATH": path, "HOME": str(self.home)}
+        self.environment = user_environment() | cluster.variables | {"PATH": path, "HOME": str(self.home)}
 
     def write(self, name, settings):
         (self.folder / name).write_text(yaml.safe_dump(settings))
@@ -58,8 +58,9 @@ class Checkout:
 
 
 @pytest.fixture(scope="module")
-def checkout(tmp_path_factory):
+def checkout(tmp_path_factory, request):
+    """A checkout with a cluster of its own, which has the test module's `SLURM_SETTINGS`."""
     if reason := why_not():
         pytest.skip(reason)
-    with running_cluster(tmp_path_factory.mktemp("slurm")) as cluster:
+    with running_cluster(tmp_path_factory.mktemp("slurm"), request.module.SLURM_SETTINGS) as cluster:
         yield Checkout(tmp_path_factory.mktemp("site"), cluster)

@@ -10,6 +10,7 @@ from docfuse.models.manifest import read_manifest
 from server import serving
 from support import read_tsv
 
+SLURM_SETTINGS = "MinJobAge=3600\n"
 UPDATES, INTERVAL = 160, 20
 RECIPE = {"layers": 1, "width": 48, "feed_forward": 64, "heads": 2, "pre_norm": True, "dropout": 0, "batch": 2048}
 
@@ -75,7 +76,7 @@ def test_jobs_ask_for_what_the_site_file_says(checkout, story):
 
     assert asked("clean_corpus") == [("plain", None, "4000M", "10:00:00")]
     assert asked("decode") == [("fast", "gres:gpu:1", "3000M", "02:00:00")]
-    assert asked("train") == [("fast", "gres:gpu:2", memory, "10:00:00") for memory in ("6000M", "12000M")]
+    assert asked("train") == [("fast", "gres:gpu:2", "6000M", "10:00:00")] * 2
 
 
 def test_a_cancelled_training_resumes_and_finishes(checkout, story):
@@ -122,14 +123,14 @@ def test_a_failed_job_stops_no_other_and_the_preflight_probes_inside_a_job(check
     broken = {"t": task | {"testsets": task["testsets"] | {"test": misaligned}}}
     checkout.write("broken.yaml", story.config | {"task_settings": broken})
     checkout.write(
-        "slurm/site.yaml", checkout.site | {"cluster": {"gpu_flag": "gres", "gpu_model": "a100", "cuda": None}}
+        "slurm/site.yaml", checkout.site | {"cluster": {"gpu_flag": "gres", "gpu_model": "a100-80gb", "cuda": None}}
     )
     checkout.environment |= {"LAB_USER": "me", "LAB_PASSWORD": "open-sesame"}
-    status, output = checkout.run("preflight", "--configfile", "broken.yaml", "--retries", "0", "-j1", "--verbose")
+    status, output = checkout.run("preflight", "--configfile", "broken.yaml", "-j1", "--verbose")
     logs = [log.read_text() for log in checkout.folder.glob(".snakemake/slurm_logs/rule_read_testset/*/*.log")]
     assert "DOCFUSE_SCHEDULER" in "".join(logs) and "open-sesame" not in "".join([output, *logs])
     assert status and "they must match line for line" in output
     probes = [(job["JobState"], job["TresPerNode"]) for job in checkout.cluster.jobs("check_gpu")]
-    assert probes == [("COMPLETED", "gres:gpu:a100:1")] * 2
+    assert probes == [("COMPLETED", "gres:gpu:a100-80gb:1")] * 2
     (failed,) = [job for job in checkout.cluster.jobs("read_testset") if job["JobState"] == "FAILED"]
     assert int(failed["JobId"]) < int(checkout.cluster.jobs("check_gpu")[-1]["JobId"])

@@ -29,13 +29,14 @@ class Cluster(Record):
     gpu_partition: str | None = None
     gpu_flag: Literal["gpus", "gres"] = "gpus"
     """Whether sbatch gets --gpus=N or --gres=gpu:N."""
-    gpu_model: str | None = None
+    gpu_model: Annotated[str, Field(pattern=r"^[\w.+-]+$", coerce_numbers_to_str=True)] | None = None
+    """The kind of GPU as `sinfo -o %G` names it, such as `a100-80gb`."""
     gpu_resources: dict[str, str | int] = {}
     """More resources of Snakemake's SLURM plug-in for GPU jobs, such as `constraint`, `qos` or `slurm_extra`."""
     cuda: Annotated[str, Field(pattern=r"^\d+(\.\d+)?$", coerce_numbers_to_str=True)] | None = "12.4"
     """The CUDA version of the GPU nodes' driver; null for CPU builds of torch."""
     max_memory_mb: PositiveInt = 64_000
-    """A retry asks for more memory, up to this."""
+    """A job that ran out of memory is retried with twice as much, up to this."""
     training_attempts: PositiveInt = 50
     """How many jobs, and so time limits, one training may take."""
 

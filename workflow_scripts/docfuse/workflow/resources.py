@@ -1,12 +1,13 @@
 """What each kind of job asks the scheduler for, and which environment it gets."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from docfuse.config.site import Cluster, Resources
+from docfuse.workflow.failures import Cause, Failures
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Requests:
     environments: Path
     """The folder of the environment files."""
     may_retry: bool = True
+    failures: dict[tuple[str, ...], Failures] = field(default_factory=dict)
+    """Each job's failures so far, by its rule's name and its wildcards."""
 
     @property
     def on_slurm(self) -> bool:
@@ -57,11 +60,24 @@ class Requests:
         each, gpus = self.resources.memory_mb, self.resources.gpus
         return self._request(max(each, min(each * gpus, self.cluster.max_memory_mb)), self.resources.minutes, gpus)
 
+    def most(self, cause: Cause) -> int:
+        """The most minutes or megabytes that a retry may ask for, after running out of them."""
+        return self.resources.minutes if cause is Cause.TIME else self.cluster.max_memory_mb
+
+    def _doubling(self, first: int, cause: Cause) -> Callable[..., int]:
+        """A resource that doubles each time that the job runs out of it."""
+
+        def amount(wildcards: Iterable[str], rulename: str) -> int:
+            failures = self.failures.get((rulename, *wildcards), Failures())
+            return max(first, min(first * 2 ** failures.causes.count(cause), self.most(cause)))
+
+        return amount
+
     def _request(self, memory_mb: int, minutes: int, gpus: int = 0) -> dict[str, Any]:
         cluster = self.cluster
         request: dict[str, Any] = {
-            "mem_mb": _doubling(memory_mb, max(memory_mb, cluster.max_memory_mb)),
-            "runtime": _doubling(minutes, self.resources.minutes),
+            "mem_mb": self._doubling(memory_mb, Cause.MEMORY),
+            "runtime": self._doubling(min(minutes, self.resources.minutes), Cause.TIME),
         }
         if not self.on_slurm:
             return request | {"gpu": gpus} if gpus else request
@@ -76,7 +92,3 @@ class Requests:
         if gpus:
             request |= {"nodes": 1, **cluster.gpu_resources}  # or SLURM may spread the GPUs over machines
         return {name: value for name, value in request.items() if value is not None}
-
-
-def _doubling(first: int, most: int) -> Callable[..., int]:
-    return lambda wildcards, attempt: min(first * 2 ** (attempt - 1), most)

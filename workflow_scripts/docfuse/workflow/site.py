@@ -68,6 +68,9 @@ def place(storage: Storage, layout: Layout) -> None:
     _link(Path(layout.scratch), storage.scratch and storage.scratch / f"{experiment}.scratch", "scratch")
     _link(Path(layout.downloads), storage.downloads, "downloads")
     if storage.cache:
+        # Hugging Face keeps the user's login in its cache folder, which is about to move.
+        caches = os.environ.get("XDG_CACHE_HOME", "~/.cache")
+        os.environ.setdefault("HF_TOKEN_PATH", f"{os.environ.get('HF_HOME', f'{caches}/huggingface')}/token")
         os.environ.update({name: str(storage.cache / folder) for name, folder in _CACHES.items()})
 
 
