@@ -131,3 +131,20 @@ def test_a_purged_best_checkpoint_does_not_stop_the_training(training):
     next(training.folder.glob("purged.checkpoints/*/checkpoint_best.pt")).unlink()
     assert "best checkpoint is gone" in training.finish("purged")
     assert read_manifest(training.folder / "purged").training.best.updates >= 60
+
+
+def test_bf16_learns_what_fp32_does_in_other_arithmetic(training):
+    for precision in ("fp32", "bf16"):
+        training.finish(precision, RECIPE.model_copy(update={"updates": 30, "precision": precision}), "other data")
+    exact, rounded = (read_manifest(training.folder / name).training.best.perplexity for name in ("fp32", "bf16"))
+    weights = [load_file(training.folder / name / "weights.safetensors") for name in ("fp32", "bf16")]
+    assert rounded == pytest.approx(exact, rel=0.1)
+    assert not all(torch.equal(values, weights[1][name]) for name, values in weights[0].items())
+
+
+def test_a_diverged_training_ends_with_a_message(training):
+    with training.start("diverged", RECIPE.model_copy(update={"learning_rate": 1e30})) as process:
+        last = process.stdout.read().splitlines()[-1]
+    assert (
+        process.returncode == 1 and last.startswith("docfuse: error:") and "lower its recipe's `learning_rate`" in last
+    )

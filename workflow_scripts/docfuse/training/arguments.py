@@ -9,7 +9,6 @@ from docfuse.models.manifest import Architecture
 from docfuse.training.recipes import Recipe
 
 _NEVER = 10**9
-_GPU: dict[str, object] = {"fp16": True, "num-workers": 1}
 _CPU: dict[str, object] = {"cpu": True, "num-workers": 0, "distributed-backend": "gloo", "ddp-backend": "legacy_ddp"}
 
 
@@ -49,7 +48,7 @@ def fairseq_arguments(setup: TrainingSetup, hardware: Hardware) -> list[str]:
         **(_translation(architecture) if setup.translates else _language_model(architecture)),
         **_optimisation(recipe, hardware),
         "seed": setup.seed,
-        **(_GPU if hardware.gpu else _CPU),
+        **({"fp16": recipe.precision == "fp16", "num-workers": 1} if hardware.gpu else _CPU),
         "skip-invalid-size-inputs-valid-test": True,
         "log-format": "json",
         "log-interval": 100,

@@ -1,7 +1,7 @@
 """How models and scales are fitted. The defaults are the paper's where it gives them."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -40,6 +40,8 @@ class Recipe(Record):
     label_smoothing: Share = 0.1
     weight_decay: NonNegativeFloat = 0.0
     clip_norm: NonNegativeFloat = 0.0
+    precision: Literal["fp16", "bf16", "fp32"] = "fp16"
+    """The arithmetic of training. Choose bf16 or fp32 if fp16 overflows. On a CPU, fp16 stands for fp32."""
     checkpoint_every: PositiveInt = 1000
     """The number of updates between validations and checkpoints. A killed job loses at most this many."""
     patience: PositiveInt | None = None
@@ -92,4 +94,22 @@ class Fitting(Record):
     batch: PositiveInt = 4096
     """The number of subwords in one update."""
     learning_rate: PositiveFloat = 0.01
-    """The learning rate at the first update. It falls linearly to zero."""
+    """The peak of the learning rate. This key and the next four mean what they do in a recipe."""
+    warmup: NonNegativeInt = 0
+    linear_decay: bool = True
+    weight_decay: NonNegativeFloat = 0.0
+    clip_norm: NonNegativeFloat = 0.0
+    like_tm: bool = False
+    """Take all these settings from the recipe of each task's TM, as the paper does for learned scales."""
+
+    def beside(self, tm: Recipe) -> "Fitting":
+        """Return the settings that apply in a task whose TM has this recipe."""
+        return Fitting(**tm.model_dump(include=set(Fitting.model_fields))) if self.like_tm else self
+
+    def rate(self, done: int) -> float:
+        """Return the learning rate after this many updates, as fairseq's schedules give it."""
+        if done < self.warmup:
+            return self.learning_rate * done / self.warmup
+        if self.linear_decay:
+            return self.learning_rate * (1 - (done - self.warmup) / (self.updates - self.warmup))
+        return self.learning_rate * math.sqrt(max(self.warmup, 1) / max(done, 1))

@@ -5,8 +5,11 @@ import json
 import logging
 import math
 import os
+import re
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +25,9 @@ from docfuse.training.checkpoints import copy_atomically, prepare_to_resume
 
 CURVE = "curve.json"
 _LIMIT = "most_subwords.json"  # what fitted in memory, so that later jobs of this training do not run out again
+# fairseq's words for a loss that has diverged, and ours. Of an error in another process, only the text arrives.
+_NOT_FINITE = "the validation loss is not finite"
+_DIVERGED = re.compile(f"Minimum loss scale reached|gradients are Nan/Inf|{_NOT_FINITE}")
 
 
 def available_hardware() -> Hardware:
@@ -36,6 +42,8 @@ def train(setup: TrainingSetup, name: str, hardware: Hardware) -> None:
     """Start or resume the training, unless it has finished. If memory runs out, the batch is taken in smaller parts."""
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # lets fairseq resume; the checkpoints are our own
     _log_to_standard_error()
+    if hardware.gpu and setup.recipe.precision == "bf16" and torch.cuda.get_device_capability() < (8, 0):
+        raise UserError(f"{name}: {torch.cuda.get_device_name()} has no bf16; set its recipe's `precision` to fp32")
     limit = setup.checkpoints / _LIMIT
     if limit.exists():
         hardware = replace(hardware, most_subwords=read_json(limit))
@@ -60,7 +68,11 @@ def _attempt(setup: TrainingSetup, name: str, hardware: Hardware) -> bool:
     logging.info("fairseq-train %s", " ".join(arguments))
     try:
         _launch(arguments, setup, name)
-    except (RuntimeError, torch.multiprocessing.ProcessRaisedException) as error:
+    except (FloatingPointError, RuntimeError, torch.multiprocessing.ProcessRaisedException) as error:
+        if sign := _DIVERGED.search(str(error)):
+            overflows = hardware.gpu and setup.recipe.precision == "fp16"
+            remedy = "lower its recipe's `learning_rate`" + ", or set its `precision` to bf16 or fp32" * overflows
+            raise UserError(f"{name} diverged ({sign[0]}); {remedy}") from error
         if "out of memory" not in str(error):
             raise
         return False
@@ -100,20 +112,36 @@ def _log_to_standard_error() -> None:
 
 def _work(config: Any, setup: TrainingSetup, name: str) -> None:
     """Run fairseq's training loop in this process. With several GPUs, each has its own process."""
+    from fairseq import trainer
     from fairseq.file_io import PathManager
     from fairseq.logging import metrics
-    from fairseq.trainer import Trainer
     from fairseq_cli.train import main
 
     # fairseq writes one checkpoint atomically, but then copies it over `best` and `last` in place.
     PathManager.copy = copy_atomically
     # fairseq would skip a batch that runs out of memory, and so silently never learn from long sentences.
-    Trainer._log_oom = _raise
+    trainer.Trainer._log_oom = _raise
+    # fairseq's search for the source of a NaN crashes under torch 2, which hides that the loss diverged.
+    trainer.NanDetector = nullcontext
     metrics.reset()
     logger = logging.getLogger("fairseq.logging.progress_bar")
     logger.handlers = [] if config.distributed_training.distributed_rank else [_Progress(setup, name)]
     torch.set_flush_denormal(True)  # Adam's decaying averages turn denormal, which slows a CPU severalfold
-    main(config)
+    with _in_bf16("cpu" if config.common.cpu else "cuda") if setup.recipe.precision == "bf16" else nullcontext():
+        main(config)
+
+
+@contextmanager
+def _in_bf16(device: str) -> Iterator[None]:
+    """Compute the loss in bf16, with weights in fp32. fairseq's own --bf16 is for TPUs, and implies one."""
+    from fairseq.criterions.label_smoothed_cross_entropy import LabelSmoothedCrossEntropyCriterion as Criterion
+
+    forward = Criterion.forward
+    Criterion.forward = torch.autocast(device, torch.bfloat16)(forward)
+    try:
+        yield
+    finally:
+        Criterion.forward = forward
 
 
 def _raise(trainer: object, error: RuntimeError) -> None:
@@ -131,9 +159,9 @@ class _Progress(logging.Handler):
         if record.name != "valid":  # fairseq renames its logger for each kind of record
             return
         values = json.loads(record.getMessage())
-        updates, perplexity = int(values["valid_num_updates"]), 2 ** float(values["valid_nll_loss"])
-        if not perplexity < float("inf"):
-            raise UserError(f"{self.model} diverged by update {updates}; lower its recipe's `learning_rate`")
+        if not (bits := float(values["valid_nll_loss"])) < sys.float_info.max_exp:
+            raise FloatingPointError(_NOT_FINITE)
+        updates, perplexity = int(values["valid_num_updates"]), 2**bits
         # Any points at or after this update were left by a killed attempt.
         curve = [point for point in read_curve(self.setup.checkpoints) if point.updates < updates]
         curve.append(Validation(updates=updates, perplexity=perplexity))

@@ -13,15 +13,19 @@ from docfuse.training.recipes import Fitting
 
 # The states of this many sentences are briefly held twice: 5 GB for three base models at 25 subwords a sentence.
 _MOST_SENTENCES = 15_000
+_MOST_SUBWORDS = 4096  # whose logits are held at once
 
 
 def descend(parameters: Iterable[nn.Parameter], loss: Callable[[], Tensor], fitting: Fitting) -> Iterator[int]:
     """Minimise `loss`, which draws its own batch; yield the number of each finished update."""
-    optimiser = torch.optim.Adam(parameters, lr=fitting.learning_rate, betas=(0.9, 0.98))
+    parameters = list(parameters)
+    optimiser = torch.optim.AdamW(parameters, betas=(0.9, 0.98), weight_decay=fitting.weight_decay)  # fairseq's Adam
     for update in range(fitting.updates):
-        optimiser.param_groups[0]["lr"] = fitting.learning_rate * (1 - update / fitting.updates)
+        optimiser.param_groups[0]["lr"] = fitting.rate(update)
         optimiser.zero_grad()
         loss().backward()
+        if fitting.clip_norm:
+            nn.utils.clip_grad_norm_(parameters, fitting.clip_norm)
         optimiser.step()
         yield update + 1
 
@@ -41,14 +45,21 @@ def fit_rule(system: System, examples: Iterable[Example], fitting: Fitting) -> l
     hidden = {role: torch.cat(states) for role, states in parts.items()}  # [N, D]
     targets = torch.cat(subwords)  # [N]
     variant = targets.new_zeros(1)
-    losses = []
+    losses: list[float] = []
+
+    def share_of_loss(rows: Tensor) -> Tensor:
+        step = {role: Prediction(hidden[role][rows], predictions[role].output_layer) for role in hidden}
+        value = -system.fuse(step, variant).gather(2, targets[rows][..., None]).mean() * (rows.size(1) / fitting.batch)
+        losses[-1] += value.item()
+        return value
 
     def loss() -> Tensor:
-        rows = torch.randint(len(targets), (1, fitting.batch), device=targets.device)
-        step = {role: Prediction(hidden[role][rows], predictions[role].output_layer) for role in hidden}
-        value = -system.fuse(step, variant).gather(2, targets[rows][..., None]).mean()
-        losses.append(value.item())
-        return value
+        """A large batch is taken in parts. The gradients of all but the last are accumulated here."""
+        *first, last = torch.randint(len(targets), (1, fitting.batch), device=targets.device).split(_MOST_SUBWORDS, 1)
+        losses.append(0.0)
+        for rows in first:
+            share_of_loss(rows).backward()
+        return share_of_loss(last)
 
     for _ in descend(system.rule.parameters(), loss, fitting):
         pass

@@ -13,6 +13,7 @@ from docfuse.testsets.passages import load_passages
 from docfuse.training.binary import SUMMARY, shard_folders
 from docfuse.training.recipes import Fitting, Recipe
 from docfuse.workflow.plan import NOT_APPLICABLE, Job, Seeds, TaskPlan, Unavailable, summary_of
+from docfuse.workflow.steps.back_translate import plan_back_translation
 from docfuse.workflow.steps.binarise import plan_binary
 from docfuse.workflow.steps.corpus import plan_corpus
 from docfuse.workflow.steps.import_model import plan_import
@@ -38,6 +39,8 @@ class TrainJob(Job):
     trained: str
     """Where finished models are also kept. Snakemake would delete an output, so this and `checkpoints` are none."""
     window: Window | None = None
+    synthetic: Path | None = None
+    """The summary of the synthetic corpus, if the data's size is to be that of both corpora without oversampling."""
 
     def run(self) -> None:
         from docfuse.training.arguments import TrainingSetup
@@ -46,8 +49,9 @@ class TrainJob(Job):
         data = read_json(self.data / SUMMARY)
         recipe = self.recipe.for_corpus(data["train"])
         if self.recipe_is_for:
-            growth = data["train"] / read_json(self.recipe_is_for)["sentences"]
-            recipe = recipe.model_copy(update={"updates": round(recipe.updates * growth)})
+            authentic = read_json(self.recipe_is_for)["sentences"]
+            size = authentic + read_json(self.synthetic)["sentences"] if self.synthetic else data["train"]
+            recipe = recipe.model_copy(update={"updates": round(recipe.updates * (size / authentic))})
         # Other data or settings get other folders, so a stale checkpoint is never resumed.
         vocabulary = Vocabulary.load(self.vocabulary).table.fingerprint
         described: list[object] = [self.source_language, self.target_language, self.context, vocabulary]
@@ -79,12 +83,14 @@ def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Pat
     source_language, target_language = plan.task.languages(record.sides)
     context = record.window.source if record.window else plan.task.context if record.documents else 0
     learns_from_a_mix = MIXES.keys() & {*record.documents, *record.sentences}
+    counts_once = learns_from_a_mix and not plan.task.back_translation.count_copies
     job = TrainJob(
         output=output,
         data=plan_binary(plan, name, context, seeds),
         vocabulary=plan_vocabulary(plan, record),
         recipe=getattr(plan.task.recipes, record.recipe),
         recipe_is_for=summary_of(plan_corpus(plan, "parallel")) if learns_from_a_mix else None,
+        synthetic=summary_of(plan_back_translation(plan, "mono", seeds)) if counts_once else None,
         seed=seeds[record.role],
         source_language=source_language,
         target_language=target_language,
@@ -158,7 +164,7 @@ def plan_mini_attention(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -
         tm=plan.model(str(record.parent), seeds),
         corpus=plan_corpus(plan, record.sentences[0]),
         valid=plan_testset(plan, "valid"),
-        fitting=plan.config.tuning.mini_self_attention,
+        fitting=plan.config.tuning.mini_self_attention.beside(plan.task.recipes.tm),
         label_smoothing=plan.task.recipes.ilm.label_smoothing,
         seed=seeds[record.role],
     )

@@ -138,10 +138,10 @@ def _learning(system: SystemPlan, choice: LearnedChoice | MergingChoice) -> Lear
     else:
         data = plan_testset(plan, "valid") if isinstance(choice, LearnedChoice) else plan_parallel_documents(plan)
     if isinstance(choice, MergingChoice):
-        documents, fitting = tuning.merging_documents, tuning.merging_module
+        documents, fitting = tuning.merging_documents, tuning.merging_module.beside(plan.task.recipes.tm)
         return LearningPlan(scales=settings.MergingScales(), data=data, documents=documents, fitting=fitting)
     scales = settings.LearnedScales(restricted=choice.restricted, per_subword=choice.per_subword)
-    return LearningPlan(scales=scales, data=data, fitting=tuning.learning)
+    return LearningPlan(scales=scales, data=data, fitting=tuning.learning.beside(plan.task.recipes.tm))
 
 
 class GridShardJob(Job):
