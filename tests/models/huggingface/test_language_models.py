@@ -28,7 +28,7 @@ SCALES = (1, 0.9, 0.6)
 
 
 @pytest.mark.parametrize("name", BACKENDS)
-@pytest.mark.parametrize("family", ["llama", "gpt2"])
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2"])
 @pytest.mark.parametrize("budget", [200, 7])
 def test_a_lines_score_is_the_librarys(pretrained, parallel, family, budget, name):
     lines, expected = [target for _, target in parallel[0]], tiny.line_scorer(pretrained(family))
@@ -36,11 +36,6 @@ def test_a_lines_score_is_the_librarys(pretrained, parallel, family, budget, nam
         system = load_system(None, pretrained(family), device=device, usage=Usage(context_tokens=budget))
         scores = sentence_scores(system, [make_example(system.models, [""], lines[: n + 1]) for n in range(5)])
     assert scores == pytest.approx([expected(lines[n], lines[:n], budget) for n in range(5)], abs=1e-4)
-
-
-def test_a_model_that_we_would_score_wrongly_is_refused(pretrained):
-    with pytest.raises(UserError, match="'gemma2' is not supported"):
-        load_system(None, pretrained("gemma2"))
 
 
 @pytest.mark.parametrize("name", BACKENDS)

@@ -33,7 +33,8 @@ class CausalScorer:
         self.usage = usage  # its running text and neutral context apply only to the scoring of text by `reader`
         self.network, self.vocabulary, self.symbols, self.kind = network, vocabulary, vocabulary.symbols, kind
         self.context_tokens, self.context = context_tokens, -(-context_tokens // _SHORT_SENTENCE)
-        self.width, self.cache_bytes = network.width, 4 * 2 * network.key_width * network.layers
+        self.width = network.width + network.ends.exist  # see `CausalEngine.with_gains`
+        self.cache_bytes = 4 * 2 * network.key_width * network.layers
         self.first_token = self.symbols.bos
         self.positions = positions_of(network.module.config, 2048)
 
@@ -45,7 +46,8 @@ class CausalScorer:
 
     def prefix(self, prompt: Prompt) -> list[int]:
         """Return the LM's input up to the first subword to be predicted."""
-        return [self.first_token, *(token for line in self.view(prompt).context for token in (*line, self.symbols.eos))]
+        context = tuple(token for line in self.view(prompt).context for token in (*line, self.symbols.eos))
+        return [self.first_token, *self.network.ends.as_written(context)]
 
     def start(self, precision: str) -> Decoding:
         return _Decoding(self, CausalEngine(self.network, precision))
@@ -53,7 +55,8 @@ class CausalScorer:
     def force(self, prompts: Sequence[Prompt], targets: Sequence[Ids]) -> Prediction:
         engine = CausalEngine(self.network, "fp32")
         sequences = [self.fitted(self.prefix(prompt), target) for prompt, target in zip(prompts, targets, strict=True)]
-        return Prediction(pad_sequence(PrefixTrees(engine).states(None, sequences), batch_first=True), engine.logits)
+        states = PrefixTrees(engine).states(None, sequences)
+        return Prediction(pad_sequence(states, batch_first=True), engine.logits)
 
     def fitted(self, prefix: Sequence[int], target: Ids) -> tuple[Ids, Ids]:
         """Return the prefix and the target, after checking that together they fit the LM's positions."""
@@ -68,9 +71,14 @@ class CausalScorer:
 class _Decoding(TransformerDecoding):
     engine: CausalEngine
 
+    def __init__(self, scorer: CausalScorer, engine: CausalEngine) -> None:
+        super().__init__(scorer, engine)
+        self._last = torch.zeros(0, scorer.network.width, device=engine.device)  # the last step's states [N, D]
+
     def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        before, self._last = self._last[rows], self._hidden(rows, tokens, prompts)
         # The logits are more than one linear layer's output (see `CausalEngine.logits`), so no `linear` is passed.
-        return Prediction(self._hidden(rows, tokens, prompts), self.engine.logits)
+        return Prediction(self.engine.with_gains(self._last, before, tokens), self.engine.logits)
 
 
 class _TextReader:
