@@ -62,6 +62,7 @@ include: "rules/reporting.smk"
 onstart:
     session.begin()
     session.stop_polling()
+    session.supervise()
 
 
 onsuccess:

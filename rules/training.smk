@@ -35,6 +35,7 @@ rule train:
         data=trainings.input("data"),  # from binarise
         vocabulary=trainings.input("vocabulary"),  # from learn_vocabulary or import_model
         recipe_is_for=trainings.input("recipe_is_for"),  # from clean_corpus
+        synthetic=trainings.input("synthetic"),  # from join_shards
         outdated=trainings.outdated,
     output:
         directory(layout.model),

@@ -79,6 +79,8 @@ class BackTranslation(Record):
     beam: BeamSize = 4
     precision: Precision = "fp32"
     shards: ShardCount = 1
+    count_copies: bool = True
+    """Training on the mixed data is longer in proportion to its size. Whether oversampled copies count in that size."""
 
 
 class RoundTrip(Record):

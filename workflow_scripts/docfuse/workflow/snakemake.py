@@ -1,6 +1,6 @@
 """Connects the plan to Snakemake: validates the config, takes the lock and supplies each rule's inputs.
 
-This is the only module that touches Snakemake's objects. Where it uses one that is not public, a comment says why, and
+Only this module and `supervisor` touch Snakemake's objects. Where one is not public, a comment says why, and
 `tests/workflow/test_snakemake.py` fails if a new Snakemake moves it.
 """
 
@@ -28,7 +28,9 @@ from docfuse.workflow.plan.freshness import Freshness, files_of
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.resources import Requests
 from docfuse.workflow.site import check_keys_are_unique, place, with_site
+from docfuse.workflow.slurm import forget_allocation, restore_site_for_srun
 from docfuse.workflow.steps import job_text
+from docfuse.workflow.supervisor import Supervisor
 from docfuse.workflow.takeover import await_earlier_jobs, claim
 
 STATE = Path(".snakemake", "docfuse")
@@ -73,7 +75,10 @@ class Session:
         if not self._is_main:
             for name in config.login_variables():  # only downloads need them, and --verbose logs a job's environment
                 os.environ.pop(name, None)
+            restore_site_for_srun(STATE)
             return
+        if self.requests.on_slurm:
+            forget_allocation()
         # The folder of the environments comes from the config, but Snakemake takes it only as a flag.
         deployment = self._workflow.deployment_settings
         deployment.conda_prefix = deployment.conda_prefix or config.storage.environments
@@ -136,6 +141,10 @@ class Session:
         scheduler = self._workflow.scheduler
         if (limiter := scheduler.job_rate_limiter) and (limiter.max_jobs, limiter.timespan) == (100, 1):
             scheduler.job_rate_limiter = None
+
+    def supervise(self) -> None:
+        """Take over the watching of cluster jobs, and the choice of which failed jobs to retry."""
+        Supervisor(self._workflow, self.plan, self.requests, self._started).take_over()
 
     def python(self) -> str:
         """A command that runs this very package in any environment.

@@ -75,12 +75,15 @@ def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
         store.index_copy_(0, slots, keys_values)
 
 
-def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
-    """Attend from queries [N, D] to the keys and values in a store [S, 2D], and return the mixed values [N, D]."""
+def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None = None) -> Tensor:
+    """Attend from queries [N, D] to the keys and values in a store [S, 2D], and return the mixed values [N, D].
+
+    With `cap`, a score s becomes cap * tanh(s / cap), as in Gemma 2.
+    """
     rows, width = queries.shape
     kernels = kernels_for(store.device)
-    if not kernels or width // heads % 8:
-        return _attend_in_blocks(queries, store, sight, heads)
+    if cap or not kernels or width // heads % 8:
+        return _attend_in_blocks(queries, store, sight, heads, cap)
     most = sight.slots.size(1)
     assert _is_columns(queries, rows, width) and is_plain(store, (len(store), 2 * width))
     assert is_plain(sight.slots, (rows, most), torch.int32) and is_plain(sight.lengths, (rows,), torch.long)
@@ -95,10 +98,14 @@ def _is_columns(values: Tensor, rows: int, width: int) -> bool:
     return values.shape == (rows, width) and values.stride(1) == 1 and values.dtype == torch.float32
 
 
-def _attend_in_blocks(queries: Tensor, store: Tensor, sight: Sight, heads: int) -> Tensor:
+def _attend_in_blocks(queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None) -> Tensor:
     """The same as `attend`, in torch: for a GPU, or where the C kernel does not apply."""
     union, visible = sight.blocks
     keys, values = functional.embedding(union, store).unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
     padded = functional.pad(queries, (0, 0, 0, -len(queries) % _BLOCK)).view(len(union), _BLOCK, heads, -1)
-    mixed = functional.scaled_dot_product_attention(padded.transpose(1, 2), keys, values, visible[:, None])
+    if cap:
+        scores = cap * ((padded.transpose(1, 2) @ keys.mT).float() / (cap * keys.size(-1) ** 0.5)).tanh()
+        mixed = scores.masked_fill(~visible[:, None], -torch.inf).softmax(dim=-1).to(values.dtype) @ values
+    else:
+        mixed = functional.scaled_dot_product_attention(padded.transpose(1, 2), keys, values, visible[:, None])
     return mixed.transpose(1, 2).reshape(-1, queries.size(1))[: len(queries)].contiguous()
