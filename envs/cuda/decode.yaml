@@ -6,23 +6,20 @@ channels:
 dependencies:
   - python=3.11
   - filelock>=3.30,<5
-  - jinja2=3.1
-  - lxml=6
   - numpy=2
   - pydantic=2
   - pyyaml=6
   - sacrebleu=2.6.0
+  - sacremoses=0.0.53
   - safetensors>=0.7,<0.9
   - sentencepiece=0.2.1
   - tqdm=4
   - xopen=2
   - pip
   - pip:
+      - babel==2.*
       - markdown-it-py==4.4.*
       - mdit-py-plugins==0.8.*
-      - polib==1.2.*
-      - python-docx==1.2.*
-      - sentencex==1.0.*
       - simplemma==2.*
       - tokenizers==0.23.*
       - torch==2.10.0

@@ -48,7 +48,7 @@ def test_a_reserved_symbol_that_the_internal_lm_never_saw_takes_no_probability(l
 
 
 def test_the_merging_module_starts_as_the_tm(logits):
-    torch.testing.assert_close(Merging(150, 8)(step(*logits)), logits[0].log_softmax(-1))
+    torch.testing.assert_close(Merging([50] * 3, 8)(step(*logits)), logits[0].log_softmax(-1))
 
 
 def test_subtracting_the_lm_without_context_leaves_the_tm_until_there_is_context(models):

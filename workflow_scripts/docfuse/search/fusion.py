@@ -146,15 +146,17 @@ class Learned(FusionRule):
 class Merging(FusionRule):
     """An approximation of Jean & Cho's merging module: the decoder states predict both LM scales."""
 
-    def __init__(self, inputs: int, width: int) -> None:
+    def __init__(self, inputs: Sequence[int], width: int) -> None:
+        """`inputs` has each model's width. A state may have more columns, which only its output layer reads."""
         super().__init__()
-        self.hidden = nn.Linear(inputs, width)
+        self._inputs, self.hidden = inputs, nn.Linear(sum(inputs), width)
         self.output = nn.Linear(width, 2)
         nn.init.zeros_(self.output.weight)  # it starts as the TM alone
         nn.init.zeros_(self.output.bias)
 
     def _lm_scales(self, step: Step) -> Tensor:
-        states = torch.cat([prediction.hidden for prediction in step.predictions.values()], dim=-1)
+        pairs = zip(step.predictions.values(), self._inputs, strict=True)
+        states = torch.cat([prediction.hidden[..., :width] for prediction, width in pairs], dim=-1)
         return self.output(self.hidden(states).relu())
 
     def forward(self, step: Step) -> Tensor:

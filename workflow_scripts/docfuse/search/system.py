@@ -106,4 +106,4 @@ def untrained_rule(models: Ensemble, scales: settings.LearnedScales | settings.M
     if isinstance(scales, settings.LearnedScales):
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
     widths = [scorer.width for scorer in models.scorers.values()]
-    return fusion.Merging(sum(widths), widths[0])
+    return fusion.Merging(widths, widths[0])

@@ -33,8 +33,7 @@ class CausalScorer:
         self.usage = usage  # its running text and neutral context apply only to the scoring of text by `reader`
         self.network, self.vocabulary, self.symbols, self.kind = network, vocabulary, vocabulary.symbols, kind
         self.context_tokens, self.context = context_tokens, -(-context_tokens // _SHORT_SENTENCE)
-        self.width = network.width + network.ends.exist  # see `CausalEngine.with_gains`
-        self.cache_bytes = 4 * 2 * network.key_width * network.layers
+        self.width, self.cache_bytes = network.width, 4 * 2 * network.key_width * network.layers
         self.first_token = self.symbols.bos
         self.positions = positions_of(network.module.config, 2048)
 
