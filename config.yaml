@@ -17,6 +17,7 @@ data:
   news_commentary:
     url: https://data.statmt.org/news-commentary/v14/training/news-commentary-v14.de-en.tsv.gz
     sha256: 8aaa98a77d38bd39dcbdbcb775f3b6c633700e4c10fd915cf3dc6b9bfd0f2dca
+    size: 39390551
   # These need a login: NEWSCRAWL_USER and NEWSCRAWL_PASSWORD, or ~/.netrc. The paper names no years.
   newscrawl_2011: {url: "https://data.statmt.org/news-crawl/doc/de/news-docs.2011.de.filtered.gz", login: NEWSCRAWL}
   newscrawl_2012: {url: "https://data.statmt.org/news-crawl/doc/de/news-docs.2012.de.filtered.gz", login: NEWSCRAWL}
@@ -39,6 +40,7 @@ data:
   iwslt17:
     url: https://huggingface.co/datasets/iwslt2017/resolve/ebd7c60d9800c2a1be010a227e5f0a2363730f7a/data/2017-01-trnmted/texts/DeEnItNlRo/DeEnItNlRo/DeEnItNlRo-DeEnItNlRo.tgz
     sha256: cebb3839b7580f8e4eecf66d75424caa29b9410a9a491a732b2d343626ee0243
+    size: 329331279
   iwslt17_test:
     url: https://drive.google.com/uc?id=1hIryKXS4iR9Wv_yiZv9AlgLGnOnKx2_Z
     name: 2017-01-mted-test.tgz
@@ -56,21 +58,27 @@ data:
   geneval_de_source:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-2to1-test.en_de.en
     sha256: e13b237e9e09912cfe33ac492c07591ac464bc9ad856c325575a716ef92dd947
+    size: 286032
   geneval_de_target:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-original-test.en_de.de
     sha256: 312c6a482dc7d61596db3d316bdbe48b58ee04a9f7a10868afc167e6f83adb8e
+    size: 135528
   geneval_de_flipped:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-test.en_de.de
     sha256: efc0543431a0e05c838cf8a409be02de97d6193f078fe6dd220197f231f5d824
+    size: 135673
   geneval_it_source:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-2to1-test.en_it.en
     sha256: 374e92238d01adfa4245213374552cc84d0e7d1e52fdb11afe73e429e39da7ff
+    size: 284529
   geneval_it_target:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-original-test.en_it.it
     sha256: 0948ad0c1840082412d37e95802a2993ce1d70fe901894380ddfbee33a5dc504
+    size: 130257
   geneval_it_flipped:
     url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-test.en_it.it
     sha256: 36e275804c3f17bbe81ae12b84e7a4847237444065e8e50325f68841565c6d06
+    size: 130564
 
 task_settings:
   news:

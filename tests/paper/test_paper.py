@@ -10,7 +10,7 @@ from docfuse.config.validation import load_config
 from docfuse.corpus.documents import load_documents
 from docfuse.files import read_json
 from docfuse.models.native.transformer import Transformer
-from docfuse.testsets.passages import Passage, load_passages, write_passages
+from docfuse.testsets.passages import load_passages
 from docfuse.workflow.plan.estimate import Estimator
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.notes import origins
@@ -91,7 +91,6 @@ def test_sampling_an_excluded_test_set_changes_no_model():
 def test_the_estimate_gives_back_the_papers_times_for_its_own_runs(whole, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     news, cost = Path("results/paper/news"), Estimator(whole.graph).cost
-    write_passages(news / "testsets/valid.jsonl", [Passage(["a"] * 3, ["b"] * 3)] * 723)
     assert cost(whole.graph.jobs[news / "models/tm"]).gpu_hours == pytest.approx(8 * 7, rel=0.01)
     assert cost(whole.graph.jobs[Path("results/paper/subtitles/models/tm")]).gpu_hours == pytest.approx(
         8 * 21, rel=0.01

@@ -63,8 +63,12 @@ def test_the_command_line_translates_with_the_stored_models_and_scales(experimen
     assert output == "Hier ist meine Lampe.\nSie ist sehr alt.\n\nWo ist der Hut?\nEr ist sehr alt.\n"
 
 
-def test_a_second_run_does_nothing(experiment):
+def test_a_second_run_does_nothing_and_the_plan_says_so(experiment, docfuse, monkeypatch):
     assert "Nothing to be done" in experiment.run()
+    monkeypatch.chdir(experiment.folder)
+    screen = docfuse("plan", "--configfile", "config.yaml")[1]
+    assert re.search(r"total +(\d+) of \1 +0 +0 +0 +0 +0\n", screen) and "Subset" not in screen
+    assert re.search(r"To train +nothing\nTrained +demo: backward, doc_repair, ilm,", screen)
 
 
 def test_another_beam_retrains_nothing(experiment):
@@ -111,10 +115,11 @@ def test_a_mistyped_config_stops_before_any_job_with_one_message(tmp_path):
     ("config", "count"), [("config.yaml", 13), ("configs/chat.yaml", 10), ("configs/pretrained.yaml", 3)]
 )
 @pytest.mark.slow
-def test_the_shipped_configs_plan_every_table(tmp_path, config, count):
-    tables = {
-        output
-        for rule, output in planned(snakemake(tmp_path, "-n", "--configfile", ROOT / config).stdout)
-        if rule == "write_table"
-    }
-    assert len(tables) == count
+def test_the_shipped_configs_plan_every_table_and_docfuse_plan_counts_the_same_jobs(
+    tmp_path, monkeypatch, docfuse, config, count
+):
+    jobs = planned(snakemake(tmp_path, "-n", "--configfile", ROOT / config).stdout)
+    assert len({output for rule, output in jobs if rule == "write_table"}) == count
+    monkeypatch.chdir(tmp_path)
+    trainings = sum(rule.startswith("train") for rule, _ in jobs)
+    assert re.search(rf"total +0 of {len(jobs):,} +{trainings} ", docfuse("plan", "--configfile", ROOT / config)[1])

@@ -1,4 +1,4 @@
-"""The packaged workflow: `docfuse run`."""
+"""The packaged workflow, as `docfuse run` starts it and as `docfuse plan` reads its config."""
 
 import os
 import subprocess
@@ -9,26 +9,53 @@ from pathlib import Path
 from typing import NoReturn
 
 from docfuse import SNAKEFILE
+from docfuse.config.schema import Config
+from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.workflow.conda import expose_conda
+from docfuse.workflow.progress import run_calmly
+from docfuse.workflow.site import check_keys_are_unique, with_site
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
 
-def run_workflow(arguments: Sequence[str]) -> NoReturn:
-    """Run Snakemake in the working directory: with conda, on all cores and on the demo unless told otherwise."""
+def _require_snakemake() -> None:
     if sys.version_info < (3, 11):
         raise UserError("the workflow needs Python 3.11 or later")
+
+
+def _require_utf8(path: Path) -> None:
+    """Snakemake reads a config before the Snakefile, and would end in a traceback."""
+    try:
+        path.read_text(encoding="utf-8")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it in that encoding") from None
+
+
+def read_config(files: Sequence[Path], overrides: Sequence[str]) -> Config:
+    """The config that Snakemake would run with these values of `--configfile` and `--config`."""
+    _require_snakemake()
+    from docfuse.workflow.snakemake import merged_settings
+
+    for path in files:
+        if not path.is_file():
+            raise UserError(f"there is no config file {path}; if that is a target, name it before --configfile")
+        _require_utf8(path)
+        check_keys_are_unique(path)
+    return load_config(with_site(merged_settings(files, overrides)))
+
+
+def run_workflow(arguments: Sequence[str]) -> NoReturn:
+    """Run Snakemake in the working directory: with conda, on all cores and on the demo unless told otherwise."""
+    _require_snakemake()
+    is_calm, arguments = "--calm" in arguments, [argument for argument in arguments if argument != "--calm"]
 
     def given(*flags: str) -> bool:
         return any(argument.startswith(flags) for argument in arguments)
 
     for path in map(Path, arguments):
         if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
-            try:  # Snakemake reads a config before the Snakefile, and would end in a traceback
-                path.read_text(encoding="utf-8")
-            except UnicodeDecodeError:
-                raise UserError(f"{path} is not UTF-8 text; save it in that encoding") from None
+            _require_utf8(path)
     needs_conda = not given("-h", "--help") and not expose_conda()
     if needs_conda and subprocess.call([sys.executable, "-m", "docfuse.workflow.conda"]):
         sys.exit(1)  # it has said why
@@ -43,4 +70,7 @@ def run_workflow(arguments: Sequence[str]) -> NoReturn:
         pairs = pairwise(["", *arguments])
         arguments = [str(folder / "slurm") if pair == ("--profile", "slurm") else pair[1] for pair in pairs]
     split = arguments.index("--") if "--" in arguments else len(arguments)
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *arguments[:split], *defaults, *arguments[split:]])
+    command = [sys.executable, "-m", "snakemake", *arguments[:split], *defaults, *arguments[split:]]
+    if is_calm:
+        sys.exit(run_calmly(command))
+    os.execv(sys.executable, command)

@@ -20,6 +20,9 @@ FILES = [
     *(f"pronouns.{part}.{language}" for part in ("text", "context") for language in ("en", "de")),
     *("mono.de", "pronouns.json", "professions.en", "professions.original.de", "professions.flipped.de"),
 ]
+MEAN_SIZES = dict.fromkeys(("parallel", "mono", "valid", "test"), (7, 29.4))
+MEAN_SIZES |= {"pronouns": (3, 4.7), "professions": (2, 5)}
+"""The sentences and the German words that a document or challenge item of each part has on average."""
 Count = Annotated[int, Field(gt=0, multiple_of=FAMILY)]
 
 

@@ -11,19 +11,18 @@ from docfuse.reporting.escaping import markdown_text
 from docfuse.reporting.writers import markdown
 from docfuse.testsets.passages import load_passages
 from docfuse.workflow.layout import summary_of
-from docfuse.workflow.plan.estimate import BINARY_BYTES, Estimator
+from docfuse.workflow.plan.estimate import BASIS, Cost, Estimator
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.steps.preflight import PreflightJob
 from docfuse.workflow.steps.train import TrainJob
 
 
 def preflight_text(job: PreflightJob, plan: Plan) -> str:
-    freshness, estimator = Freshness(plan.graph), Estimator(plan.graph)
-    left = plan.graph.ancestors([Path(plan.layout.report)], freshness.is_settled)
+    estimator = Estimator(plan.graph)
+    left = estimator.left([Path(plan.layout.report)])
     costs = pd.DataFrame(
         [(each.step, isinstance(each, TrainJob), *estimator.cost(each)) for each in left],
-        columns=["step", "trains", "gpu_hours", "kept_bytes", "scratch_bytes"],
+        columns=["step", "trains", *Cost._fields],
     ).astype({"trains": bool, "gpu_hours": float})
     missing = markdown_text(", ".join(job.missing))
     page = Path(__file__).with_name("preflight.md").read_text(encoding="utf-8")
@@ -32,11 +31,11 @@ def preflight_text(job: PreflightJob, plan: Plan) -> str:
         data=_table(["task", "set", "documents", "sentences", "dropped or repaired"], _data(job)),
         missing=missing and f"This data is not supplied, and the cells that need it will say so: {missing}.",
         environments=_table(["environment", "packages", "torch", "GPUs that a job saw"], _environments(job)),
-        models=_table(["model", "parameters", "GPU hours left"], _models(plan, estimator, freshness)),
+        models=_table(["model", "parameters", "GPU hours left"], _models(plan, estimator)),
         steps=_table(["step", "jobs", "GPU hours"], _steps(costs)),
         overruns="\n\n".join(_overruns(plan, costs)),
         disk=_table(["storage", "folder", "GB used", "GB to come", "GB free"], _disk(plan, costs)),
-        binary_bytes=BINARY_BYTES,
+        basis=BASIS,
     )
     return text.replace("\n\n\n\n", "\n\n")  # drops the empty paragraphs
 
@@ -67,10 +66,10 @@ def _environments(job: PreflightJob) -> Iterator[Sequence[object]]:
         yield name, len(read_json(path)), torch, seen
 
 
-def _models(plan: Plan, estimator: Estimator, freshness: Freshness) -> Iterator[Sequence[object]]:
+def _models(plan: Plan, estimator: Estimator) -> Iterator[Sequence[object]]:
     needed = plan.graph.ancestors([Path(plan.layout.report)])
     for job in sorted((job for job in needed if isinstance(job, TrainJob)), key=lambda job: job.output):
-        hours = 0 if freshness.is_settled(job) else estimator.cost(job).gpu_hours
+        hours = 0 if estimator.is_finished(job) else estimator.cost(job).gpu_hours
         name = f"{job.output.parent.parent.name}/{job.output.name}"
         yield name, f"{estimator.parameters(job.output):,}", f"{hours:,.1f}"
 
