@@ -6,6 +6,9 @@ READY := $(VENV)/.ready
 MODELS = $(BIN)/snakemake $(addprefix results/$1/$1/,models/tm models/lm models/ilm $(2:%=testsets/%.jsonl)) \
 	--configfile configs/$1.yaml --sdm conda --cores $(CORES) --scheduler greedy --quiet rules
 
+# Python would otherwise compile the same modules for each of hundreds of jobs.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup demo test test-fast rehearsal bench bench-decoder bench-data lint format schema
 
 setup: $(READY)
@@ -18,7 +21,7 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 demo: $(READY)
-	$(BIN)/snakemake --configfile configs/demo.yaml --sdm conda --cores $(CORES) --scheduler greedy --quiet rules
+	@$(BIN)/docfuse run --calm --configfile configs/demo.yaml --cores $(CORES) --scheduler greedy
 	@for name in table1 table2 table3 planted; do echo; cat results/demo/tables/$$name.md; done
 	@echo; echo "The report is at results/demo/report.html"
 

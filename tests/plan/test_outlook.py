@@ -150,7 +150,7 @@ def test_a_config_from_init_is_planned_from_its_files(docfuse, planted, model):
     files = (planted / "parallel.en", planted / "parallel.de", "--mono", planted / "mono.de")
     docfuse("init", *files, "--languages", "en", "de", *model, "--output", "mine.yaml")
     status, screen, _ = docfuse("plan", "--configfile", "mine.yaml")
-    assert not status and "were counted" in words(screen)
+    assert not status and re.search(r"test sets: \d counted\.", words(screen)) and "Subset" not in screen
     assert ("size unknown: someone/a-model" in screen) == bool(model)
     assert f"en_de: ilm, lm{'' if model else ', tm'}\n" in screen
     if not model:

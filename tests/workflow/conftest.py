@@ -26,7 +26,6 @@ class Experiment:
         task["back_translation"]["shards"] = 2
         task["recipes"]["sentence_lm"] = {"updates": 150}
         config["tuning"] |= {"documents": 12, "restricted_grid": [0, 0.5], "grid": GRID}
-        config["decoding"] = {"beam": 4}
         shutil.copy(ROOT / "examples" / "when_unsure.py", folder / "rule.py")
         rule = {"file": "rule.py", "name": "WhenUnsure", "parameters": {"scale": [0, 0.6], "confidence": [0.7]}}
         config["own_systems"] = {"unsure": {"lm": "lm", "ilm": "ilm", "scales": {"kind": "custom", **rule}}}

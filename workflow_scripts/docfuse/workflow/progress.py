@@ -6,10 +6,10 @@ differently.
 
 import re
 import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 
 from tqdm import tqdm
 
@@ -44,7 +44,7 @@ class Progress:
             self._bar.set_description_str(match[1])
         elif line.startswith("Creating conda environment"):
             self._announce(f"installing the environment {Path(line.rstrip('.')).stem}")
-        elif line.startswith(("warning:", "docfuse: warning:")):
+        elif line.startswith(("warning:", "docfuse: warning:", "docfuse: note:")):
             self._bar.write(line, sys.stderr)
         elif match := _FAILED.fullmatch(line):
             self._rule = match[1]
@@ -78,7 +78,7 @@ class Progress:
         lines = []
         for log, rule in self._failures.items():
             text = log.read_text(errors="replace").splitlines() if log.is_file() else []
-            lines += [f"A job of the rule {rule} failed. Its log is {log}", *_cause(text)]
+            lines += [f"A job of the rule {rule} failed. Its log is {log}", *_cause(text or self._lines)]
         return lines or _cause(self._lines)
 
 
@@ -89,8 +89,7 @@ def _cause(lines: list[str]) -> list[str]:
 
 def run_calmly(command: Sequence[str]) -> int:
     """Run Snakemake to its end, and return its status."""
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, **output, encoding="utf-8", errors="replace") as snakemake:
+    with Popen(command, stdout=PIPE, stderr=STDOUT, encoding="utf-8", errors="replace") as snakemake:
         # Snakemake stops its jobs itself, so it must be the one to end. Ctrl-C reaches it from the terminal.
         signal.signal(signal.SIGINT, lambda *_: None)
         signal.signal(signal.SIGTERM, lambda number, _: snakemake.send_signal(number))

@@ -61,8 +61,9 @@ class Outlook:
             _paragraphs("Empty cells", _gaps(cell for name in self.tables for cell in cells_of(self.plan, name))),
         ]
         subset = cheapest_subset(self.plan, self.tables, self.estimator)
-        if subset and (small := self._narrowed(subset)) and len(small.left) < len(self.left):
-            rows.append(small._row("subset", small.needed))
+        small = self._narrowed(subset) if subset else None
+        if small and (row := small._row("subset", small.needed))[2:] != rows[-1][2:]:  # it costs less than the total
+            rows.append(row)
             about = f"The cheapest useful subset is {subset}. It needs {'a' if _logins(small.left) else 'no'} login"
             parts += [_paragraphs("Subset", [f"{about}, and the full run reuses its work:"]), small._command()]
         table = tabulate(rows, _HEADER, colalign=["left", *["right"] * 6], disable_numparse=True)
@@ -106,10 +107,10 @@ class Outlook:
 
     def _data_basis(self) -> str:
         origins = Counter(origin for each in self.estimator.sizes.origins.values() for origin in each)
-        shares = " and ".join(f"{count} {origin}" for origin, count in origins.most_common())
-        text = f"Of the corpora and test sets, {shares}." if shares else ""
+        shares = ", ".join(f"{count} {origin}" for origin, count in origins.most_common())
+        text = f"Sizes of corpora and test sets: {shares}." if shares else ""
         if names := sorted({cost.unknown for cost in self.costs.values()} - {""}):
-            text += f" The jobs that read {_listed(names, 4)} cannot be estimated before `docfuse run fetch`."
+            text += f" The jobs that read {_listed(names, 4)} cannot be estimated until the target `fetch` has run."
         return f"{text} A + marks a sum with unknown parts."
 
 

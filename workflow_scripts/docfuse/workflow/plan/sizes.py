@@ -29,7 +29,7 @@ _MOST_READ = 8_000_000  # bytes of a source's text; reading more would take over
 _DOCUMENT_SENTENCES, _SENTENCE_WORDS, _WORD_BYTES, _COMPRESSION = 25, 18, 7, 3
 _COMPRESSED = (".gz", ".tgz", ".zip", ".xz", ".bz2", ".zst")
 _USUAL_VOCABULARY = 32_000
-COUNTED, PUBLISHED, FROM_BYTES = "were counted", "have known sizes", "were judged by their bytes"
+COUNTED, PUBLISHED, FROM_BYTES = "counted", "known in advance", "judged by bytes"
 
 
 class UnknownSizeError(Exception):
