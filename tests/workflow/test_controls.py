@@ -62,6 +62,9 @@ def test_subtracting_the_internal_lm_removes_a_planted_bias(experiment, docfuse)
     (experiment.folder / "biased.de").write_text(re.sub(pronoun, neuter, (planted / "parallel.de").read_text()))
     task = experiment.config["task_settings"]["demo"] | {"models": {"lm": "results/demo/demo/models/lm"}}
     task["parallel"] = [{"files": {"source": {"generated": "parallel.en"}, "target": "biased.de"}}]
+    # The rare pronouns' probabilities must cancel, so both models are trained more thoroughly than the demo's.
+    recipes = {"tm": task["recipes"]["tm"] | {"layers": 2, "updates": 800}, "ilm": {"updates": 500}}
+    task["recipes"] = task["recipes"] | recipes
     models = experiment.folder / "results" / "biased" / "demo" / "models"
     targets = [(models / name).relative_to(experiment.folder) for name in ("tm", "ilm")]
     experiment.run(*targets, experiment="biased", task_settings={"demo": task})
