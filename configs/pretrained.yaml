@@ -50,18 +50,23 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/7d23224f0fbe809637461faf479f9b13026d7445/ContraPro/contrapro.text.en
             sha256: 3aa018e4a2a1d37191d48943bc7bf0a1c75285607f47184b2f138389c73a9960
+            size: 1621328
           target:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/7d23224f0fbe809637461faf479f9b13026d7445/ContraPro/contrapro.text.de
             sha256: acc04ab3abdce960bde041d382670279d5143798d307c7cca345373ace8b3e83
+            size: 1752236
           source_context:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/7d23224f0fbe809637461faf479f9b13026d7445/ContraPro/contrapro.context.en
             sha256: 2c29fed79fda14901a465091acbe683b05f972c9c4eddc2a3a517969c93e585d
+            size: 1435525
           target_context:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/7d23224f0fbe809637461faf479f9b13026d7445/ContraPro/contrapro.context.de
             sha256: 7f8e05c2b4b0ad4d8f924e15c8e03f5db7bddb0fd55e8651c70e3b149bbf2858
+            size: 1528873
           groups:
             url: https://raw.githubusercontent.com/BennoKrojer/ContraCAT/c8b1f6a266ff9ae7074057cfc2391f91e126fa7c/data/adversarial_ContraPro/sentence_groups.txt
             sha256: b1a24df85ed6fdcba5bc461e1df7ca0fe2bcd0b7cfdcb884112ba4e7482b8c0d
+            size: 68310
       contrapro: {<<: *contrapro, without_sample: 300, sample: 2000}
       pronouns: {<<: *contrapro, without_sample: 300, sample: 800}
       # MT-GenEval (Currey et al. 2022, CC BY-SA 3.0).
@@ -72,12 +77,15 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-2to1-test.en_de.en
             sha256: e13b237e9e09912cfe33ac492c07591ac464bc9ad856c325575a716ef92dd947
+            size: 286032
           target:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-original-test.en_de.de
             sha256: 312c6a482dc7d61596db3d316bdbe48b58ee04a9f7a10868afc167e6f83adb8e
+            size: 135528
           flipped:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-test.en_de.de
             sha256: efc0543431a0e05c838cf8a409be02de97d6193f078fe6dd220197f231f5d824
+            size: 135673
 
       # For fitting revision's weights. No test set below has any of these items.
       fit_pronouns: {<<: *contrapro, sample: 2000}
@@ -90,12 +98,15 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/english_train.txt
             sha256: 194187bae6071db2175ab864cf3826c1b3f7a62957ad3f24a1d0cd426350fa96
+            size: 706451
           target:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/german_train.txt
             sha256: 5758182de4620abeb5e8cdb82c8455ec4e05265acd6c9e87d03a3d9b163cc256
+            size: 836142
           docids:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/image_index_train.txt
             sha256: 4364db0ba14fa85d43ad755b024071a2f708bdf7bb6590573b104b41667a39ce
+            size: 134702
       fit_everyday:
         format: xdailydialog
         containing: [it]
@@ -104,21 +115,26 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/en_dev_human.txt
             sha256: cb2b86e6503e26390c99b457d886acb2c83aca504187018c602e1280eb5d43ce
+            size: 589452
           target:
             url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/de_dev_human.txt
             sha256: 61fdca1473832b01fb7671594c84fc780b44165cd828ddea6427223fc1a5669d
+            size: 610238
       fit_people:
         format: mt-geneval
         files:
           source:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-2to1-dev.en_de.en
             sha256: f1d3836a287f657f075880347ab154b14e41ea568d7e6ab7f0dc19075746504d
+            size: 158608
           target:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-original-dev.en_de.de
             sha256: 141875cfeb4e0f365535c8f4ddee2198a97bcb89e8026e9a2c72795f4b5b4a8b
+            size: 74226
           flipped:
             url: https://raw.githubusercontent.com/amazon-science/machine-translation-gender-eval/c77132ccd248d0b09ac185aebebc94f1051dbc9e/data/context/geneval-context-wikiprofessions-flipped-dev.en_de.de
             sha256: 56bfa7eca6d6587f9e0445f401df2971cb586e844f70fde8cb3526020cf75739
+            size: 74381
 
       # For testing revision.
       generated: {<<: *contrapro, without_sample: 2000, sample: 1000}
@@ -132,12 +148,15 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/english_dev.txt
             sha256: a5e010e2c868413f2d48dee1fa2ce209e8ecd30723c5ce26be1c9fdb7c4604e1
+            size: 173068
           target:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/german_dev.txt
             sha256: 069665b0734e63658dd5fdfe864b30756cdac002b4f0a5c4105c45e307efd608
+            size: 203898
           docids:
             url: https://raw.githubusercontent.com/XL2248/MSCTD/1fb4a19d/MSCTD_data/ende/image_index_dev.txt
             sha256: 7bf66bf37ec67482353b817e6e1389d0fa9d3e4e9e4f3dc327ebef0279387f4b
+            size: 30276
       everyday: &everyday
         format: xdailydialog
         containing: [it]
@@ -146,9 +165,11 @@ task_settings:
           source:
             url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/en_test_human.txt
             sha256: f5f74a02996ecc69f68ca9f3fdc07bb463f10b4b737e397bb66dca673d000bdf
+            size: 575814
           target:
             url: https://raw.githubusercontent.com/liuzeming01/XDailyDialog/6e7ecf54/data/de_test_human.txt
             sha256: d40a2b23bdcf8024a0c58598996da1f9f518fde3033a95d86dc62e1573dc1865
+            size: 596746
       news: {<<: *news, sample: 20}
       people: {<<: *geneval, sample: null}
       # Smaller samples for t5-base, which takes three times as long.
@@ -173,6 +194,7 @@ task_settings:
           items:
             url: https://raw.githubusercontent.com/rbawden/discourse-mt-test-sets/13d88cee/test-sets/anaphora.json
             sha256: e4d540462b3181a32e3b34b4f63c52b38dca2944f1a5e8905e9681979e03b769
+            size: 75678
 
 decoding: {beam: 4, precision: fastest}
 tuning:

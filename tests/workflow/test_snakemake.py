@@ -14,6 +14,10 @@ INTERNALS = """
 assert workflow.is_main_process and workflow.overwrite_configfiles and workflow.configfiles
 assert workflow.deployment_settings.conda_prefix is None and workflow.execution_settings is None
 
+import inspect
+from snakemake.deployment.conda import Conda
+assert list(inspect.signature(Conda.shellcmd).parameters) == ["self", "env_address", "cmd"] and Conda.bin_path
+
 def planning(wildcards):
     workflow.iocache.clear()
     print("will run:", workflow.execution_settings is not None and not workflow.dryrun)

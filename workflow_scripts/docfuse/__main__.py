@@ -1,5 +1,12 @@
+import gc
 import sys
 
-from docfuse.cli.main import main
+# A workflow starts this for each of hundreds of jobs. The collector's passes over the modules, while torch is imported
+# and again at the exit, would take a third of a short job's time.
+gc.set_threshold(20_000)
 
-sys.exit(main())
+from docfuse.cli.main import main  # noqa: E402
+
+status = main()
+gc.freeze()
+sys.exit(status)

@@ -1,6 +1,7 @@
 """The base class of every setting, manifest and job: frozen, strict about keys, and stored as JSON."""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,13 @@ from pydantic import BaseModel, ConfigDict
 # Format version 1 put these fields into fingerprints even at their defaults, and users' finished results are stamped
 # with those fingerprints. The file describes that release, so a new field never goes into it.
 _RELEASED_DEFAULTS: dict[str, list[str]] = json.loads(Path(__file__).with_name("released_defaults.json").read_bytes())
+# The fields' docstrings serve only the config's JSON schema. Parsing them would take a quarter of a short job's time.
+_IS_JOB = sys.argv[1:] == ["step"]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=not _IS_JOB, defer_build=True
     )
 
     def identity(self) -> dict[str, Any]:

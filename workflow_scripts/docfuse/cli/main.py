@@ -9,7 +9,7 @@ from importlib import import_module
 
 from docfuse.errors import UserError
 
-COMMANDS = {name: name for name in ("translate", "tune", "score", "contrast", "read", "init")} | {
+COMMANDS = {name: name for name in ("translate", "tune", "score", "contrast", "read", "init", "plan")} | {
     "import": "import_model"
 }
 """Each subcommand's module in this package. A workflow step imports none of them, as its environment may be bare."""
@@ -26,7 +26,8 @@ def _parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    commands.add_parser("run", help="Run the workflow here, with Snakemake's arguments; by default the demo.")
+    summary = "Run the workflow here, with Snakemake's arguments; by default the demo. --calm shows only progress."
+    commands.add_parser("run", help=summary)
     return parser
 
 

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import shutil
+import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from docfuse.errors import UserError
@@ -39,6 +41,12 @@ def expose_conda() -> bool:
     if PROGRAM.exists():
         os.environ["PATH"] = f"{PROGRAM.parent}{os.pathsep}{os.environ.get('PATH', '')}"
     return shutil.which("conda") is not None
+
+
+@cache
+def activation(programs: str, environment: str) -> str:
+    """The shell commands that `conda activate` runs for an environment. `programs` is the folder that holds conda."""
+    return subprocess.check_output([Path(programs, "conda"), "shell.posix", "activate", environment], text=True)
 
 
 if __name__ == "__main__":

@@ -11,17 +11,22 @@ import os
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from snakemake.cli import parse_config
+from snakemake.common.configfile import load_configfile
+from snakemake.deployment.conda import Conda
+from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
+from snakemake.utils import update_config
 
 from docfuse import SNAKEFILE
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.files import fingerprint, write_text
-from docfuse.workflow.conda import expose_conda
+from docfuse.workflow.conda import activation, expose_conda
 from docfuse.workflow.launch import PACKAGE
 from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness, files_of
@@ -47,6 +52,33 @@ def refuse(message: str) -> NoReturn:
 def has_own_config(workflow: Any) -> bool:
     """True if the command line names a config. `configfile:` would always merge the paper's into it."""
     return bool(workflow.overwrite_configfiles)
+
+
+def merged_settings(files: Sequence[Path], overrides: Sequence[str]) -> dict[str, Any]:
+    """What Snakemake makes of `--configfile` and `--config`. Its own parsers do it, so that `docfuse plan` agrees."""
+    settings: dict[str, Any] = {}
+    for path in files:
+        try:
+            update_config(settings, load_configfile(path))
+        except WorkflowError as error:
+            raise UserError(f"{path}: {' '.join(str(error.__context__ or error).split())}") from None
+    try:
+        update_config(settings, parse_config(overrides))
+    except ValueError:
+        raise UserError("--config takes KEY=VALUE, as in 'tasks=[news]'; name any target before it") from None
+    return settings
+
+
+def _activate_once() -> None:
+    """Snakemake starts conda for every job, only to learn what to export. That would double a short job's time."""
+    usual = Conda.shellcmd
+
+    def shellcmd(conda: Any, environment: str, command: str) -> str:
+        if conda.container_img or " python -m docfuse " not in command:  # a rule of a workflow that includes ours
+            return usual(conda, environment, command)
+        return f"{activation(conda.bin_path(), environment)}\n{command}"
+
+    Conda.shellcmd = shellcmd
 
 
 class Session:
@@ -91,6 +123,7 @@ class Session:
             if not Path(mirror).is_dir():
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
             os.environ["DOCFUSE_MIRROR"] = str(mirror)
+        _activate_once()
         # Deleting outputs must not happen beside a run either, and Snakemake has no handler for it.
         delete = self._workflow.delete_output
 
