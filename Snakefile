@@ -23,7 +23,7 @@ session = Session(workflow, config)
 plan, layout, requests = session.plan, session.plan.layout, session.requests
 
 # Every rule hands its job to a module in docfuse/workflow/steps. Progress is shown, and the rest is logged.
-# Each input says which rules make it. `outdated` makes a rule run again when its job's settings have changed.
+# Each input says which rules make it. `outdated` reruns a job whose settings or data have changed.
 STEP = session.python() + " step <<< {params.job:q} 2> {log:q}"
 
 

@@ -5,6 +5,8 @@ The `storage` settings turn `root`, `scratch` and `downloads` into links, so no 
 
 from pathlib import Path
 
+STATE = Path(".snakemake", "docfuse")
+"""Holds locks and remembered checksums. Nothing in it is a result."""
 TABLE_FORMATS = ("tsv", "md", "tex", "json")
 FIGURE_FORMATS = ("svg", "pdf", "tsv", "md", "tex")
 
@@ -35,6 +37,7 @@ class Layout:
         self.report = root + "/report.html"
         self.interim_report = root + "/report_so_far.html"
         self.logs = root + "/logs"
+        self.stamps = root + "/stamps"
         self.scores = root + "/scores.tsv"
         self.environment = root + "/checks/{environment}.packages.json"
         self.gpu = root + "/checks/{environment}.gpu.json"
@@ -58,7 +61,7 @@ class Layout:
     def stamp(self, output: Path) -> str:
         """Where the stamp of an output lies. A downloaded file has none, since its path names its content."""
         if str(output).startswith(self.root + "/"):
-            return f"{self.root}/stamps{str(output).removeprefix(self.root)}.stamp"
+            return f"{self.stamps}{str(output).removeprefix(self.root)}.stamp"
         return f"{output}.stamp" if output.parent == Path(self.comet_model).parent else ""
 
     def is_replaceable(self, path: Path) -> bool:

@@ -23,15 +23,16 @@ from docfuse.errors import UserError
 from docfuse.files import fingerprint, write_text
 from docfuse.workflow.conda import expose_conda
 from docfuse.workflow.launch import PACKAGE
+from docfuse.workflow.layout import STATE
+from docfuse.workflow.plan.environments import notice_of_edits
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.freshness import Freshness, files_of
+from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.resources import Requests
 from docfuse.workflow.site import check_keys_are_unique, place, with_site
 from docfuse.workflow.steps import job_text
 from docfuse.workflow.takeover import await_earlier_jobs, claim
 
-STATE = Path(".snakemake", "docfuse")
 # This file is newer than any result, so Snakemake reruns a job that has it as an input.
 OUTDATED = STATE / "settings-changed"
 
@@ -61,8 +62,8 @@ class Session:
             self.plan = Plan(config)
             gc.freeze()  # the plan and the modules live to the end, so the collector can skip them
             # Snakemake starts itself again inside each cluster job. That copy must not lock, place or retry anything.
-            self._is_main = workflow.is_main_process
-            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self._is_main)
+            self.is_main = workflow.is_main_process
+            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self.is_main)
             self._prepare()
         except UserError as error:
             refuse(str(error))
@@ -70,7 +71,7 @@ class Session:
     def _prepare(self) -> None:
         config = self.plan.config
         expose_conda()
-        if not self._is_main:
+        if not self.is_main:
             for name in config.login_variables():  # only downloads need them, and --verbose logs a job's environment
                 os.environ.pop(name, None)
             return
@@ -101,10 +102,14 @@ class Session:
         That must come before planning, and `onstart` comes after it. Snakemake has `execution_settings` only if it was
         asked to run jobs, and only once it has read the Snakefile. So the first rule that asks for inputs calls this.
         """
-        if self._freshness is None and self._is_main:
+        if self._freshness is not None:
+            return self._freshness
+        self._freshness = Freshness(self.plan.graph)
+        if self.is_main:
             workflow, config = self._workflow, self.plan.config
+            runs_jobs = workflow.execution_settings is not None and not workflow.dryrun
             try:
-                if self._deletes or (workflow.execution_settings is not None and not workflow.dryrun):
+                if self._deletes or runs_jobs:
                     self._lock = claim(STATE, config.experiment)
                     if self.requests.on_slurm:
                         await_earlier_jobs(config.all_tasks)
@@ -114,7 +119,9 @@ class Session:
             workflow.iocache.clear()  # it may have listed the results before they were linked or finished
             write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
             self._started = OUTDATED.stat().st_mtime
-        self._freshness = self._freshness or Freshness(self.plan.graph)
+            self._freshness.survey()  # older results must be adopted before a job replaces the stamps that they rest on
+            if notice := notice_of_edits(self._freshness, self.requests.environments, runs_jobs):
+                print(f"docfuse: note: {notice}", file=sys.stderr, flush=True)
         return self._freshness
 
     def jobs(self, pattern: str, step: str | None = None) -> "RuleJobs":
@@ -183,7 +190,7 @@ class RuleJobs:
 
     @property
     def outdated(self) -> Callable[[Any], list[Any]]:
-        """A file that is newer than the job's output if that was made with other settings, and else nothing."""
+        """A file that is newer than the job's output if that was made with other settings or data, and else nothing."""
         return self._files_named("outdated")
 
     def job(self, wildcards: Any) -> str:
@@ -209,7 +216,8 @@ class RuleJobs:
         if self._step not in (None, job.step):
             # A missing input turns Snakemake to the other rule. An exception would too, but with a traceback.
             return {"outdated": [str(STATE / "made-by-another-rule")]}
-        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if self._session.begin().is_outdated(job) else []}
+        is_outdated = self._session.is_main and self._session.begin().is_outdated(job)
+        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if is_outdated else []}
         for path, fields in dict(job.named_inputs()).items():
             if not (names := self._names.intersection(fields)):
                 raise LookupError(f"the rule for {job.output} does not name its input {'.'.join(fields)}")
@@ -217,10 +225,13 @@ class RuleJobs:
         return found
 
     def _as_input(self, job: Job, path: Path) -> list[Any]:
-        """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one."""
+        """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one.
+
+        The time of a user's file never counts. Nor does any inside a cluster job, which only runs what it was sent for.
+        """
         plan, freshness = self._session.plan, self._session.begin()
-        if (maker := plan.graph.jobs.get(path)) is None:
-            return list(map(str, files_of(path)))
+        if (maker := plan.graph.jobs.get(path)) is None or not self._session.is_main:
+            return [ancient(str(path))]
         if not (plan.layout.is_replaceable(path) and freshness.is_settled(job)):
             return [str(path)]
         return [ancient(str(path))] if freshness.is_settled(maker) else []

@@ -12,7 +12,7 @@ from pathlib import Path
 from docfuse.errors import UserError
 from docfuse.files import exclusive, remove_drafts
 from docfuse.workflow.plan.job import Job
-from docfuse.workflow.plan.stamps import write_stamp
+from docfuse.workflow.plan.stamps import origins_of, write_stamp
 
 
 def job_text(job: Job) -> str:
@@ -30,6 +30,6 @@ def run_job(text: str) -> None:
         remove_drafts(job.output)
         if job.stamp:
             Path(job.stamp).unlink(missing_ok=True)
-        start = time.perf_counter()
+        origins, start = origins_of(job), time.perf_counter()
         job.run()
-        write_stamp(job, time.perf_counter() - start)
+        write_stamp(job, time.perf_counter() - start, origins)
