@@ -10,12 +10,18 @@ from docfuse.workflow.plan import Job, TaskPlan, summary_of
 
 
 class JoinJob(Job):
-    """Join back-translated shards, in their order, into synthetic documents."""
+    """The base class of the jobs that join shards, in their order, and sum up their summaries."""
 
     shards: list[Path]
 
     def named_inputs(self) -> list[tuple[Path, tuple[str, ...]]]:
         return [(path, ("shards",)) for shard in self.shards for path in (shard, summary_of(shard))]
+
+
+class JoinSyntheticJob(JoinJob):
+    """Join back-translated shards, in their order, into synthetic documents."""
+
+    step = "join"
 
     def run(self) -> None:
         size = write_documents(self.output, (document for path in self.shards for document in load_documents(path)))
@@ -27,7 +33,7 @@ def plan_synthetic(plan: TaskPlan, whole: Job, corpus: str) -> Path:
     """Cut a job that writes synthetic documents into shards, and join their results. Only `mono` needs several."""
     count = plan.task.back_translation.shards if corpus == "mono" else 1
     shards = plan.add_shards(whole, count, plan.layout.synthetic_shard, corpus=whole.output.stem)
-    return plan.add_with_summary(JoinJob(output=whole.output, shards=shards), same_as=whole)
+    return plan.add_with_summary(JoinSyntheticJob(output=whole.output, shards=shards), same_as=whole)
 
 
 class JoinTranslationJob(JoinJob):
