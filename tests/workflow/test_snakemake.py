@@ -1,13 +1,16 @@
 """The rules as Snakemake sees them, and each internal of Snakemake that we rely on. No job needs conda here."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
+import tarfile
 
 import pytest
 
 from docfuse.workflow.takeover import claim
-from support import ROOT, user_environment
+from support import ROOT, planned, user_environment
 
 EVERYTHING = ROOT / "tests/released/everything.yaml"
 INTERNALS = """
@@ -50,6 +53,7 @@ def test_the_internals_that_we_use_are_where_they_were(tmp_path, flag, runs):
         (["--report", "r.zip", "--report-after-run"], True),
         (["--delete-all-output"], True),
         (["-n"], False),
+        (["--report", "r.zip"], False),
         (["--summary"], False),
     ],
 )
@@ -66,6 +70,41 @@ def test_a_run_that_is_refused_leaves_the_storage_links_alone(tmp_path):
     link.symlink_to(tmp_path / "first")
     output = snakemake(tmp_path, "table10", "--config", f"storage={{results: {tmp_path}/second}}")
     assert held and "another Snakemake is running" in output and link.readlink() == tmp_path / "first"
+
+
+@pytest.mark.slow
+def test_a_released_experiment_is_adopted_and_then_judged_by_content(tmp_path):
+    def dry_run(*arguments):
+        return snakemake(tmp_path, *arguments, "-n", config=ROOT / "tests/released/stored.yaml")
+
+    with tarfile.open(ROOT / "tests/released/version1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    output = dry_run("results/stored/t/testsets/test.jsonl")
+    assert "Nothing to be done" in output and output.count("docfuse: note: an environment") == 1
+
+    for path in (tmp_path / "models").rglob("*"):
+        os.utime(path)
+    status = (weights := tmp_path / "models/doc_repair/weights.safetensors").stat()
+    weights.write_bytes((tmp_path / "models/tm/weights.safetensors").read_bytes())
+    os.utime(weights, (0, 0))
+    assert weights.stat().st_size == status.st_size
+    jobs = planned(dry_run("stored"))
+    assert len(jobs) == 5 and all("/repaired/" in output or rule == "write_table" for rule, output in jobs)
+
+    # The Snakemake inside a cluster job reads no data, even if it could find no remembered checksum.
+    shutil.rmtree(memory := tmp_path / ".snakemake/docfuse/checksums")
+    flags = ["--force", "--mode", "remote", "--allowed-rules", "decode"]
+    inner = dry_run("results/stored/t/translations/repaired/test.txt", *flags)
+    assert [rule for rule, _ in planned(inner)] == ["decode"] and not memory.exists()
+
+
+def test_a_result_that_is_older_than_the_one_it_was_made_from_is_made_again(tmp_path):
+    """Snakemake must not keep it for having seen the same bytes before, since the report would leave it out."""
+    shutil.copytree(ROOT / "profiles", tmp_path / "profiles")
+    (tmp_path / "Snakefile").write_text('rule copy:\n    input: "a"\n    output: "b"\n    shell: "cp a b"\n')
+    for _ in range(2):
+        (tmp_path / "a").write_text("small")
+        assert planned(snakemake(tmp_path, "b", snakefile=tmp_path / "Snakefile")) == [("copy", "b")]
 
 
 def test_each_rule_says_which_rules_feed_it(tmp_path):

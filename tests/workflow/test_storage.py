@@ -1,12 +1,13 @@
 """What is rerun after a purge, a kill or a harmless edit: nothing that was paid for."""
 
+import re
 import shutil
 
 import pytest
 
-from docfuse.files import read_json
+from docfuse.files import read_json, write_json
 from docfuse.workflow.layout import summary_of
-from support import planned
+from support import ROOT, planned, snakemake
 
 PAID = {"train", "train_mini_attention", "back_translate", "tune", "search_grid_shard", "decode", "decode_shard"}
 
@@ -42,6 +43,22 @@ def test_a_decode_that_dies_keeps_its_finished_shards(experiment):
     ]
     assert whole.read_text() == whole.with_name("test.txt").read_text() and not draft.exists()
     assert read_json(summary_of(whole))["minutes"] == sum(read_json(path)["minutes"] for path in shards.glob("*.json"))
+
+
+@pytest.mark.slow
+def test_a_result_of_another_environment_is_kept_and_can_be_made_again_as_told(tmp_path):
+    def run(*arguments):
+        return snakemake(tmp_path, target, *arguments, "--configfile", ROOT / "configs/demo.yaml").stdout
+
+    target, stamp = "results/demo/demo/planted/mono.de", tmp_path / "results/demo/stamps/demo/planted.stamp"
+    run()
+    assert read_json(stamp)["environment"] and "docfuse: note" not in run("-n")
+    write_json(stamp, read_json(stamp) | {"environment": "an earlier one"})
+    output = run()
+    assert "Nothing to be done" in output
+    (listing,) = re.findall(r"`--forcerun \$\(cat (\S+)\)`", output)
+    output = run("-n", "--forcerun", *(tmp_path / listing).read_text().split())
+    assert rules(output) == {"generate"} and "docfuse: note" not in output
 
 
 @pytest.fixture

@@ -33,19 +33,19 @@ class Selection(NamedTuple):
         """Each file by its name in the folder. A single file has the empty name."""
         if not (root := Path(self.path)).is_dir():
             return {"": root} if root.exists() else {}
-        found = {file.relative_to(root).as_posix(): file for file in _walk(root, frozenset())}
+        found = dict(_walk(root, "", frozenset()))
         return {name: found[name] for name in sorted(files_to_open(found, self.pattern) if self.pattern else found)}
 
 
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
-    """Yield the files at any depth, other than hidden ones. Unlike `rglob`, this follows links, but not in a circle."""
+def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
+    """Yield each file that is not hidden, after its name. Unlike `rglob`, this follows links, but not in a circle."""
     if (real := folder.resolve()) not in above:
         with suppress(PermissionError):
             for path in (path for path in folder.iterdir() if not path.name.startswith(".")):
                 if path.is_file():
-                    yield path
+                    yield prefix + path.name, path
                 elif path.is_dir():
-                    yield from _walk(path, above | {real})
+                    yield from _walk(path, f"{prefix}{path.name}/", above | {real})
 
 
 def content_of(selection: Selection) -> str:
