@@ -24,6 +24,7 @@ from support import ROOT, planned, user_environment
 
 RESULTS = Path("results/e")
 COMPARED = ["tables/*.tsv", "t/testsets/*", "t/models/*/weights.*", "t/translations/*/*.txt", "t/scores/*/*"]
+FUTURE = (4e9, 4e9)
 SCORING = {"score", "write_table"}
 DECODING = SCORING | {"decode"}
 TESTING = DECODING | {"read_testset", "count_overlap"}
@@ -45,6 +46,7 @@ class Experiment:
             Path(f"data/talks/linked.{side}").symlink_to(f"../elsewhere/linked.{side}")
         Path("data/talks/notes.txt").write_text("No source reads this file.\n")
         shutil.copy("data/test.de", "data/theirs.txt")
+        os.utime("data/valid.en", FUTURE)
         self.talks = {"format": "folder", "members": {"source": "*.en", "target": "*.de"}}
         self.talks["files"] = {"source": "data/talks", "target": "data/talks"}
         self.task = {"source_language": "en", "target_language": "de", "parallel": [self.talks]}
@@ -96,7 +98,7 @@ class Experiment:
                 shutil.copyfile(path, "copy")
                 Path("copy").replace(path)
             else:
-                os.utime(path, (4e9, 4e9) if self.rng.random() < 0.5 else None)
+                os.utime(path, FUTURE if self.rng.random() < 0.5 else None)
         return set()
 
     def delete_a_talk(self):

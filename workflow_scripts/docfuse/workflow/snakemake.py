@@ -231,7 +231,8 @@ class RuleJobs:
         """
         plan, freshness = self._session.plan, self._session.begin()
         if (maker := plan.graph.jobs.get(path)) is None or not self._session.is_main:
-            return [ancient(str(path))]
+            # Snakemake fails a job whose input is dated in the future, even an ancient one, so it is not told of that.
+            return [] if not maker and path.exists() and path.lstat().st_mtime > time.time() else [ancient(str(path))]
         if not (plan.layout.is_replaceable(path) and freshness.is_settled(job)):
             return [str(path)]
         return [ancient(str(path))] if freshness.is_settled(maker) else []
