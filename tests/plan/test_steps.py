@@ -88,7 +88,8 @@ def test_a_score_of_text_that_has_changed_since_is_not_shown(build, tmp_path):
     config = {"own_systems": {"theirs": {"translations": {"t": {"test": write(tmp_path, output="w x y z\n")[0]}}}}}
     path = build("t/scores/theirs/test.bleu.json", config, **task)
     assert Finished(build.plan).score(path).value == pytest.approx(100)
-    os.utime(tmp_path / "output", (later := path.stat().st_mtime + 5, later))
+    (tmp_path / "output").write_text("w x y q\n")
+    os.utime(tmp_path / "output", (0, 0))
     assert Finished(build.plan).score(path) is None
 
 

@@ -5,7 +5,7 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -86,16 +86,20 @@ def _matches(name: str, pattern: str) -> bool:
     return not hidden and (path.match(pattern) or PurePosixPath(_COMPRESSION.sub("", name)).match(pattern))
 
 
+def files_to_open(names: Collection[str], pattern: str) -> list[str]:
+    """The files of a folder that a pattern reads. Its archives are opened only if none of its plain files match."""
+    unpacked = [name for name in names if not _ARCHIVE.search(name) and _matches(name, pattern)]
+    return unpacked or [name for name in names if _ARCHIVE.search(name)]
+
+
 def _search(container: Path, pattern: str) -> Iterator[Entry]:
-    """Yield the matching files. A folder's archives are opened only if none of its plain files match."""
+    """Yield the matching files."""
     if not container.is_dir():
         with container.open("rb") as stream:
             yield from _Packing(container, pattern).members(container.name, stream, 1)
         return
     files = {path.relative_to(container).as_posix(): path for path in sorted(container.rglob("*")) if path.is_file()}
-    archives = [name for name in files if _ARCHIVE.search(name)]
-    unpacked = [name for name in files if not _ARCHIVE.search(name) and _matches(name, pattern)]
-    for name in unpacked or archives:
+    for name in files_to_open(files, pattern):
         with files[name].open("rb") as stream:
             yield from _Packing(files[name], pattern).visit(name, stream, 0)
 

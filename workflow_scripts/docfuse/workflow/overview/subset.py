@@ -46,15 +46,10 @@ def _subsets(plan: Plan, table: str) -> Iterator[tuple[Subset, bool]]:
     others = {column.task for column in plan.tables[table].columns}
     for task in config.tasks:
         cells = [cell for cell in scored if cell.task == task or cell.task in others]
-        pair = [cell for cell in cells if _system_of(cell) in PAIR]
-        has_pair = table not in config.own_tables and {_system_of(cell) for cell in pair} == set(PAIR)
+        pair = [cell for cell in cells if cell.row.id in PAIR]
+        has_pair = table not in config.own_tables and {cell.row.id for cell in pair} == set(PAIR)
         cells = pair if has_pair else cells
         if any(cell.baseline_scores for cell in cells):
             settings = {"tasks": [task]} if len(config.tasks) > 1 else {}
             settings |= {"systems": PAIR} if has_pair and config.systems != PAIR else {}
             yield Subset(table, settings, [path for cell in cells for path in cell.scores]), has_pair
-
-
-def _system_of(cell: Cell) -> str:
-    """The name of the cell's system, which is that of its scores' folder. Its heading may show another."""
-    return cell.scores[0].parent.name

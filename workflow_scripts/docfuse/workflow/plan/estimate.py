@@ -22,7 +22,7 @@ from docfuse.workflow.steps.binarise import BinariseJob
 from docfuse.workflow.steps.corpus import CorpusJob
 from docfuse.workflow.steps.decode import DecodeJob
 from docfuse.workflow.steps.import_model import ImportJob
-from docfuse.workflow.steps.join import JoinJob, JoinTranslationJob
+from docfuse.workflow.steps.join import JoinSyntheticJob
 from docfuse.workflow.steps.train import MiniAttentionJob, TrainJob
 from docfuse.workflow.steps.tune import GridShardJob, TuneJob
 from docfuse.workflow.steps.vocabulary import VocabularyJob
@@ -98,7 +98,7 @@ class Estimator:
             return Cost(self._grid(job.models, job.grid) / job.shard.count / job.grid.rounds)
         if isinstance(job, TuneJob) and isinstance(job.plan, GridPlan) and not job.shards:
             return Cost(self._grid(job.models, job.plan))
-        if isinstance(job, JoinJob) and not isinstance(job, JoinTranslationJob):
+        if isinstance(job, JoinSyntheticJob):
             return Cost(kept_bytes=self._text(job.output)[1])
         if isinstance(job, CorpusJob | MixJob | BinariseJob):
             return Cost(scratch_bytes=self._text(job.output)[1])
@@ -133,7 +133,7 @@ class Estimator:
         if isinstance(job, RoundTripJob):
             sentences, size = self._text(job.corpus)
             return sentences / job.shard.count, size / job.shard.count
-        if isinstance(job, JoinJob):
+        if isinstance(job, JoinSyntheticJob):
             return sum(self._text(s)[0] for s in job.shards), sum(self._text(s)[1] for s in job.shards)
         if isinstance(job, MixJob):
             parts = [self._text(job.authentic), self._text(job.synthetic)]

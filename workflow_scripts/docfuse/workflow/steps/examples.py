@@ -12,7 +12,7 @@ from docfuse.search.settings import BeamSettings, Scales
 from docfuse.testsets.passages import load_passages, read_translation
 from docfuse.workflow.plan import Job, TaskPlan
 from docfuse.workflow.steps.decode import DecodeJob
-from docfuse.workflow.steps.join import JoinJob
+from docfuse.workflow.steps.join import JoinTranslationJob
 
 _SHOWN_CONTEXT = 2
 _SYSTEMS, _TESTSETS = ("lm_on_the_fly", "lm_static"), ("test", "pronouns")
@@ -68,7 +68,7 @@ def plan_examples(plan: TaskPlan, needed: set[Path]) -> Iterator[Path]:
             if not {fused, baseline} <= needed:
                 continue
             job = plan.graph.jobs[fused]
-            job = plan.graph.jobs[job.shards[0]] if isinstance(job, JoinJob) else job
+            job = plan.graph.jobs[job.shards[0]] if isinstance(job, JoinTranslationJob) else job
             if not isinstance(job, DecodeJob) or job.shuffled or job.decoding.context.strategy == "reference":
                 continue
             if job.system.models.lm and job.system.scales:
