@@ -5,6 +5,7 @@ The two files are a language pair of Salesforce's localization-xml-mt (Hashimoto
 
 import argparse
 import json
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -63,7 +64,10 @@ def main() -> None:
     distinct = list(dict.fromkeys([*sources, *bare]))
     translated = dict(zip(distinct, next(api.translate(system, [distinct])), strict=True))
     outputs = [translated[source] for source in sources]
-    intact = sum(_nesting(output) == _nesting(source) for output, source in zip(outputs, sources, strict=True))
+    damaged = [source for source in sources if _nesting(translated[source]) != _nesting(source)]
+    for source in damaged:
+        print(f"other tags than its source: {translated[source]}", file=sys.stderr)
+    intact = len(sources) - len(damaged)
     figures: dict[str, float] = {"segments": len(sources), "with_their_tags": intact}
     texts = [_text(_tree(reference)) for reference in references]
     figures["bleu_with_tags"] = corpus_bleu([_text(_tree(output)) for output in outputs], [texts]).score

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from docfuse.api import load_system, translate
+from docfuse.api import Request, Translator, load_system
 from docfuse.config.validation import load_config
 from docfuse.files import fingerprint
 from docfuse.metrics.score import Score
@@ -112,6 +112,7 @@ def test_the_api_reaches_a_method_with_the_weights_that_the_workflow_tuned(store
     method = {"kind": "noisy-channel", "backward": "models/backward", "tuning": {"paths": 2}}
     system = load_system("models/tm", "models/lm", method=method, weights=RESULTS / "scales/channel")
     documents = [passage.source for passage in load_passages(RESULTS / "testsets/test.jsonl")]
-    found = translate(system, documents, beam=3, max_length_ratio=1, max_length_extra=3)
+    settings = BeamSettings(beam=3, max_length_ratio=1, max_length_extra=3)
+    found = Translator(system, settings).translate(map(Request, documents))
     expected = (RESULTS / "translations/channel/test.txt").read_text().splitlines()
     assert [line for lines in found for line in lines] == expected

@@ -52,11 +52,30 @@ def test_a_clause_that_the_model_drops_is_translated_alone(fake):
     assert fake.line(text) == (text.upper(), [])
 
 
+def test_a_fragment_that_the_model_copies_is_given_as_a_sentence(fake):
+    fake.function = lambda text: "Es ging nicht." if text.endswith(".") else text
+    assert fake.line("failed to start") == ("Es ging nicht", [])
+
+
+def test_an_address_ends_a_sentence_and_joins_no_compound(fake):
+    fake.function = lambda text: text.replace("Xena page", "Xena-Seite")
+    assert fake.line("See libc.so. Open the /tmp/a page.")[0] == "See libc.so. Open the /tmp/a Seite."
+    assert fake.sources == ["See Xena.", "Open the Xena page."]
+
+
+def test_a_catalogue_gets_a_singular_and_numbered_arguments(fake, system, tmp_path):
+    fake.function = lambda text: {"1 file in Xena": "In Xena 1 Datei", "37 files in Xena": "In Xena 37 Dateien"}[text]
+    entry = '#, c-format\nmsgid "%d file in %s"\nmsgid_plural "%d files in %s"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    (tmp_path / "a.pot").write_text(entry)
+    assert not api.translate_file(system, tmp_path / "a.pot", tmp_path / "de.po")
+    assert 'msgstr[0] "In %2$s %1$d Datei"\nmsgstr[1] "In %2$s %1$d Dateien"' in (tmp_path / "de.po").read_text()
+
+
 def test_the_next_hypothesis_is_the_best_that_passes(system, monkeypatch):
     translator = api.Translator(system, api.BeamSettings(beam=4), keeps_all=True)
     ((found,),) = next(translator.search([api.Request(["It is old."])]))
     texts = list(dict.fromkeys(system.models.vocabulary.decode(each.sentences[0]) for each in found.best.alternatives))
-    monkeypatch.setattr(checks, "faults", lambda _, text: [("odd", "odd")] * (text == texts[0]))
+    monkeypatch.setattr(checks, "faults", lambda _, text, growth: [("odd", "odd")] * (text == texts[0]))
     assert list(api.translate(system, [["It is old."]], beam=4)) == [[texts[1]]]
 
 

@@ -1,7 +1,6 @@
 """Files and folders on the command line: nothing is lost, overwritten or translated twice."""
 
 import gzip
-import os
 import subprocess
 import sys
 
@@ -104,7 +103,7 @@ def test_an_output_keeps_its_mode_and_a_dash_is_standard_output(translate, fake,
     translate(folder / "a.txt", "--output", output)
     assert output.stat().st_mode & 0o777 == 0o600
     assert translate(folder / "a.txt", "--output", "-")[1] == output.read_text() == SOURCES["a.txt"]
-    assert sorted(os.listdir()) == ["in", "out"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
 
 
 def test_a_redirected_standard_output_is_appended_to(models, tmp_path):

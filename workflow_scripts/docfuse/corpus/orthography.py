@@ -23,6 +23,7 @@ class Orthography:
     abbreviations: frozenset[str]
     openers: frozenset[str]
     ordinals: bool
+    length: float
 
 
 @cache
@@ -35,4 +36,6 @@ def orthography(language: str) -> Orthography:
         frozenset(own.get(k, "").split()) for k in ("leading", "abbreviations", "openers")
     )
     known = abbreviations.union(NonbreakingPrefixes().words(code))
-    return Orthography(own.get("letters", ""), leading, known, openers, own.get("ordinals", False))
+    return Orthography(
+        own.get("letters", ""), leading, known, openers, own.get("ordinals", False), own.get("length", 1.0)
+    )

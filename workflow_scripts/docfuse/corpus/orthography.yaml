@@ -4,6 +4,7 @@
 # leading:        abbreviations that never end a sentence.
 # abbreviations:  those that may end one, beside Moses' list. They do so only before one of the `openers`.
 # openers:        words that are written with a capital only at the start of a sentence.
+# length:         of a text, against the same text in English.
 # ordinals:       true if a full stop makes a number an ordinal.
 
 en:
@@ -21,6 +22,7 @@ en:
     Your
 de:
   letters: äöüß
+  length: 1.15
   ordinals: true
   leading: >-
     Dr Prof Hr Fr Frl Dipl Ing St Mt z.B d.h u.a bzw inkl exkl zzgl abzgl einschl ca vgl sog ggf evtl bzgl gem lt bspw
@@ -32,15 +34,19 @@ de:
     Wer Wie Wir Wo Zu
 fr:
   letters: àâçéèêëîïôœùûüÿ
+  length: 1.15
   leading: M MM Mme Mmes Mlle Dr Pr Me Mgr St Ste Mt cf p.ex c.-à-d env
   openers: Alors Au Ce Ces Cette Dans Elle Elles En Et Il Ils Je La Le Les Mais Nous On Pour Puis Si Tu Un Une Vous
 it:
   letters: àèéìòù
+  length: 1.1
   leading: Sig Sigg Dott Prof Avv Ing On cfr es
   openers: Gli I Il In Io La Le Lo Lei Lui Ma Noi Non Per Poi Questa Questo Se Un Una
 es:
   letters: áéíñóúü
+  length: 1.1
   leading: Sr Sra Srta Dr Dra Prof p.ej aprox
   openers: El Ella En Es Esta Este La Las Los No Pero Por Si Un Una Yo
 ro:
   letters: ăâîșț
+  length: 1.1

@@ -35,6 +35,10 @@ class Atom:
     markup: Any
     text: str = ""
     """What it reads as, if anything."""
+    may_move: bool = False
+    """True for a placeholder like `%s` that need not keep its order, because the format will number it."""
+    is_one: bool = False
+    """True for a placeholder that will be filled in with the number 1, so that it takes a singular."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 
 from docfuse.corpus.orthography import UNSPACED
-from docfuse.formats.segments import Atom
 from docfuse.translation.alphabet import UNWRITTEN
 from docfuse.translation.masking import Masked, StandIn
 from docfuse.translation.protection import IN_ORDER, PLACEHOLDER
@@ -21,16 +20,17 @@ _WORD = re.compile(rf"[{UNSPACED}]|\w+|[^\w\s,]")
 _LONGEST_LOOP = 8  # words
 _LEAST_WORDS, _COPIED = 4, 0.7
 # A translation is too short below the first line, and too long above the second: a share of the source plus characters.
-_SHORTEST, _LONGEST = (0.55, -8), (2.0, 25)
+_SHORTEST, _LONGEST = (0.6, -10), (2.0, 25)
 
 
-def faults(masked: Masked, translation: str) -> list[Fault]:
+def faults(masked: Masked, translation: str, growth: float = 1.0) -> list[Fault]:
+    """`growth` is how much longer than its source a translation usually is."""
     found = [*_stand_ins(masked, translation), *_numbers(masked.text, translation, masked.stand_ins)]
     if UNWRITTEN in translation:
         found.append((LETTERS, f"the model cannot write a letter, for which {UNWRITTEN} stands"))
     if _is_copied(masked.text, translation):
         found.append((COPY, "the model left the sentence untranslated"))
-    source, target = _length(masked.text), _length(translation)
+    source, target = growth * _length(masked.text), _length(translation)
     if repeats(translation)[0] > max(repeats(masked.text)[0], 3):
         found.append((LOOPS, "the translation repeated itself"))
     elif target < _SHORTEST[0] * source + _SHORTEST[1] or not target:
@@ -43,7 +43,7 @@ def faults(masked: Masked, translation: str) -> list[Fault]:
 def in_order(masked: Masked) -> list[StandIn]:
     """The stand-ins whose atoms must keep their order."""
     atoms = ((each, masked.sentence.marks[each.place]) for each in masked.stand_ins if each.place is not None)
-    return [each for each, atom in atoms if isinstance(atom, Atom) and IN_ORDER.fullmatch(atom.text)]
+    return [each for each, atom in atoms if not atom.may_move and IN_ORDER.fullmatch(atom.text)]
 
 
 def _stand_ins(masked: Masked, translation: str) -> list[Fault]:
@@ -83,7 +83,7 @@ def _numbers(source: str, translation: str, stand_ins: list[StandIn]) -> list[Fa
 def _is_copied(source: str, translation: str) -> bool:
     """True if most of a sentence's ordinary words are still there. Names and short phrases may well stay."""
     words, kept = {word for word in source.split() if word.isalpha() and word.islower()}, set(translation.split())
-    return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
+    return len(words) >= _LEAST_WORDS - (source == translation) and len(words & kept) > _COPIED * len(words)
 
 
 def _length(text: str) -> int:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from docfuse.corpus.sentences import sentence_starts
 from docfuse.translation.marked import ATOM, CLOSE, MARKS, OPEN, POINT, SPACE, STOP, SYMBOL, Marked
 
-_AS_READ = str.maketrans({ATOM: "X", **dict.fromkeys((SYMBOL, OPEN, CLOSE, POINT, SPACE), " ")})
+# An atom reads as a capital that is no language's initial, so that a sentence can both begin and end with one.
+_AS_READ = str.maketrans({ATOM: "Ʌ", **dict.fromkeys((SYMBOL, OPEN, CLOSE, POINT, SPACE), " ")})
 _BLANK = rf"[\s{SYMBOL}{OPEN}{CLOSE}{POINT}{SPACE}]"
 # A model would only damage a bullet, a number in a list, or a program's name before its message.
 _LEADING = re.compile(rf"(?:{_BLANK}|(?:[-–—•·*>#]{{1,6}}|\(?\d{{1,2}}[.)]|{ATOM}(?::[{ATOM}\d]+)*:)(?={_BLANK}))*")

@@ -72,9 +72,11 @@ def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked
             stand_ins.append(StandIn(next(numbers if style == 1 else words), None, hidden[place]))
             text, start = text + stand_ins[-1].word, place + len(hidden[place])
         elif character in (ATOM, SYMBOL):
-            is_count = style < STYLES - 1 and _COUNT.fullmatch(sentence.marks[place].text)
+            atom = sentence.marks[place]
+            is_count = style < STYLES - 1 and _COUNT.fullmatch(atom.text)
+            is_one = is_count and (atom.is_one or atom.text == "1") and not style and "1" not in source + text
             glued = text[-1:].isalnum(), MARK.sub("", source[place + 1 : place + 9])[:1].isalnum()
-            stand_ins.append(StandIn(next(numbers if is_count else words), place, glued=glued))
+            stand_ins.append(StandIn("1" if is_one else next(numbers if is_count else words), place, glued=glued))
             text, start = text + " " * glued[0] + stand_ins[-1].word + " " * glued[1], place + 1
         elif place in sentence.marks:
             is_gap = character == SPACE or (source[place : place + 2] == CLOSE + OPEN and _are_items(source, place))

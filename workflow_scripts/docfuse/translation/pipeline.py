@@ -57,7 +57,7 @@ class Pipeline:
         self.counts: Counter[str] = Counter()
         """What had to be cut or could not be done, by kind, apart from the faults of single sentences."""
         self._preparer = Preparer(alphabet, self.languages[0], splits, self.translator.approved)
-        self._sentences, self._progress = SentenceTranslator(self.translator, alphabet), progress
+        self._sentences, self._progress = SentenceTranslator(self.translator, alphabet, self.languages), progress
         # The blocks are fixed here, since a batch may shrink later, and a resumed run must cut the same blocks.
         refills = all(scorer.refills for scorer in system.models.scorers.values())
         batch = self.translator.batch_size

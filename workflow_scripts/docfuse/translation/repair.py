@@ -1,5 +1,6 @@
 """What is tried when a translation fails its checks, and how it is mended if nothing passes."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,6 +13,7 @@ from docfuse.translation.cutting import clauses
 from docfuse.translation.masking import STYLES, Masked, mask
 
 _LEAST_BEAM = 4
+_ADDRESS = re.compile(r"^-|^[^`<]*[/@]")
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,12 @@ class Attempt:
     translation: Translation
     before: Request
     """The sentence's context, as a request that has nothing to translate yet."""
+    growth: float
+    """How much longer than its source a translation usually is."""
 
     @cached_property
     def faults(self) -> list[checks.Fault]:
-        return checks.faults(self.masked, self.translation.text)
+        return checks.faults(self.masked, self.translation.text, self.growth)
 
     def has(self, kind: str) -> bool:
         return any(own == kind for own, _ in self.faults)
@@ -51,12 +55,27 @@ class Repairer:
         """For each sentence, the first attempt that passes the checks, or else the one with the fewest faults."""
         best = list(attempts)
         restyled = [partial(self._restyled, style) for style in range(1, STYLES)]
-        remedies: list[Callable[[dict[int, Attempt]], Tried]] = [*restyled, self._in_clauses, self._other_hypotheses]
+        remedies: list[Callable[[dict[int, Attempt]], Tried]] = [
+            self._as_sentence,
+            *restyled,
+            self._in_clauses,
+            self._other_hypotheses,
+        ]
         for remedy in remedies:
             if failed := {number: attempts[number] for number, attempt in enumerate(best) if attempt.faults}:
                 for number, attempt in remedy(failed):
                     best[number] = min(best[number], attempt, key=_badness)
         return best
+
+    def _as_sentence(self, failed: dict[int, Attempt]) -> Tried:
+        """With a capital and a full stop, since a model tends to copy what does not look like a sentence."""
+        copied = {number: each for number, each in failed.items() if each.has(checks.COPY)}
+        sources = {number: each.masked.text for number, each in copied.items()}
+        stops = {number: "." * source[-1].isalnum() for number, source in sources.items()}
+        requests = [copied[n].request(source[0].upper() + source[1:] + stops[n]) for n, source in sources.items()]
+        for number, (found,) in zip(copied, self._translator.sentences(requests), strict=True):
+            text = found.text.removesuffix(stops[number])
+            yield number, replace(copied[number], translation=Translation(text, warnings=found.warnings))
 
     def _restyled(self, style: int, failed: dict[int, Attempt]) -> Tried:
         """With other stand-ins, and with the numbers hidden too."""
@@ -98,6 +117,10 @@ def _badness(attempt: Attempt) -> tuple[bool, int]:
 def mended(attempt: Attempt) -> str:
     """The translation with its loop cut short, and with each stand-in exactly once."""
     masked, text = attempt.masked, attempt.translation.text
+    for each in masked.stand_ins:
+        is_address = each.place is not None and _ADDRESS.search(masked.sentence.marks[each.place].text)
+        if is_address and f"{each.word}-" not in masked.text:  # a compound would become part of the address
+            text = re.sub(rf"({each.pattern.pattern})-(?=\w)", r"\1 ", text)
     if not attempt.faults:
         return text
     allowed = checks.repeats(masked.text)[0]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
+from docfuse.corpus.orthography import orthography
 from docfuse.methods.running import Translator
 from docfuse.search.requests import Request, Translation
 from docfuse.translation import checks
@@ -77,8 +78,9 @@ class Done:
 
 
 class SentenceTranslator:
-    def __init__(self, translator: Translator, alphabet: Alphabet) -> None:
+    def __init__(self, translator: Translator, alphabet: Alphabet, languages: tuple[str, str]) -> None:
         self._translator, self._repairer = translator, Repairer(translator, alphabet)
+        self._growth = orthography(languages[1]).length / orthography(languages[0]).length
 
     def translate(self, block: Block) -> Done:
         counts, requests = Counter(self._translator.counts), block.requests()
@@ -89,7 +91,9 @@ class SentenceTranslator:
             before = replace(request, source=request.source[: request.context], fixed={}, following=())
             for sentence, result in zip(document, results, strict=True):
                 if sentence.masked:
-                    first.append(Attempt(sentence.masked, replace(result, text=self._text(result)), before))
+                    first.append(
+                        Attempt(sentence.masked, replace(result, text=self._text(result)), before, self._growth)
+                    )
                     is_fixed.append(sentence.fixed is not None)
                 before = self._after(before, sentence.source, result)
         repaired = iter(self._repairer.repair([each for each, kept in zip(first, is_fixed, strict=True) if not kept]))

@@ -124,7 +124,8 @@ class _Catalogue:
         for key, text in originals.items():
             if text in (gaps.keys() | known if entry.fields.get(key) else gaps):
                 continue
-            message = Message(text, entry.flags, self._marker)
+            is_singular = entry.fields.get("msgid_plural", text) != text
+            message = Message(text, entry.flags, self._marker, is_singular)
             if existing := entry.fields.get(key):
                 self.template.context(message.content, Message(existing, entry.flags, self._marker).content, entry.line)
                 known.add(text)

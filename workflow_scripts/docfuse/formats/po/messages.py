@@ -87,8 +87,8 @@ def marker_in_use(texts: Iterable[str]) -> str:
 class Message:
     """One string of an entry. A directive is an atom, unless it is part of a tag or an address."""
 
-    def __init__(self, text: str, flags: Sequence[str], usual_marker: str) -> None:
-        self._syntax, self._marker, self._key = _syntax(flags), "", ""
+    def __init__(self, text: str, flags: Sequence[str], usual_marker: str, is_singular: bool = False) -> None:
+        self._syntax, self._marker, self._key, self._is_singular = _syntax(flags), "", "", is_singular
         core = text.strip()
         self._before, self._after = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :] if core else ""
         if (place := _accelerator(core, usual_marker)) is not None:
@@ -97,6 +97,7 @@ class Message:
         self._doubles_marker = bool(self._marker) and self._marker not in core
         parts = _split(core, self._syntax) if self._syntax else [core]
         self._directives = parts[1::2]
+        self._can_number = bool(self._syntax and self._syntax.can_number) and "*" not in "".join(self._directives)
         self._embedded: list[int] = []
         """The numbers of the directives that stay in the text."""
         self.content = self._content(parts)
@@ -112,7 +113,10 @@ class Message:
                 self._embedded.append(number)
                 texts += [directive, after]
             else:
-                content += [*laid_out("".join(texts), str), Atom(number, directive)]
+                content += [
+                    *laid_out("".join(texts), str),
+                    Atom(number, directive, self._can_number, self._is_singular),
+                ]
                 texts = [after]
             position += len(directive) + len(after)
         return [*content, *laid_out("".join(texts), str)]
@@ -147,7 +151,7 @@ class Message:
         unnamed = [number for number in used if re.match(r"%(?!\d+\$|[({]|<(?!PRI|SCN)|m)|\{[:!}]", given[number])]
         if unnamed == sorted(unnamed):
             return [given[number] for number in used]
-        if self._syntax and self._syntax.can_number and not any("*" in each for each in given):
+        if self._can_number:
             ranks = {number: rank for rank, number in enumerate(sorted(unnamed), 1)}
             return [f"%{ranks[number]}${given[number][1:]}" if number in ranks else given[number] for number in used]
         in_order = dict(zip(unnamed, sorted(unnamed), strict=True))
