@@ -1,6 +1,6 @@
 """Connects the plan to Snakemake: validates the config, takes the lock and supplies each rule's inputs.
 
-This is the only module that touches Snakemake's objects. Where it uses one that is not public, a comment says why, and
+Only this module and `supervisor` touch Snakemake's objects. Where one is not public, a comment says why, and
 `tests/workflow/test_snakemake.py` fails if a new Snakemake moves it.
 """
 
@@ -11,27 +11,35 @@ import os
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from snakemake.cli import parse_config
+from snakemake.common.configfile import load_configfile
+from snakemake.deployment.conda import Conda
+from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
+from snakemake.utils import update_config
 
 from docfuse import SNAKEFILE
 from docfuse.config.validation import load_config
 from docfuse.errors import UserError
 from docfuse.files import fingerprint, write_text
-from docfuse.workflow.conda import expose_conda
+from docfuse.workflow.conda import activation, expose_conda
 from docfuse.workflow.launch import PACKAGE
+from docfuse.workflow.layout import STATE
+from docfuse.workflow.plan.environments import notice_of_edits
 from docfuse.workflow.plan.experiment import Plan
-from docfuse.workflow.plan.freshness import Freshness, files_of
+from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.plan.job import Job
 from docfuse.workflow.resources import Requests
 from docfuse.workflow.site import check_keys_are_unique, place, with_site
+from docfuse.workflow.slurm import forget_allocation, restore_site_for_srun
 from docfuse.workflow.steps import job_text
+from docfuse.workflow.supervisor import Supervisor
 from docfuse.workflow.takeover import await_earlier_jobs, claim
 
-STATE = Path(".snakemake", "docfuse")
 # This file is newer than any result, so Snakemake reruns a job that has it as an input.
 OUTDATED = STATE / "settings-changed"
 
@@ -45,6 +53,33 @@ def refuse(message: str) -> NoReturn:
 def has_own_config(workflow: Any) -> bool:
     """True if the command line names a config. `configfile:` would always merge the paper's into it."""
     return bool(workflow.overwrite_configfiles)
+
+
+def merged_settings(files: Sequence[Path], overrides: Sequence[str]) -> dict[str, Any]:
+    """What Snakemake makes of `--configfile` and `--config`. Its own parsers do it, so that `docfuse plan` agrees."""
+    settings: dict[str, Any] = {}
+    for path in files:
+        try:
+            update_config(settings, load_configfile(path))
+        except WorkflowError as error:
+            raise UserError(f"{path}: {' '.join(str(error.__context__ or error).split())}") from None
+    try:
+        update_config(settings, parse_config(overrides))
+    except ValueError:
+        raise UserError("--config takes KEY=VALUE, as in 'tasks=[news]'; name any target before it") from None
+    return settings
+
+
+def _activate_once() -> None:
+    """Snakemake starts conda for every job, only to learn what to export. That would double a short job's time."""
+    usual = Conda.shellcmd
+
+    def shellcmd(conda: Any, environment: str, command: str) -> str:
+        if conda.container_img or " python -m docfuse " not in command:  # a rule of a workflow that includes ours
+            return usual(conda, environment, command)
+        return f"{activation(conda.bin_path(), environment)}\n{command}"
+
+    Conda.shellcmd = shellcmd
 
 
 class Session:
@@ -61,8 +96,8 @@ class Session:
             self.plan = Plan(config)
             gc.freeze()  # the plan and the modules live to the end, so the collector can skip them
             # Snakemake starts itself again inside each cluster job. That copy must not lock, place or retry anything.
-            self._is_main = workflow.is_main_process
-            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self._is_main)
+            self.is_main = workflow.is_main_process
+            self.requests = Requests(config.resources, config.cluster, SNAKEFILE.with_name("envs"), self.is_main)
             self._prepare()
         except UserError as error:
             refuse(str(error))
@@ -70,10 +105,13 @@ class Session:
     def _prepare(self) -> None:
         config = self.plan.config
         expose_conda()
-        if not self._is_main:
+        if not self.is_main:
             for name in config.login_variables():  # only downloads need them, and --verbose logs a job's environment
                 os.environ.pop(name, None)
+            restore_site_for_srun(STATE)
             return
+        if self.requests.on_slurm:
+            forget_allocation()
         # The folder of the environments comes from the config, but Snakemake takes it only as a flag.
         deployment = self._workflow.deployment_settings
         deployment.conda_prefix = deployment.conda_prefix or config.storage.environments
@@ -86,6 +124,7 @@ class Session:
             if not Path(mirror).is_dir():
                 raise UserError(f"the mirror {mirror} is no folder; correct DOCFUSE_MIRROR or `mirror`")
             os.environ["DOCFUSE_MIRROR"] = str(mirror)
+        _activate_once()
         # Deleting outputs must not happen beside a run either, and Snakemake has no handler for it.
         delete = self._workflow.delete_output
 
@@ -101,10 +140,14 @@ class Session:
         That must come before planning, and `onstart` comes after it. Snakemake has `execution_settings` only if it was
         asked to run jobs, and only once it has read the Snakefile. So the first rule that asks for inputs calls this.
         """
-        if self._freshness is None and self._is_main:
+        if self._freshness is not None:
+            return self._freshness
+        self._freshness = Freshness(self.plan.graph)
+        if self.is_main:
             workflow, config = self._workflow, self.plan.config
+            runs_jobs = workflow.execution_settings is not None and not workflow.dryrun
             try:
-                if self._deletes or (workflow.execution_settings is not None and not workflow.dryrun):
+                if self._deletes or runs_jobs:
                     self._lock = claim(STATE, config.experiment)
                     if self.requests.on_slurm:
                         await_earlier_jobs(config.all_tasks)
@@ -114,7 +157,9 @@ class Session:
             workflow.iocache.clear()  # it may have listed the results before they were linked or finished
             write_text(OUTDATED, f"{time.time()}\n")  # Snakemake overlooks a newer file with the same content
             self._started = OUTDATED.stat().st_mtime
-        self._freshness = self._freshness or Freshness(self.plan.graph)
+            self._freshness.survey()  # older results must be adopted before a job replaces the stamps that they rest on
+            if notice := notice_of_edits(self._freshness, self.requests.environments, runs_jobs):
+                print(f"docfuse: note: {notice}", file=sys.stderr, flush=True)
         return self._freshness
 
     def jobs(self, pattern: str, step: str | None = None) -> "RuleJobs":
@@ -136,6 +181,10 @@ class Session:
         scheduler = self._workflow.scheduler
         if (limiter := scheduler.job_rate_limiter) and (limiter.max_jobs, limiter.timespan) == (100, 1):
             scheduler.job_rate_limiter = None
+
+    def supervise(self) -> None:
+        """Take over the watching of cluster jobs, and the choice of which failed jobs to retry."""
+        Supervisor(self._workflow, self.plan, self.requests, self._started).take_over()
 
     def python(self) -> str:
         """A command that runs this very package in any environment.
@@ -183,7 +232,7 @@ class RuleJobs:
 
     @property
     def outdated(self) -> Callable[[Any], list[Any]]:
-        """A file that is newer than the job's output if that was made with other settings, and else nothing."""
+        """A file that is newer than the job's output if that was made with other settings or data, and else nothing."""
         return self._files_named("outdated")
 
     def job(self, wildcards: Any) -> str:
@@ -209,7 +258,8 @@ class RuleJobs:
         if self._step not in (None, job.step):
             # A missing input turns Snakemake to the other rule. An exception would too, but with a traceback.
             return {"outdated": [str(STATE / "made-by-another-rule")]}
-        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if self._session.begin().is_outdated(job) else []}
+        is_outdated = self._session.is_main and self._session.begin().is_outdated(job)
+        found: dict[str, list[Any]] = {"outdated": [str(OUTDATED)] if is_outdated else []}
         for path, fields in dict(job.named_inputs()).items():
             if not (names := self._names.intersection(fields)):
                 raise LookupError(f"the rule for {job.output} does not name its input {'.'.join(fields)}")
@@ -217,10 +267,14 @@ class RuleJobs:
         return found
 
     def _as_input(self, job: Job, path: Path) -> list[Any]:
-        """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one."""
+        """A finished job does not need an input that has been purged, and ignores the time of a rebuilt one.
+
+        The time of a user's file never counts. Nor does any inside a cluster job, which only runs what it was sent for.
+        """
         plan, freshness = self._session.plan, self._session.begin()
-        if (maker := plan.graph.jobs.get(path)) is None:
-            return list(map(str, files_of(path)))
+        if (maker := plan.graph.jobs.get(path)) is None or not self._session.is_main:
+            # Snakemake fails a job whose input is dated in the future, even an ancient one, so it is not told of that.
+            return [] if not maker and path.exists() and path.lstat().st_mtime > time.time() else [ancient(str(path))]
         if not (plan.layout.is_replaceable(path) and freshness.is_settled(job)):
             return [str(path)]
         return [ancient(str(path))] if freshness.is_settled(maker) else []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import check_target_language, declared_text
-from docfuse.formats.plumbing.template import Gap, Piece, Template, joined
+from docfuse.formats.plumbing.template import Gap, Piece, Template, joined, without_collection
 from docfuse.formats.po.entries import Entry, read_entries, spelled
 from docfuse.formats.po.messages import Message, directives, marker_in_use
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
@@ -54,7 +54,7 @@ def _completed(fields: dict[str, str], source: Input) -> dict[str, str]:
 
 class _Catalogue:
     def __init__(self, entries: list[Entry], source: Input) -> None:
-        self.template, self._entries, self._source = Template(), entries, source
+        self.template, self._entries, self._source = Template(source.file), entries, source
         self._header = next((entry for entry in entries if entry.is_header), None)
         if not self._header:
             self._header = Entry(1, fields={"msgid": "", "msgstr": ""}, head=['msgid ""\n'], after=["\n"])
@@ -124,7 +124,8 @@ class _Catalogue:
         for key, text in originals.items():
             if text in (gaps.keys() | known if entry.fields.get(key) else gaps):
                 continue
-            message = Message(text, entry.flags, self._marker)
+            is_singular = entry.fields.get("msgid_plural", text) != text
+            message = Message(text, entry.flags, self._marker, is_singular)
             if existing := entry.fields.get(key):
                 self.template.context(message.content, Message(existing, entry.flags, self._marker).content, entry.line)
                 known.add(text)
@@ -150,9 +151,10 @@ def _marked(comments: Sequence[str], flags: Sequence[str]) -> list[str]:
     return [*lines[:own], f"{COMMENT}\n", *lines[own:previous], flagged, *lines[previous:]]
 
 
+@without_collection()
 def parse(source: Input) -> Parsed:
     catalogue = _Catalogue(read_entries(declared_text(source, _CHARSET), source.file), source)
     return catalogue.template.parsed(catalogue.pieces())
 
 
-DOCUMENT = DocumentFormat("po", (".po", ".pot"), parse, recognises_line=re.compile(r'\s*msg(?:id|ctxt) +"').match)
+DOCUMENT = DocumentFormat("po", (".po", ".pot"), parse)

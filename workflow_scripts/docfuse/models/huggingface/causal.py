@@ -45,7 +45,8 @@ class CausalScorer:
 
     def prefix(self, prompt: Prompt) -> list[int]:
         """Return the LM's input up to the first subword to be predicted."""
-        return [self.first_token, *(token for line in self.view(prompt).context for token in (*line, self.symbols.eos))]
+        context = tuple(token for line in self.view(prompt).context for token in (*line, self.symbols.eos))
+        return [self.first_token, *self.network.ends.as_written(context)]
 
     def start(self, precision: str) -> Decoding:
         return _Decoding(self, CausalEngine(self.network, precision))
@@ -53,7 +54,8 @@ class CausalScorer:
     def force(self, prompts: Sequence[Prompt], targets: Sequence[Ids]) -> Prediction:
         engine = CausalEngine(self.network, "fp32")
         sequences = [self.fitted(self.prefix(prompt), target) for prompt, target in zip(prompts, targets, strict=True)]
-        return Prediction(pad_sequence(PrefixTrees(engine).states(None, sequences), batch_first=True), engine.logits)
+        states = PrefixTrees(engine).states(None, sequences)
+        return Prediction(pad_sequence(states, batch_first=True), engine.logits)
 
     def fitted(self, prefix: Sequence[int], target: Ids) -> tuple[Ids, Ids]:
         """Return the prefix and the target, after checking that together they fit the LM's positions."""
@@ -68,9 +70,14 @@ class CausalScorer:
 class _Decoding(TransformerDecoding):
     engine: CausalEngine
 
+    def __init__(self, scorer: CausalScorer, engine: CausalEngine) -> None:
+        super().__init__(scorer, engine)
+        self._last = torch.zeros(0, scorer.network.width, device=engine.device)  # the last step's states [N, D]
+
     def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
+        before, self._last = self._last[rows], self._hidden(rows, tokens, prompts)
         # The logits are more than one linear layer's output (see `CausalEngine.logits`), so no `linear` is passed.
-        return Prediction(self._hidden(rows, tokens, prompts), self.engine.logits)
+        return Prediction(self.engine.with_gains(self._last, before, tokens), self.engine.logits)
 
 
 class _TextReader:
