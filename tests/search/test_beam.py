@@ -47,8 +47,11 @@ window = st.lists(sentence, min_size=1, max_size=3).map(lambda source: Prompt(tu
 
 @pytest.fixture(scope="module")
 def toy(tmp_path_factory, vocabulary):
+    """These tests encode no text, so the toy's three words need no subword model of their own."""
     table = VocabularyTable.of([*vocabulary.table.pieces[:7], "▁a", "▁b", "▁c"], "none")
-    return random_models(tmp_path_factory.mktemp("toy"), Vocabulary(table, vocabulary.subword_model), ending=-0.5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docfuse.subwords.vocabulary._subword_model", lambda path, _: path.read_bytes())
+        yield random_models(tmp_path_factory.mktemp("toy"), Vocabulary(table, vocabulary.subword_model), ending=-0.5)
 
 
 def both(toy, tm, rule, device="cpu"):

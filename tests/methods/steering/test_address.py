@@ -1,7 +1,12 @@
 """Rewriting the form of address, against sentences that were written out in both forms."""
 
-import pytest
+from itertools import pairwise
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from docfuse.methods.steering.address import sites_for
 from docfuse.methods.steering.formality import set_formality
 from docfuse.methods.steering.language import language_of
 from docfuse.methods.steering.lines import Document, Line
@@ -105,3 +110,19 @@ def test_french_keeps_vous_for_several_people_and_learns_nothing_from_it():
 def test_the_first_word_that_addresses_somebody_sets_the_form():
     pairs = [("They sing.", "Sie singen."), ("You know you win.", "Du weißt, Sie gewinnen."), ("For you.", "Für Sie.")]
     assert rewritten("de", "consistent", *pairs) == ["Sie singen.", "Du weißt, du gewinnst.", "Für dich."]
+
+
+@given(
+    language=st.sampled_from(["de", "fr"]),
+    form=st.sampled_from(["formal", "informal", "consistent"]),
+    words=st.lists(st.sampled_from(sorted({word for row in GERMAN + FRENCH for word in " ".join(row[1:]).split()}))),
+    source=st.sampled_from(["", "?", *(row[0] for row in GERMAN)]),
+)
+@settings(max_examples=200)
+def test_in_any_jumble_of_words_no_two_sites_overlap(language, form, words, source):
+    text = " ".join(words)
+    rewritten(language, form, (source, text))
+    sites = sites_for(language_of(("en", language)), source, text, "formal" if form == "formal" else "informal")
+    for choice in (0, -1):
+        edits = sorted(edit for site in sites for edit in site[choice].edits)
+        assert all(first.end <= second.start for first, second in pairwise(edits))

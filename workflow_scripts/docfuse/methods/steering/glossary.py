@@ -41,8 +41,9 @@ class TermSetter:
         A verb that is written into the source often stays where it stood, so it is also searched for without that.
         """
         lacking = {line: self._lacking(line, line.text) for line in lines}
-        sources, found = {line: self._with_terms(line) for line in lines}, {line: [line.text] for line in lines}
-        whole = {line: sources[line] for line in lines if all(_is_plain(line, match) for match in lacking[line])}
+        plain = {line: [match for match in lacking[line] if _is_plain(line, match)] for line in lines}
+        sources, found = {line: _with_terms(line, plain[line]) for line in lines}, {line: [line.text] for line in lines}
+        whole = {line: sources[line] for line in lines if plain[line] == lacking[line]}
         for line, (text, *_) in self._redrafter.search(whole, {}).items():
             if _copied(line.source, text) > _copied(line.source, line.text) + _MORE_COPIED:
                 sources[line] = line.source
@@ -50,10 +51,20 @@ class TermSetter:
                 found[line].append(text)
         verbs = {line: line.source for line in lines if any(self._is_verb(match.target) for match in lacking[line])}
         failed = {line: sources[line] for line in lines if self._lacking(line, found[line][-1])}
-        terms = {line: [match.target for match in line.terms] for line in failed | verbs}
-        for line, texts in self._redrafter.search(failed | verbs, terms).items():
-            found[line] += self._fullest(line, texts)[:1]
+        last_resort = {}
+        for line, text in self._constrained(failed | verbs).items():
+            source = _with_terms(line, lacking[line])
+            if _is_padded(line, text) and source != (failed | verbs)[line]:
+                last_resort[line] = source
+            else:
+                found[line].append(text)
+        for line, text in self._constrained(last_resort).items():
+            found[line].append(text)
         return {line: self._fullest(line, texts) for line, texts in found.items()}
+
+    def _constrained(self, sources: Mapping[Line, str]) -> dict[Line, str]:
+        found = self._redrafter.search(sources, {line: [match.target for match in line.terms] for line in sources})
+        return {line: self._fullest(line, texts)[0] for line, texts in found.items() if texts}
 
     def _fullest(self, line: Line, texts: Sequence[str]) -> list[str]:
         """The texts that lack the fewest terms. The draft is kept, alone, if no other text does better."""
@@ -80,10 +91,15 @@ class TermSetter:
         """The line's terms that a text does not use."""
         return [match for match in line.terms if not self._uses(match.target, text)]
 
-    def _with_terms(self, line: Line) -> str:
-        """The source with the lacking terms written in, which also shows a constrained search where they belong."""
-        plain = [match for match in self._lacking(line, line.text) if _is_plain(line, match)]
-        return edited(line.source, [Edit(match.start, match.end, match.target) for match in plain])
+
+def _with_terms(line: Line, matches: Iterable[Match]) -> str:
+    """The source with some target terms written in, which also shows a constrained search where they belong."""
+    return edited(line.source, [Edit(match.start, match.end, match.target) for match in matches])
+
+
+def _is_padded(line: Line, text: str) -> bool:
+    """True if the search seems to have added the terms to a translation, instead of using them in it."""
+    return len(text.split()) - len(line.text.split()) > sum(len(match.target.split()) for match in line.terms)
 
 
 def _is_plain(line: Line, match: Match) -> bool:

@@ -11,7 +11,7 @@ from docfuse.methods.revision.judges import SystemJudge
 from docfuse.methods.revision.lexicon import forms_of, if_available
 from docfuse.methods.revision.questions import Question
 from docfuse.methods.steering.lines import Line
-from docfuse.methods.steering.terms import Usage
+from docfuse.methods.steering.terms import Usage, inflects
 from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.beam import Beams
 from docfuse.search.constrained import ConstrainedBeams, search_each
@@ -68,7 +68,7 @@ class Redrafter:
 
     def search(self, sources: Mapping[Line, str], terms: Mapping[Line, Sequence[str]]) -> dict[Line, list[str]]:
         """Each source's translations, the best first. With `terms`, the search is constrained to hold them."""
-        words = {word for own in terms.values() for term in own for word in term.split()}
+        words = {word for own in terms.values() for term in own for word in term.split() if inflects(word, term)}
         self._forms |= forms_of(self._lexicon, words - self._forms.keys())
         prompts = {line: self._prompt(line, source, terms.get(line, ())) for line, source in sources.items()}
         prompts = {line: p for line, p in prompts.items() if 0 < sum(map(len, p.source)) < source_limit(self.tm.models)}
@@ -92,7 +92,9 @@ class Redrafter:
 
     def _spellings(self, term: str) -> tuple[Ids, ...]:
         """The subwords of the term's forms, also as a sentence's start. There are none if the TM cannot write it."""
-        forms = map(" ".join, islice(product(*(self._forms[word] for word in term.split())), _MOST_SPELLINGS))
+        forms = map(
+            " ".join, islice(product(*(self._forms.get(word, [word]) for word in term.split())), _MOST_SPELLINGS)
+        )
         spellings = (
             tuple(self._vocabulary.encode(each)) for form in forms for each in (form, form[0].upper() + form[1:])
         )

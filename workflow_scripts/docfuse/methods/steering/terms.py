@@ -24,6 +24,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.replace("’", "'"))
 
 
+def inflects(word: str, term: str) -> bool:
+    """False for a short word inside a term, such as the *de* in *zone de travail*."""
+    return word == term or len(word) > _SHORT or not word.islower()
+
+
 class Glossary:
     def __init__(self, terms: Mapping[str, str], language: str | None) -> None:
         """`language` is that of the source's word list, if there is one."""
