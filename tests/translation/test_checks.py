@@ -71,6 +71,11 @@ def test_a_catalogue_gets_a_singular_and_numbered_arguments(fake, system, tmp_pa
     assert 'msgstr[0] "In %2$s %1$d Datei"\nmsgstr[1] "In %2$s %1$d Dateien"' in (tmp_path / "de.po").read_text()
 
 
+def test_a_sentence_with_too_many_marks_is_cut(fake):
+    text = ", ".join(["take %s"] * 100)
+    assert fake.line(text)[0] == text and max(source.count("take") for source in fake.sources) <= 32
+
+
 def test_the_next_hypothesis_is_the_best_that_passes(system, monkeypatch):
     translator = api.Translator(system, api.BeamSettings(beam=4), keeps_all=True)
     ((found,),) = next(translator.search([api.Request(["It is old."])]))

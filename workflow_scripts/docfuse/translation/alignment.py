@@ -18,7 +18,7 @@ from docfuse.models.scorer import Prompt
 from docfuse.search.forced import Example, force, forcing_batches, scores_at
 from docfuse.search.prompts import source_limit
 
-WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\ufffd])+|\S")
+WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\ufffd])+|\S")
 _MOST = 6.0  # nats that one word can count, either way
 _COPIED = 3.0  # for a word that the source has only inside the stretch, and against one that it has only outside
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from docfuse.corpus.sentences import sentence_starts
-from docfuse.translation.marked import ATOM, CLOSE, MARKS, OPEN, POINT, SPACE, STOP, SYMBOL, Marked
+from docfuse.translation.marked import ATOM, CLOSE, MARK, MARKS, OPEN, POINT, SPACE, STOP, SYMBOL, Marked
 
 # An atom reads as a capital that is no language's initial, so that a sentence can both begin and end with one.
 _AS_READ = str.maketrans({ATOM: "Ʌ", **dict.fromkeys((SYMBOL, OPEN, CLOSE, POINT, SPACE), " ")})
@@ -15,6 +15,8 @@ _LEADING = re.compile(rf"(?:{_BLANK}|(?:[-–—•·*>#]{{1,6}}|\(?\d{{1,2}}[.)
 _TRAILING = re.compile(rf"{_BLANK}*(?:(?:{_BLANK}|[\W\d]){{0,12}}?{ATOM}['\"‘“(\[]?{_BLANK}+:{_BLANK}*)?")  # backwards
 _LETTER = re.compile(r"[^\W\d_]")
 _CLAUSE_END = re.compile(rf"(?:[.!?;:]|(?P<comma>,)|\s[-–—])[\"'”’)]*[\s{SPACE}]+(?=[\w{MARKS}\"“(])")
+
+_MOST_MARKS, _MOST_CHARACTERS = 32, 4000  # in one sentence
 
 Extent = tuple[int, int]
 
@@ -30,7 +32,20 @@ def _stretches(text: str, language: str, splits: bool) -> Iterator[Extent]:
     for part in re.finditer(f"[^{STOP}]+", text):
         starts = sentence_starts(part[0].translate(_AS_READ), language) if splits else [0]
         for start, end in pairwise([*starts, len(part[0])]):
-            yield part.start() + start, part.start() + end
+            yield from _bounded(text, part.start() + start, part.start() + end)
+
+
+def _bounded(text: str, start: int, end: int) -> Iterator[Extent]:
+    """Cut what has more marks or characters than a model can carry through, after a comma or else between words."""
+    while True:
+        marks = list(islice(MARK.finditer(text, start, min(end, start + _MOST_CHARACTERS)), _MOST_MARKS + 1))
+        limit = marks[-1].start() if len(marks) > _MOST_MARKS else start + _MOST_CHARACTERS
+        if limit >= end:
+            break
+        middle = (start + limit) // 2
+        gaps = (text.rfind(gap, middle, limit) for gap in (", ", " ", SPACE))
+        yield start, (start := next((gap + 1 for gap in gaps if gap >= 0), limit))
+    yield start, end
 
 
 def _trimmed(text: str, pairs: dict[int, int], start: int, end: int) -> Extent:

@@ -33,7 +33,7 @@ class StandIn:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        before, after = (r"\d", r"\d") if self.word.isdecimal() else (rf"[^\W{UNSPACED}]",) * 2
+        before, after = (r"\d", r"\d") if self.word.isdecimal() else (rf"[^\W_{UNSPACED}]",) * 2
         return re.compile(rf"(?<!{before}){self.word}(?!{after})")
 
 
@@ -101,7 +101,7 @@ def _extended(text: str, more: str) -> str:
 def _unused(text: str, style: int) -> tuple[Iterator[str], Iterator[str]]:
     """Words and numbers that cannot be mistaken for any of the text."""
     folded = text.casefold()
-    taken = set(re.findall(r"\w+", folded))
+    taken = set(re.findall(rf"[^\W_{UNSPACED}]+", folded))
     names = (word for word in _WORDS[style] if word.casefold() not in taken)
     codes = (word for n in count(1) if (word := f"X{n}").casefold() not in taken)
     numbers = (str(n) for n in count(37, 4) if n % 10 != 1 and str(n) not in text)  # 21 takes a singular in Russian
