@@ -67,6 +67,9 @@ HARMLESS = {
     "copied": lambda: (shutil.copytree("corpus", "copy"), shutil.rmtree("corpus"), Path("copy").rename("corpus")),
     "hidden files": lambda: (write("corpus/.git/index", "1"), write("corpus/x/.DS_Store", "1")),
     "a circle of links": lambda: Path("corpus/x/y/up").symlink_to(".."),
+    "a second name for a subfolder": lambda: Path("corpus/latest").symlink_to("x/y"),
+    "a link to the folder above": lambda: Path("corpus/up").symlink_to(".."),
+    "a link back from a linked folder": lambda: Path("outside/folder/back").symlink_to("../../corpus"),
     "links to nothing": lambda: (Path("corpus/lost").symlink_to("nothing"), Path("corpus/self").symlink_to("self")),
     "a pipe": lambda: os.mkfifo("corpus/pipe"),
     "a damaged memory": lambda: next(Path(".snakemake/docfuse/checksums").iterdir()).write_text("{"),
@@ -97,6 +100,11 @@ def test_checksums_need_no_place_to_be_remembered():
     shutil.rmtree(".snakemake")
     Path(".snakemake").touch()
     assert content_of(FOLDER) == before
+
+
+def test_a_source_reads_the_files_behind_links():
+    opened = [name for name, _ in each_file(Members(Path("corpus"), "*.en"))]
+    assert opened == ["corpus/a.en", "corpus/c.en", "corpus/linked/d.en", "corpus/x/y/z/b.en"]
 
 
 @pytest.mark.parametrize("pattern", ["*", "*.de", "x/*.de", "packed.it"])

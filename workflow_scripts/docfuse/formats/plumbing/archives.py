@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Collection, Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -86,6 +86,34 @@ def _matches(name: str, pattern: str) -> bool:
     return not hidden and (path.match(pattern) or PurePosixPath(_COMPRESSION.sub("", name)).match(pattern))
 
 
+def files_in(folder: Path) -> dict[str, Path]:
+    """Each file of a folder that is not hidden, at any depth, by its name in the folder.
+
+    Unlike `rglob`, this follows links to other folders. A link such as `latest -> 2024` or `up -> ..` is not followed,
+    since it would give the same files again.
+    """
+    return {path.relative_to(folder).as_posix(): path for path in sorted(_walk(folder, (folder.resolve(),)))}
+
+
+def _walk(folder: Path, roots: tuple[Path, ...]) -> Iterator[Path]:
+    """`roots` are the real paths of the folder that is searched, and of the links that have led here."""
+    with suppress(PermissionError):
+        for path in (path for path in folder.iterdir() if not path.name.startswith(".")):
+            if path.is_file():
+                yield path
+            elif path.is_dir() and not path.is_symlink():
+                yield from _walk(path, roots)
+            elif path.is_dir() and not any(_overlaps(path.resolve(), root) for root in roots):
+                yield from _walk(path, (*roots, path.resolve()))
+
+
+def _overlaps(folder: Path, root: Path) -> bool:
+    """True if the folder holds the root, or is one of the root's subfolders that are not hidden."""
+    if folder.is_relative_to(root):
+        return not any(part.startswith(".") for part in folder.relative_to(root).parts)
+    return root.is_relative_to(folder)
+
+
 def files_to_open(names: Collection[str], pattern: str) -> list[str]:
     """The files of a folder that a pattern reads. Its archives are opened only if none of its plain files match."""
     unpacked = [name for name in names if not _ARCHIVE.search(name) and _matches(name, pattern)]
@@ -98,7 +126,7 @@ def _search(container: Path, pattern: str) -> Iterator[Entry]:
         with container.open("rb") as stream:
             yield from _Packing(container, pattern).members(container.name, stream, 1)
         return
-    files = {path.relative_to(container).as_posix(): path for path in sorted(container.rglob("*")) if path.is_file()}
+    files = files_in(container)
     for name in files_to_open(files, pattern):
         with files[name].open("rb") as stream:
             yield from _Packing(files[name], pattern).visit(name, stream, 0)

@@ -53,11 +53,13 @@ class Adoption:
         if noted is None or not folder.is_dir():
             return noted
         # That release's checksum of a folder is that of all its files, read one after another.
-        everything = list(filter(Path.is_file, sorted(folder.rglob("*"))))
+        everything, read = list(filter(Path.is_file, sorted(folder.rglob("*")))), set(files.files().values())
+        if not read <= set(everything):  # it overlooked the files in linked subfolders
+            return UNKNOWN
         with suppress(OSError):
             if checksum("sha256", *everything) == noted:
                 return self._content(files)
-        return UNKNOWN if set(everything) <= set(files.files().values()) else None
+        return UNKNOWN if set(everything) == read else None
 
 
 def _latest_times(files: Selection) -> tuple[float, float]:

@@ -4,14 +4,13 @@ import hashlib
 import os
 import sys
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from docfuse.errors import UserError
 from docfuse.files import checksum, fingerprint, read_json, write_json
-from docfuse.formats.plumbing.archives import files_to_open
+from docfuse.formats.plumbing.archives import files_in, files_to_open
 from docfuse.workflow.layout import STATE
 
 _MEMORY = STATE / "checksums"
@@ -33,19 +32,8 @@ class Selection(NamedTuple):
         """Each file by its name in the folder. A single file has the empty name."""
         if not (root := Path(self.path)).is_dir():
             return {"": root} if root.exists() else {}
-        found = dict(_walk(root, "", frozenset()))
+        found = files_in(root)
         return {name: found[name] for name in sorted(files_to_open(found, self.pattern) if self.pattern else found)}
-
-
-def _walk(folder: Path, prefix: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
-    """Yield each file that is not hidden, after its name. Unlike `rglob`, this follows links, but not in a circle."""
-    if (real := folder.resolve()) not in above:
-        with suppress(PermissionError):
-            for path in (path for path in folder.iterdir() if not path.name.startswith(".")):
-                if path.is_file():
-                    yield prefix + path.name, path
-                elif path.is_dir():
-                    yield from _walk(path, f"{prefix}{path.name}/", above | {real})
 
 
 def content_of(selection: Selection) -> str:

@@ -17,6 +17,7 @@ from docfuse.sources.records import Source
 from docfuse.testsets.passages import Passage, load_passages
 from docfuse.testsets.registry import SUITES
 from docfuse.workflow.plan import Job, summary_of
+from docfuse.workflow.plan.contents import Selection
 from docfuse.workflow.plan.graph import Graph
 from docfuse.workflow.steps.corpus import CorpusJob
 from docfuse.workflow.steps.download import DownloadJob, GenerateJob
@@ -170,7 +171,7 @@ def weight_bytes(job: ImportJob) -> int:
 
 
 def _files(path: Path) -> Iterable[Path]:
-    return filter(Path.is_file, [path, *path.rglob("*")])
+    return Selection(str(path)).files().values()
 
 
 def _unpacked(path: Path, size: int) -> int:
