@@ -69,6 +69,23 @@ def test_cleaning_counts_what_it_drops():
     }
 
 
+UNSPACED = {
+    "zh-CN": "我们昨天在城里买了一辆新车因为旧的那辆已经坏了。",
+    "zh": "我们 昨天 在 城里 买 了 一 辆 新 车 因为 旧 的 那 辆 已经 坏 了 。",
+    "jpn": "古い車が壊れてしまったので、私たちは昨日町で新しい車を買いました。",
+    "th": "เมื่อวานนี้เราซื้อรถคันใหม่ในเมือง เพราะรถคันเก่าเสียแล้วเมื่อสัปดาห์ก่อน",
+}
+
+
+@pytest.mark.parametrize("language", UNSPACED)
+@pytest.mark.parametrize("step", [1, -1])
+def test_cleaning_estimates_the_words_of_a_language_without_spaces(language, step):
+    english, other = "Yesterday we bought a new car in town, because the old one had broken down.", UNSPACED[language]
+    pairs = [pair[::step] for pair in [(english, other), ("Yes.", other), (english, other[:2]), (english, "")]]
+    assert list(clean([pairs], Cleaning(), Counter(), ("en", language)[::step])) == [pairs[:1]]
+    assert list(clean([pairs], Cleaning(), Counter(), ("en", "de"))) == list(clean([pairs], Cleaning(), Counter()))
+
+
 def test_moses_detokenises_and_normalises():
     assert list(apply_moses([[("Ecco l' Europa , oggi .",)]], ["it"], True, False)) == [[("Ecco l'Europa, oggi.",)]]
     assert list(apply_moses([[("„Ja“ … gut",)]], ["de"], False, True)) == [[('"Ja" ... gut',)]]

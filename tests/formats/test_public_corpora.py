@@ -255,3 +255,9 @@ def test_test_text_is_cut_out_of_its_document_and_a_test_film_goes_whole():
     ]
     assert list(exclusion.apply(documents, counts)) == [[("Ja.",)], [("Nein.",)], [("Yes.", "Ja.")]]
     assert counts == {"sentences removed as test text": 2, "sentences removed with a test film": 2}
+
+
+def test_test_text_without_spaces_is_cut_out_too_unless_it_is_a_stock_phrase():
+    exclusion = Exclusion([Passage(["", ""], ["我们昨天买了一辆新车。", "我不知道。"])])
+    documents = [(None, [("我们 昨天 买 了 一 辆 新车",), ("我不知道。",)])]
+    assert list(exclusion.apply(documents, Counter())) == [[("我不知道。",)]]

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from docfuse.config.validation import load_config
+from docfuse.corpus.cleaning import Cleaning
 from docfuse.files import checksum, read_json, write_text
 from docfuse.sources.records import Source
 from docfuse.workflow.layout import Layout
@@ -19,6 +20,7 @@ from docfuse.workflow.plan.experiment import Plan
 from docfuse.workflow.plan.freshness import Freshness
 from docfuse.workflow.plan.graph import Graph
 from docfuse.workflow.plan.stamps import origins_of, write_stamp
+from docfuse.workflow.steps.corpus import CorpusJob
 from support import ROOT, shipped
 
 KEPT = {"model", "testset", "translation"}
@@ -161,6 +163,23 @@ def test_a_released_model_is_not_adopted_for_a_corpus_that_was_read_after_it(toy
     toy.write("talks/a/1.de", "other")
     toy.run("corpus")
     assert toy.stale() == {"model", "translation"}
+
+
+def test_a_released_model_is_not_adopted_if_a_linked_subfolder_was_overlooked(toy):
+    toy.write("more/3.de", "first")
+    Path("talks/linked").symlink_to("../more")
+    toy.run(*toy.jobs)
+    toy.as_released()
+    assert toy.stale() == {"model", "translation"}
+
+
+def test_only_corpora_that_were_filtered_by_missing_spaces_are_made_again():
+    def is_marked(languages, sides, exclude=()):
+        fields = {"languages": languages, "sides": sides, "exclude": exclude}
+        return "unspaced" in CorpusJob(output=Path("a"), sources=[], cleaning=Cleaning(), **fields).identity()
+
+    assert is_marked(("zh", "en"), 2) and is_marked(("en", "ja"), 1, ["test"])
+    assert not (is_marked(("en", "ko"), 2) or is_marked(("en", "ja"), 1) or is_marked(("ja", "en"), 1, ["test"]))
 
 
 def test_a_new_result_may_come_from_adopted_ones(toy):

@@ -148,6 +148,24 @@ assert len(names) > 100 and "docfuse.methods.noisy_channel" in sys.modules
     subprocess.run([sys.executable, "-c", barring + program], check=True)
 
 
+def test_an_alignment_job_imports_only_what_its_small_environment_holds():
+    absent = [
+        "babel",
+        "jinja2",
+        "matplotlib",
+        "pandas",
+        "requests",
+        "sacrebleu",
+        "sacremoses",
+        "tabulate",
+        "torch",
+        "tqdm",
+        "yaml",
+    ]
+    barring = f"import sys; sys.modules.update(dict.fromkeys({absent}))"
+    subprocess.run([sys.executable, "-c", f"{barring}; import docfuse.workflow.steps.score"], check=True)
+
+
 def test_each_round_of_a_sharded_race_waits_for_those_before():
     whole, sharded = (plan(tuning={"mode": "racing", "shards": count}).graph for count in (1, 3))
     scales = Path("results/demo/demo/scales/lm_static")

@@ -12,6 +12,8 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from docfuse.config.validation import load_config
+from docfuse.corpus.documents import count_words
+from docfuse.corpus.orthography import estimate_words, lacks_spaces
 from docfuse.errors import UserError
 from docfuse.formats import read_named
 from docfuse.models.manifest import Manifest, read_any_manifest
@@ -48,11 +50,12 @@ def _survey(source: Source, languages: tuple[str, str], sides: int) -> _Corpus:
     """Read the source as the workflow will, and tell the user what it holds."""
     repairs, lengths, words, characters = Counter[str](), [], 0, set[str]()
     name = ", ".join(map(str, source.paths.values()))
+    count = estimate_words if lacks_spaces(languages[1]) else count_words
     for _, document in read_named(source.format, source.reading(repairs, languages)):
         if len(document[0]) < sides:
             raise UserError(f"{name} has text in one language; give both sides, or name it with --mono")
         lengths.append(len(document))
-        words += sum(len(segment[-1].split()) for segment in document)
+        words += sum(round(count(segment[-1])) for segment in document)
         characters.update(*(side for segment in document for side in segment))
     if not lengths:
         raise UserError(f"{name} holds no text")

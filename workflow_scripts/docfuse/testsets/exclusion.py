@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from docfuse.corpus.documents import Document, Segment
+from docfuse.corpus.orthography import estimate_words, is_unspaced
 from docfuse.formats.opus_moses import film_of
 from docfuse.testsets.passages import Passage
 
@@ -18,8 +19,13 @@ def wording(text: str) -> str:
     return _NOT_LETTERS.sub("", text).casefold()
 
 
+def _is_long(text: str) -> bool:
+    runs = re.findall(r"\w+", text)
+    return (estimate_words(" ".join(runs)) if any(map(is_unspaced, runs)) else len(runs)) >= LEAST_WORDS
+
+
 def _wordings(sentences: Iterable[str]) -> set[str]:
-    return {wording(text) for text in sentences if len(re.findall(r"\w+", text)) >= LEAST_WORDS}
+    return set(map(wording, filter(_is_long, sentences)))
 
 
 def overlap(sentences: Sequence[str], corpus: Iterable[str]) -> int:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from docfuse.corpus.cleaning import Cleaning, clean
 from docfuse.corpus.documents import Document, first_sentences, write_documents
+from docfuse.corpus.orthography import lacks_spaces
 from docfuse.errors import UserError
 from docfuse.files import write_json
 from docfuse.formats import CUTS, read_named, require_pairs
@@ -33,6 +35,11 @@ class CorpusJob(Job):
     every: int = 1
     """With N, that range counts only every Nth document. The others go with the documents after the range."""
 
+    def identity(self) -> dict[str, Any]:
+        """A language without spaces counts too, so that a corpus that was filtered by its spaces is not kept."""
+        is_unspaced = (self.sides == 2 or self.exclude) and any(map(lacks_spaces, self.languages[-self.sides :]))
+        return super().identity() | ({"unspaced": True} if is_unspaced else {})
+
     def outside_data(self) -> list[Path]:
         return [path for source in self.sources for path in source.paths.values()]
 
@@ -41,7 +48,7 @@ class CorpusJob(Job):
         excluded = (passage for path in self.exclude for passage in load_passages(path))
         exclusion = Exclusion(excluded) if self.exclude else None
         documents = (document for source in self.sources for document in _read(self, source, exclusion, counts))
-        kept = _selected(clean(documents, self.cleaning, counts), self)
+        kept = _selected(clean(documents, self.cleaning, counts, self.languages[-self.sides :]), self)
         size = write_documents(self.output, first_sentences(kept, self.max_sentences) if self.max_sentences else kept)
         if not size.sentences:
             self.output.unlink()
