@@ -191,3 +191,26 @@ def test_a_wrong_target_or_config_gets_one_message(docfuse, arguments, text, mes
     Path("bad.yaml").write_bytes(text)
     status, screen, errors = docfuse("plan", *arguments)
     assert (status, screen, errors.count("\n")) == (1, "", 1) and message in errors
+
+
+def test_training_on_a_mix_is_estimated_without_the_copies_if_they_do_not_count():
+    def hours(count_copies):
+        config = shipped("demo")
+        config["task_settings"]["demo"]["back_translation"] = {"count_copies": count_copies}
+        estimator = Estimator(graph := Plan(load_config(config)).graph)
+        job = next(job for job in graph.jobs.values() if job.step == "train" and job.recipe_is_for)
+        corpora = (Path(f"results/demo/scratch/demo/corpora/{name}.tsv") for name in ("parallel", "mono"))
+        return estimator.cost(job).gpu_hours, *(estimator.sizes.corpus(path)[0] for path in corpora)
+
+    (with_copies, parallel, mono), (without, _, _) = hours(True), hours(False)
+    assert parallel != mono and without / with_copies == pytest.approx((parallel + mono) / (2 * max(parallel, mono)))
+
+
+def test_init_sizes_the_vocabulary_by_estimated_words_for_a_language_without_spaces(docfuse):
+    def size(language, sentence):
+        for name, text in (("a.en", "We bought a new car there."), ("a.other", sentence)):
+            Path(name).write_text(f"{text}\n\n" * 200)
+        config = yaml.safe_load(docfuse("init", "a.en", "a.other", "--languages", "en", language)[1])
+        return config["task_settings"][f"en_{language}"]["vocabulary"]["size"]
+
+    assert size("zh", "我们昨天在城里买了一辆新车子来开") == pytest.approx(size("de", "d f j k l m p q s v"), abs=10)

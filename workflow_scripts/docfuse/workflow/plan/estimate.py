@@ -105,8 +105,11 @@ class Estimator:
         return Cost(kept_bytes=weight_bytes(job) if isinstance(job, ImportJob) else 0)
 
     def _training(self, job: TrainJob) -> Cost:
-        growth = self._text(job.data)[0] / self._text(job.recipe_is_for)[0] if job.recipe_is_for else 1
-        size = self.parameters(job.output)
+        size, growth = self.parameters(job.output), 1.0
+        if job.recipe_is_for:
+            authentic = self._text(job.recipe_is_for)[0]
+            whole = authentic + self._text(job.synthetic)[0] if job.synthetic else self._text(job.data)[0]
+            growth = whole / authentic
         hours = _TRAINING_HOURS * size * job.recipe.updates * growth * self._recipe(job).batch
         return Cost(hours, kept_bytes=4 * size, scratch_bytes=_CHECKPOINT_BYTES * size)
 
