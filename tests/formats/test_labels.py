@@ -40,6 +40,8 @@ LABELS = {
     ("source_language", "target_language"): lambda a, b: (a, b),
     ("Src Lang", "Tgt Lang"): lambda a, b: (NAMES[a], NAMES[b].upper()),
     ("lang_from", "lang_to"): lambda a, b: (f"{a}-CH", f"{b}_CH"),
+    ("From", "To"): lambda a, b: (NAMES[a], NAMES[b]),
+    ("sl", "tl"): lambda a, b: (a, b),
     ("direction",): lambda a, b: (f"{a}2{b}",),
     ("language pair",): lambda a, b: (f"{a}-CH-{b}-CH",),
     ("lp",): lambda a, b: (f"{NAMES[a]} → {NAMES[b]}",),
@@ -61,6 +63,8 @@ def test_rows_are_turned_round_or_left_out_and_counted(tmp_path_factory, pairs, 
 def test_language_columns_of_other_shapes(tmp_path, docfuse):
     rows, path = [("en", TEXT["en"], TEXT["de"]), ("de", TEXT["de"], TEXT["en"])], tmp_path / "a.csv"
     assert read(write_table(path, ("source_lang", "source", "target"), rows)) == [rows[0][1:]] * 2
+    names = ("Source Lang", "Target Lang", "Source Text", "Translated Text")
+    assert read(write_table(tmp_path / "b.csv", names, [("de", "en", *rows[1][1:])])) == [rows[0][1:]]
     with pytest.raises(UserError, match=r"no row in fr and it \(it has: de, en\)"):
         read(path, ("fr", "it"))
     assert read(write_table(path, ("lang", "text", "note"), rows), role="target") == [(TEXT["de"],)]
@@ -138,3 +142,12 @@ def test_a_control_character_in_tmx_is_mended_and_counted(tmp_path, monkeypatch,
         monkeypatch.setattr(xml, "_BLOCK", block)
         assert read(path, repairs=(repairs := Counter())) == [("One two & <", "Grüße 😀"), ("Three", "Drei")]
         assert repairs == {"sentences with control characters replaced": 1}
+
+
+def test_columns_that_only_look_like_labels_or_like_text(tmp_path):
+    pair, path = (TEXT["en"], TEXT["de"]), tmp_path / "a.csv"
+    assert read(write_table(path, ("source", "target", "from", "to"), [(*pair, "Ben", "Dan")])) == [pair]
+    assert read(write_table(path, ("source", "reference", "translated_text"), [(*pair, "Tag.")])) == [pair]
+    assert read(write_table(path, ("text", "translated_text"), [pair[::-1]]), role="target") == [pair[1:]]
+    with pytest.raises(UserError, match="hold only names of languages; name the columns"):
+        read(write_table(path, ("English", "German", *pair), [("German", "English", "Danke.", "Thanks.")]))

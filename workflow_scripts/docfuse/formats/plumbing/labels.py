@@ -12,6 +12,7 @@ from docfuse.formats.base import Reading
 _LANGUAGE = "(language|lang|lng|locale)(code|id|name)?"
 # `orig_lang` is not among these: it says which side was written first, and not what a column holds.
 _SIDES = {"source": "source|src|from", "target": "target|tgt|trg|translation|reference|ref|to"}
+_SHORT = {"from": "source", "sl": "source", "to": "target", "tl": "target"}
 _COLUMNS = {role: f"({names}){_LANGUAGE}|{_LANGUAGE}({names})" for role, names in _SIDES.items()} | {
     "pair": "(translation|language|lang)?(direction|pair|dir)|lp|languages|langs",
     "either": _LANGUAGE,
@@ -56,6 +57,11 @@ def label_columns(names: Sequence[str], rows: Sequence[Sequence[object]], readin
             values = {str(row[column] or "") for row in rows if column < len(row)}
             if any(parse(value, reading.languages) for value in values):
                 found.setdefault(role, column)
+    # `from` and `to` may also hold speakers, and Ben and Dan are codes too. So they must name a wanted language.
+    for column, role in ((n, _SHORT[short]) for n, name in enumerate(names) if (short := plain_name(name)) in _SHORT):
+        values = {str(row[column] or "") for row in rows if column < len(row)}
+        if any(closest(values, code, reading.languages) for code in reading.languages):
+            found.setdefault(role, column)
     return {role: column for role, column in found.items() if role != "either" or len(found) == 1}
 
 

@@ -67,6 +67,8 @@ def _columns_for(role: str, names: Sequence[str], reading: Reading) -> list[int]
     if role == "source" and ("text" not in reading.files or reading.table.columns.target):
         return []  # here a column called `source` may say where the text comes from
     fitting = [n for n, name in enumerate(names) if re.fullmatch(_NAMES[role], plain_name(name))]
+    if role == "target" and not fitting and _columns_for("source", names, reading):
+        return [n for n, name in enumerate(names) if re.fullmatch(f"translated{_NAMES['text']}", plain_name(name))]
     return [n for n in fitting if plain_name(names[n]) == "text"] or fitting
 
 
@@ -119,6 +121,9 @@ def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[
     labels = {} if is_labelled else label_columns(names, rows, reading)
     used = (places.document, *places.sides, *labels.values())
     unused = [n for n, name in enumerate(names) if n not in used and name.strip()]
+    has_others = not all(language_of(names[n], reading.languages) for n in unused)
+    if has_others and reading.table.columns == Columns() and _holds_only_languages(places.sides, rows, reading):
+        raise UserError(f"{reading.table_file}: the columns taken for text hold only names of languages; {REMEDY}")
     if places.document is None:
         likely = [n for n in unused if names[n].strip().lower() in ("id", "file", "page", "url", "title") or n == 0]
         repeating = (n for n in likely if any(a[n : n + 1] == b[n : n + 1] for a, b in pairwise(rows)))
@@ -129,6 +134,12 @@ def with_document(places: Places, names: Sequence[str], rows: Sequence[Sequence[
     if unused := [n for n in unused if n != places.document]:
         reading.repairs[f"columns not used: {', '.join(names[n] for n in unused)}"] = len(unused)
     return Places(places.document, places.sides, labels)
+
+
+def _holds_only_languages(sides: Sequence[int], rows: Sequence[Sequence[object]], reading: Reading) -> bool:
+    """True if a row such as `en,de,Hello,Hallo` has been taken for the header."""
+    cells = [str(row[n]) for row in rows for n in sides if n < len(row)]
+    return len(sides) == 2 and bool(cells) and all(language_of(cell, reading.languages) for cell in cells)
 
 
 def _is_no_role(name: str) -> bool:
