@@ -48,11 +48,14 @@ def test_the_commit_is_that_of_the_checkout_that_tracks_the_code(tmp_path):
 
 @pytest.mark.slow
 def test_a_run_records_its_command_and_a_later_table_joins_the_report(tmp_path):
-    (tmp_path / "text").write_text("One short line of text.\n")
+    for name in ("text", "other"):
+        (tmp_path / name).write_text("One short line of text.\n")
     task = {"source_language": "en", "target_language": "de", "testsets": {"test": ["text", "text"]}}
     tables = {name: {"title": name, "rows": ["theirs"], "columns": [f"test:{name}"]} for name in ("bleu", "chrf")}
     config = {"experiment": "e", "tasks": "t", "task_settings": {"t": task}, "own_tables": tables, "report": ["bleu"]}
     config["own_systems"] = {"theirs": {"translations": {"t": {"test": "text"}}}}
+    config["own_systems"]["others"] = {"translations": {"t": {"test": "other"}}}
+    tables["chrf"]["rows"] = ["others"]
     (tmp_path / "my config.yaml").write_text(yaml.safe_dump(config))
 
     def report_after(target, file="my config.yaml"):
@@ -71,3 +74,7 @@ def test_a_run_records_its_command_and_a_later_table_joins_the_report(tmp_path):
     assert page.xpath("//h3/@id") == ["t-bleu", "t-chrf"]
     (tmp_path / "downloaded.yaml").write_text(downloaded(page, "e.yaml"))
     assert "Nothing to be done" in report_after("report", "downloaded.yaml")[0]
+
+    (tmp_path / "other").write_text("Another translation.\n")
+    _, page = report_after("results/e/t/scores/theirs/test.chrf.json")
+    assert page.xpath("//h3/@id") == ["t-bleu"]

@@ -95,7 +95,7 @@ def gather_scores(plan: Plan) -> None:
 
 
 def refresh_report(plan: Plan) -> None:
-    """Write report.html again if a table, the figure or a score has been finished since it was written.
+    """Write report.html again if a table, the figure or a score has been finished or outdated since it was written.
 
     The report shows those without waiting for them, so they are not its inputs, and Snakemake would not rerun it.
     """
@@ -104,5 +104,6 @@ def refresh_report(plan: Plan) -> None:
         return
     shown = {plan.targets[name][0] for name in (*plan.tables, FIGURE)} | {p for c in plan.cells for p in c.scores}
     written = report.stat().st_mtime
-    if any(path.exists() and path.stat().st_mtime > written and finished.has(path) for path in shown):
+    # A newer result that is finished is missing from the report, and an older one that is outdated may be in it.
+    if any(path.exists() and (path.stat().st_mtime > written) == finished.has(path) for path in shown):
         run_job(job_text(job))
