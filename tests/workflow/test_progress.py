@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import pytest
 
+from docfuse.workflow.progress import Progress
 from support import user_environment
 
 pytestmark = pytest.mark.slow
@@ -59,6 +60,13 @@ def test_without_a_terminal_it_prints_a_few_plain_lines(start):
     assert [line for line in lines if line != "warning: odd"] == progress
     (line,), status = ended(start())
     assert status == 0 and line.startswith("Nothing to be done")
+
+
+def test_docfuses_own_remarks_are_shown_at_once(capsys):
+    remark = "docfuse: waiting for the jobs of an earlier run."
+    for line in ("Building DAG of jobs...", remark, "docfuse: error: shown at the end"):
+        Progress().read(line)
+    assert capsys.readouterr().err == f"{remark}\n"
 
 
 def test_on_a_terminal_it_redraws_one_line(start):

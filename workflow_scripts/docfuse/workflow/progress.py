@@ -44,7 +44,7 @@ class Progress:
             self._bar.set_description_str(match[1])
         elif line.startswith("Creating conda environment"):
             self._announce(f"installing the environment {Path(line.rstrip('.')).stem}")
-        elif line.startswith(("warning:", "docfuse: warning:", "docfuse: note:")):
+        elif line.startswith(("warning:", "docfuse: ")) and not line.startswith(_ERROR):
             self._bar.write(line, sys.stderr)
         elif match := _FAILED.fullmatch(line):
             self._rule = match[1]
