@@ -214,3 +214,8 @@ def test_init_sizes_the_vocabulary_by_estimated_words_for_a_language_without_spa
         return config["task_settings"][f"en_{language}"]["vocabulary"]["size"]
 
     assert size("zh", "我们昨天在城里买了一辆新车子来开") == pytest.approx(size("de", "d f j k l m p q s v"), abs=10)
+
+
+def test_the_subset_gives_no_warning_of_the_rows_that_it_leaves_out(docfuse, caplog):
+    _, screen, errors = docfuse("plan", "--configfile", DEMO)
+    assert "systems=[baseline,lm_on_the_fly]" in screen and not errors and not caplog.text

@@ -55,6 +55,7 @@ def test_a_run_records_its_command_and_a_later_table_joins_the_report(tmp_path):
     config = {"experiment": "e", "tasks": "t", "task_settings": {"t": task}, "own_tables": tables, "report": ["bleu"]}
     config["own_systems"] = {"theirs": {"translations": {"t": {"test": "text"}}}}
     config["own_systems"]["others"] = {"translations": {"t": {"test": "other"}}}
+    config["own_systems"]["unlisted"], config["systems"] = config["own_systems"]["others"], ["theirs", "others"]
     tables["chrf"]["rows"] = ["others"]
     (tmp_path / "my config.yaml").write_text(yaml.safe_dump(config))
 
@@ -63,7 +64,8 @@ def test_a_run_records_its_command_and_a_later_table_joins_the_report(tmp_path):
         return output, html.fromstring(Path(tmp_path, "results/e/report.html").read_text())
 
     start = datetime.now(UTC).replace(second=0, microsecond=0)
-    _, page = report_after("report")
+    output, page = report_after("report")
+    assert output.count("does not list") == output.count("docfuse: warning: config: `systems` does not list") == 1
     facts = {term.text: term.getnext().text for term in page.xpath("//dl[@id='origin']/dt")}
     assert facts["Command"].startswith("snakemake report --configfile 'my config.yaml' ")
     assert facts["Snakemake"] == version("snakemake") and re.match("[0-9a-f]{40}|unknown", facts["Commit"])

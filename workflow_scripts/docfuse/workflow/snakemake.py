@@ -6,6 +6,7 @@ Only this module and `supervisor` touch Snakemake's objects. Where one is not pu
 
 import gc
 import inspect
+import logging
 import math
 import os
 import shlex
@@ -70,6 +71,13 @@ def merged_settings(files: Sequence[Path], overrides: Sequence[str]) -> dict[str
     return settings
 
 
+def _mark_warnings() -> None:
+    """Begin docfuse's warnings as its command does, so that they stand out and a calm run shows them."""
+    if not (logger := logging.getLogger("docfuse")).handlers:
+        logger.addHandler(handler := logging.StreamHandler())
+        handler.setFormatter(logging.Formatter("docfuse: warning: %(message)s"))
+
+
 def _activate_once() -> None:
     """Snakemake starts conda for every job, only to learn what to export. That would double a short job's time."""
     usual = Conda.shellcmd
@@ -89,6 +97,7 @@ class Session:
         """Check the config and plan its jobs. A mistake ends Snakemake with one message."""
         self._workflow, self._started, self._deletes = workflow, math.inf, False
         self._freshness: Freshness | None = None
+        _mark_warnings()
         try:
             for path in workflow.configfiles:  # `config` has lost any duplicate keys
                 check_keys_are_unique(Path(path))

@@ -1,5 +1,6 @@
 """The screen of `docfuse plan`: what some targets still need, and what that will cost."""
 
+import logging
 import os
 import shlex
 import textwrap
@@ -96,10 +97,13 @@ class Outlook:
     def _narrowed(self, subset: Subset) -> "Outlook | None":
         """The subset is planned anew from its arguments, so its figures are those of what the user would run."""
         entries = [f"{key}=[{','.join(names)}]" for key, names in subset.settings.items()]
+        logging.disable(logging.WARNING)  # it would warn of the rows that the subset is meant to leave out
         try:
             return Outlook([subset.table], self.config_files, [*self.overrides, *entries])
         except UserError:  # one of the config's own systems needs a task that the subset leaves out
             return None
+        finally:
+            logging.disable(logging.NOTSET)
 
     def _command(self) -> str:
         words = ["docfuse", "run", *self.targets, "--configfile", *map(str, self.config_files)]
