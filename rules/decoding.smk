@@ -79,6 +79,8 @@ rule decode:
         weights=translations.input("weights"),  # from tune
         method=translations.input("method"),  # from the user
         word_lists=translations.input("word_lists"),  # from the user
+        glossary=translations.input("glossary"),  # from the user
+        approved=translations.input("approved"),  # from the user
         testset=translations.input("testset"),  # from read_testset
         outdated=translations.outdated,
     output:
@@ -107,6 +109,8 @@ rule decode_shard:
         weights=translation_shards.input("weights"),  # from tune
         method=translation_shards.input("method"),  # from the user
         word_lists=translation_shards.input("word_lists"),  # from the user
+        glossary=translation_shards.input("glossary"),  # from the user
+        approved=translation_shards.input("approved"),  # from the user
         testset=translation_shards.input("testset"),  # from read_testset
         outdated=translation_shards.outdated,
     output:

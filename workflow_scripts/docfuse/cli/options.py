@@ -4,13 +4,14 @@ import argparse
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import yaml
 
 from docfuse.cli.parser import search_setting
 from docfuse.errors import UserError
 from docfuse.methods import METHODS
+from docfuse.methods.steering import Formality
 from docfuse.translation.presets import PRESETS, load_preset
 
 if TYPE_CHECKING:
@@ -96,9 +97,10 @@ def system(given: argparse.Namespace) -> "LoadedSystem":
         raise UserError("--method takes a name, or settings such as '{kind: doc-repair, model: FOLDER}'")
     parts = {name: getattr(given, name) for name in ("lm", "ilm", "scales", "weights")}
     parts["method"] = method
+    common: dict[str, Any] = {n: getattr(given, n, None) for n in ("formality", "glossary", "approved", "device")}
     if given.preset:
-        return load_preset(given.preset, given.tm, not given.no_context, given.device, usage(given), **parts)
-    return load_system(given.tm, device=given.device, usage=usage(given), **{} if given.no_context else parts)
+        return load_preset(given.preset, given.tm, not given.no_context, usage=usage(given), **common, **parts)
+    return load_system(given.tm, usage=usage(given), **common, **{} if given.no_context else parts)
 
 
 def add_search(parser: argparse.ArgumentParser) -> None:
@@ -133,6 +135,12 @@ def add_translating(parser: argparse.ArgumentParser) -> None:
     """The options that decide how text is translated, wherever it comes from."""
     add_system(parser)
     add_search(parser)
+    group = parser.add_argument_group("the form of address, terms and approved translations")
+    group.add_argument("--formality", choices=get_args(Formality), help="default: any, or with a preset consistent")
+    group.add_argument("--glossary", type=Path, metavar="FILE", help="a table of terms and their translations")
+    group.add_argument(
+        "--approved", type=Path, metavar="FILE", help="TMX or a table of translations to use as they are"
+    )
     parser.add_argument("--batch-size", type=positive, metavar="N", help="sentences searched at once")
     parser.add_argument(
         "--split-sentences", action=argparse.BooleanOptionalAction, default=True, help="default: split them"

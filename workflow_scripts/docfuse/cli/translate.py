@@ -90,7 +90,8 @@ def _check_method(given: argparse.Namespace, method: "Method", beam: int) -> Non
         raise UserError(f"--nbest {given.nbest} needs a --beam of at least that")
     if method.drafts_first and (given.nbest or given.subword_scores):
         raise UserError(f"the method {method.kind} rewrites its search's result, so it has no such scores to show")
-    if given.changes and not (method.records_changes or given.no_context):
+    is_steered = given.formality or given.glossary or given.approved
+    if given.changes and not (method.records_changes or is_steered or given.no_context):
         raise UserError(f"the method {method.kind} does not record its changes; omit --changes")
 
 

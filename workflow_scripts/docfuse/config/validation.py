@@ -243,6 +243,9 @@ def _check_system(key: str, system: SystemRecord, config: Config) -> None:
     for role, path in system.method:
         if isinstance(path, Path):
             _require_file(f"{key}.method.{role}", path)
+    for name, path in system.steering().items():
+        if isinstance(path, Path):
+            _require_file(f"{key}.{name}", path)
     _check_scales(key, system, config)
     for task, files in (system.translations or {}).items():
         _require(f"{key}.translations", "task", task, config.task_settings)

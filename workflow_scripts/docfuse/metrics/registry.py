@@ -67,6 +67,11 @@ METRICS = {
         "gender acc.", "gender.gender_accuracy", test_formats=("mt-geneval",), needs="flipped", shown_with=("bleu",)
     ),
     "targeted_acc": Metric("targeted acc.", "targeted.targeted_accuracy", test_formats=TARGETED, needs="items"),
+    "matched_acc": Metric("matched acc.", "steering.matched_accuracy", test_formats=("cocoa-mt",), needs="items"),
+    "term_use": Metric("terms used", "steering.term_use", test_formats=("wmt-terminology",), needs="items"),
+    "mixed_address": Metric(
+        "mixed address", "steering.mixed_address", best="min", words="formality", of_documents=True
+    ),
     "apt": Metric("APT", "aligned.apt", words="aligned_pronouns", aligned=True),
     "auto_prf": Metric("AutoPRF", "aligned.auto_prf", words="aligned_pronouns", aligned=True),
     "act": Metric("ACT", "aligned.act", words="connectives", aligned=True),

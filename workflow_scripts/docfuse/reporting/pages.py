@@ -9,8 +9,9 @@ def _marked(text: str, spans: Sequence[Sequence[int]]) -> Iterator[tuple[str, bo
     """Cut the text at the spans' ends, and tell for each piece whether it is one of the spans."""
     done = 0
     for start, end in sorted(map(tuple, spans)):
-        yield from ((text[done:start], False), (text[start:end], True))
-        done = end
+        if end > done:  # spans overlap where one change was made on top of another
+            yield from ((text[done:start], False), (text[max(done, start) : end], True))
+            done = end
     yield text[done:], False
 
 

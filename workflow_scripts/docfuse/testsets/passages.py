@@ -39,6 +39,8 @@ class Passage:
     """A targeted item's translation must hold one of the `expected` words, and none of the `forbidden` ones."""
     following: list[str] = field(default_factory=list)
     """The source sentences that follow an item."""
+    terms: dict[str, str] = field(default_factory=dict)
+    """An item's own glossary."""
 
     @classmethod
     def of(cls, document: Document) -> "Passage":

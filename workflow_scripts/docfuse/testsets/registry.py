@@ -15,6 +15,8 @@ _ENTRIES = [
     "word_senses:CONTRAWSD",
     "word_senses:MUCOW",
     "mucow_translation:SUITE",
+    "cocoa_mt:SUITE",
+    "wmt_terminology:SUITE",
 ]
 _ALL: list[Suite] = [resolve_name(f"docfuse.testsets.challenge.{entry}") for entry in _ENTRIES]
 SUITES = {suite.name: suite for suite in _ALL}

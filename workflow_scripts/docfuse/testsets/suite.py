@@ -24,8 +24,9 @@ class Suite:
     files: list[set[str]]
     """The sets of file roles that make a complete source."""
     read: Callable[[Reading], Items]
-    kind: Literal["contrastive", "targeted", "flipped"] = "contrastive"
-    """Whether an item has wrong versions to score, words to find in its translation, or a gender-flipped reference."""
+    kind: Literal["contrastive", "targeted", "flipped", "steered"] = "contrastive"
+    """Whether an item has wrong versions to score, words to find in its translation, a gender-flipped reference, or a
+    form of address or terms that are asked for."""
 
 
 def json_suite(name: str, title: str, parse: Callable[[Reading, Any], Items]) -> Suite:

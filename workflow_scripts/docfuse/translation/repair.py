@@ -97,11 +97,16 @@ class Repairer:
 
     def _other_hypotheses(self, failed: dict[int, Attempt]) -> Tried:
         results = self._translator.first_pass([each.request(each.masked.text) for each in failed.values()])
-        for (number, attempt), (translation,) in zip(failed.items(), results, strict=True):
+        others: list[tuple[int, Translation]] = []
+        for number, (translation,) in zip(failed, results, strict=True):
             for search in translation.searches if len(translation.searches) == 1 else ():
                 for hypothesis in search.best.alternatives:
                     other = [search._replace(best=hypothesis)]
-                    yield number, replace(attempt, translation=Translation(self._translator.text(other), other))
+                    others.append((number, Translation(self._translator.text(other), other)))
+        requests = [failed[number].request(failed[number].masked.text) for number, _ in others]
+        steered = self._translator.steered(requests, [[translation] for _, translation in others])
+        for (number, _), (translation,) in zip(others, steered, strict=True):
+            yield number, replace(failed[number], translation=translation)
 
 
 def _ending_like(source: str, translation: str) -> str:

@@ -15,12 +15,12 @@ from docfuse.formats.base import Columns, Format, Reading, Rows
 from docfuse.formats.plumbing.labels import label_columns, plain_name
 
 REMEDY = "name the columns with --columns or the source's `columns`"
-_TEXT = "(text|sentence|segment|line)?s?"
+_TEXT = "(text|sentence|segment|line|term)?s?"
 _NAMES = {
     "document": "(doc|document|dialog|dialogue|conversation|talk|article)(id|no|number|name)?s?",
     "source": f"(source|src|original){_TEXT}",
     "target": f"(target|tgt|trg|translation|reference|ref){_TEXT}",
-    "text": "(text|sentence|segment|line|content)s?",
+    "text": "(text|sentence|segment|line|content|term)s?",
 }
 _FILES = [{"text"}, {"target"}, {"text", "docids"}, {"target", "docids"}]
 

@@ -4,6 +4,7 @@ from itertools import product
 from pathlib import Path
 
 from docfuse.corpus.languages import primary
+from docfuse.methods.steering import language_file
 from docfuse.metrics.registry import METRICS
 from docfuse.paper.models import LLM
 from docfuse.paper.tables import CORPUS_ROWS
@@ -59,6 +60,7 @@ def _check_meaning(system: SystemPlan, testset: str, name: str) -> None:
     if (
         (not metric.has_words(words) and metric.words != "thesaurus")
         or not record.method.applies_to(plan.languages, words)
+        or (record.formality != "any" and not language_file(*plan.languages))
         or (is_contrapro and source is None and tuple(map(primary, plan.languages)) != ("en", "de"))
         or not (fits or translates_context(system, testset, name))
         or (metric.of_documents and source is not None and (source.is_contrastive or bool(source.containing)))

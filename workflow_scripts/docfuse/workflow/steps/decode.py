@@ -34,17 +34,22 @@ class DecodeJob(Job):
     shard: Shard = Shard()
     shuffled: bool = False
     """Each sentence gets the context of another one."""
+    own_terms: bool = False
+    """Each test item's terms are its glossary."""
 
     def run(self) -> None:
         from docfuse.methods.running import Translator, load
 
         passages = self.shard.passages(_passages(self.testset, self.shuffled))
         translator, start = Translator(load(self.system), self.decoding), time.perf_counter()
-        sentences = chain.from_iterable(translator.sentences(map(Request.of, passages)))
+        requests = (replace(Request.of(passage), terms=passage.terms if self.own_terms else {}) for passage in passages)
+        sentences = chain.from_iterable(translator.sentences(requests))
         references, changed = (line for passage in passages for line in passage.reference), []
         with atomic_text(self.output) as stream:
             for sentence, reference in zip(sentences, references, strict=True):
                 stream.write(f"{sentence.text}\n")
+                for warning in sentence.warnings:
+                    print(f"{warning}: {sentence.text}", file=sys.stderr)
                 if not self.shuffled and (record := sentence.changed()):
                     changed.append(record | {"reference": reference})
         self.write_summary(start, cut=translator.counts, device=str(translator.models.device), changed=changed)
@@ -66,10 +71,14 @@ def plan_translation(system: SystemPlan, testset: str) -> Path:
         raise Unavailable(NOT_APPLICABLE)
     if (output := system.path(plan.layout.translation, testset=testset)) in plan.graph.jobs:
         return output
+    setup = plan_setup(system)
+    if system.record.is_steered:
+        setup = setup.model_copy(update={"languages": plan.languages, **system.record.steering()})
     whole = DecodeJob(
         output=output,
         testset=plan_testset(plan, testset),
-        system=plan_setup(system),
+        system=setup,
+        own_terms=system.record.glossary == "testset",
         decoding=system.decoding(),
         shuffled=system.record.shuffle_context,
     )
