@@ -25,7 +25,7 @@ def test_a_key_is_needed_in_either_protocols_way(serve, fake):
     for path, form in FORMS.items():
         assert served.post(path, data=form | {"api_key": "sesame"}).ok
         assert served.post(path, data=form, params={"auth_key": "sesame"}, headers={"Host": "mt.example"}).ok
-    assert "sesame" not in requests.get(served.url).text and LibreTranslateAPI(served.url).languages()
+    assert "sesame" not in requests.get(served.url).text
 
 
 def test_other_pages_and_other_names_are_refused(served, fake):

@@ -94,10 +94,11 @@ def test_tags_stay_and_ignored_ones_keep_their_text(served, markup):
 
 def test_preserved_formatting_gains_no_capital_and_no_full_stop(served, fake):
     written = {"the lamp": "Die Lampe.", "lamps": "Lampen", "The end.": "Das Ende.", "and then": "Und dann..."}
+    written["you know"] = "Sie wissen."
     fake.write = written.__getitem__
     text = "\n".join(written)
     assert served.translate(text, preserve_formatting=False) == "\n".join(written.values())
-    assert served.translate(text, preserve_formatting=True) == "die Lampe\nLampen\nDas Ende.\nund dann..."
+    assert served.translate(text, preserve_formatting=True) == "die Lampe\nLampen\nDas Ende.\nund dann...\nSie wissen"
     assert served.translate("<i>the lamp</i>", preserve_formatting=True, tag_handling="xml") == "<i>die Lampe</i>"
 
 

@@ -4,6 +4,7 @@ import json
 from urllib.error import HTTPError
 
 import pytest
+import requests
 from libretranslatepy import LibreTranslateAPI
 
 ASKED = {"q": "Go home.", "source": "en", "target": "de"}
@@ -47,3 +48,14 @@ def test_a_refusal_names_the_parameter(served, changes):
 def test_an_endpoint_that_we_lack_answers_in_the_protocols_format(served):
     assert served.post("/detect").json() == {"error": "Not Found"}
     assert served.post("/v2/document").json() == {"message": "Not Found"}
+
+
+def test_the_requests_of_the_manuals_tools_are_answered(serve, fake):
+    """They are written after the tools' source."""
+    served = serve(key="sesame")
+    assert {"en", "de"} == {language["code"] for language in requests.get(f"{served.url}/languages").json()}
+    weblate = served.post("/translate", json=ASKED | {"api_key": "sesame", "q": ["Go %(count)s times.", "No"]})
+    assert weblate.json()["translatedText"] == ["Ge %(count)s times.", "Ne"]
+    cue = {"text": "- Go!\r\n- No.", "target_lang": "de", "source_lang": "en", "formality": "default"}
+    subtitle_edit = served.post(data=cue, headers={"Authorization": "DeepL-Auth-Key sesame"})
+    assert subtitle_edit.json()["translations"][0]["text"] == "- Ge!\r\n- Ne."

@@ -53,4 +53,7 @@ def run(given: argparse.Namespace) -> None:
         print(
             f"docfuse: translating {service.source.name} to {service.target.name} at {url}", file=sys.stderr, flush=True
         )
-        server.run([socket])
+        try:
+            server.run([socket])
+        except KeyboardInterrupt:
+            os._exit(130)  # an ordinary exit would wait for a batch whose clients have been sent away

@@ -84,7 +84,7 @@ class Service:
         results = [document[len(context) :] for document in await asyncio.wrap_future(answer)]
         self.characters += sum(map(len, order.texts))
         return [
-            Translated(text.written([result.content for result in own], self.target.code), own)
+            Translated(text.written([result.content for result in own], self._worker.pipeline.languages), own)
             for text, own in zip(texts, results, strict=True)
         ]
 

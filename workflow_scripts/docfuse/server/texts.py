@@ -1,17 +1,16 @@
 """Turns a request's texts into segments, and their translations back into texts."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from docfuse.corpus.languages import primary
 from docfuse.corpus.sentences import split_sentences
 from docfuse.formats import html, xml_text
 from docfuse.formats.segments import Content, Inline, Parsed, Point, Segment, Span, plain_text
+from docfuse.server.edges import with_edges_of
 
-CONTEXT_SENTENCES = 16  # twice what any method reads, since those sentences have a context too
+CONTEXT_SENTENCES = 16  # more than a model reads, since the sentences that it reads have a context too
 
 _LINE_END = re.compile(r"(\r\n?|\n)")
 _LINE_BREAK = re.compile(r"(?<!\s)([^\S\r\n]*[\r\n]\s*)")
@@ -58,12 +57,12 @@ class Text:
             for segment in self._parsed.segments
         ]
 
-    def written(self, translations: Sequence[Content], language: str) -> str:
+    def written(self, translations: Sequence[Content], languages: tuple[str, str]) -> str:
         """The translated text, given the translation of each segment."""
         contents = [_without_breaks(content) for content in translations]
         if self._order.keeps_edges:
             sources = (plain_text(segment.content).strip() for segment in self.segments)
-            contents = [_with_edges_of(*pair, language) for pair in zip(sources, contents, strict=True)]
+            contents = [with_edges_of(*pair, languages) for pair in zip(sources, contents, strict=True)]
         return b"".join(self._parsed.write(iter(contents))).decode()
 
 
@@ -98,33 +97,3 @@ def _without_breaks(content: Content) -> Content:
         return inline.markup.text if isinstance(inline, Point) and isinstance(inline.markup, _Break) else inline
 
     return list(map(restored, content))
-
-
-def _with_edges_of(source: str, translation: Content, language: str) -> Content:
-    if source[:1].islower():
-        translation = _edited(
-            translation, 0, lambda text: re.sub(r"\w+", lambda w: _small(w[0], language), text, count=1)
-        )
-    if source[-1:].isalnum():
-        translation = _edited(translation, -1, lambda text: re.sub(r"(?<!\.)\.(?=\s*\Z)", "", text))
-    return translation
-
-
-def _edited(content: Content, end: int, edit: Callable[[str], str]) -> Content:
-    """Edit the string at one end of the content, also inside spans."""
-    found = list(content)
-    if found and isinstance(inline := found[end], str | Span):
-        found[end] = (
-            edit(inline) if isinstance(inline, str) else Span(inline.markup, _edited(inline.content, end, edit))
-        )
-    return found
-
-
-def _small(word: str, language: str) -> str:
-    """The word as it is written inside a sentence. A name or a German noun keeps its capital."""
-    import simplemma
-
-    with suppress(ValueError):  # simplemma lacks the language
-        if not simplemma.lemmatize(word, primary(language)).islower():
-            return word
-    return word.lower() if word.istitle() else word
