@@ -58,7 +58,7 @@ def test_it_answers_as_translate_does_says_one_line_and_stops_quietly(docfuse, m
 
 
 @pytest.mark.slow
-def test_with_real_models_a_requests_context_changes_its_pronoun(serve):
+def test_with_real_models_a_requests_context_changes_its_pronoun_and_it_chooses_du_or_sie(serve):
     try:
         system = api.load_preset("en-de", "google-t5/t5-small")
     except api.UserError as error:
@@ -66,3 +66,5 @@ def test_with_real_models_a_requests_context_changes_its_pronoun(serve):
     served = serve(system, beam=4)
     contexts = [None, "I bought a lamp.", "I bought a table."]
     assert [served.translate("It is broken.", context=each).split()[0] for each in contexts] == ["Es", "Sie", "Er"]
+    asked = [served.translate("Can you help me?", formality=form) for form in ("less", "more")]
+    assert asked == ["Kannst du mir helfen?", "Können Sie mir helfen?"]

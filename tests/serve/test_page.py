@@ -6,7 +6,6 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from browser import opened
-from docfuse.methods.revision import running
 from docfuse.methods.running import Translator
 
 pytestmark = pytest.mark.slow
@@ -25,14 +24,15 @@ def status(browser):
 
 def test_a_text_is_translated_and_shown_with_its_changes(serve, monkeypatch):
     drafts = {"The lamp fell 3 times.": "Die Lampe fiel 4 Mal.", "It is old.": "Es ist alt."}
-    monkeypatch.setattr(running, "_drafter", lambda _: lambda sources: [drafts.get(each, each) for each in sources])
-    asked, sentences = [], Translator.sentences
-    monkeypatch.setattr(Translator, "sentences", lambda self, own: sentences(self, asked.extend(own) or own))
+    drafts["Have you time?"] = "Haben Sie Zeit?"
+    monkeypatch.setattr(
+        Translator, "drafts", lambda _, requests: [[drafts[each] for each in r.source] for r in requests]
+    )
     monkeypatch.setattr("docfuse.translation.repair.Repairer.repair", lambda _, attempts: attempts)
     served = serve(key="sesame")
     with opened(served.url, width=375) as browser:
         text, key = (browser.find_element(By.NAME, name) for name in ("text", "api_key"))
-        text.send_keys(f"{HOSTILE}\nThe lamp fell 3 times. It is old.")
+        text.send_keys(f"{HOSTILE}\nThe lamp fell 3 times. It is old.\nHave you time?")
         Select(browser.find_element(By.NAME, "formality")).select_by_visible_text("informal")
         key.send_keys("sesam")
         browser.find_element(By.TAG_NAME, "button").click()
@@ -40,9 +40,11 @@ def test_a_text_is_translated_and_shown_with_its_changes(serve, monkeypatch):
 
         key.send_keys("e")
         text.send_keys(Keys.CONTROL, Keys.ENTER)
-        assert status(browser) == "Translated." and asked[-1].settled["formality"] == "informal"
-        (old,), (new,) = texts(browser, "dd del"), texts(browser, "dd ins")
-        assert old == "Es" and texts(browser, "#translation") == [f"{HOSTILE}\nDie Lampe fiel 4 Mal. {new} ist alt."]
+        assert status(browser) == "Translated."
+        (old,), (new,) = (texts(browser, f"article:first-of-type dd {tag}") for tag in ("del", "ins"))
+        lines = [HOSTILE, f"Die Lampe fiel 4 Mal. {new} ist alt.", "Hast du Zeit?"]
+        assert old == "Es" and texts(browser, "#translation") == ["\n".join(lines)]
+        assert texts(browser, "article h3") == ["Line 2", "Line 3"]
         assert texts(browser, "#faults li") == ["Line 2: the number 3 is lost, changed or doubled"]
         assert not browser.find_elements(By.TAG_NAME, "img") and not browser.get_log("browser")
         assert browser.execute_script("return document.documentElement.scrollWidth") <= 375
