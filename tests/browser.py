@@ -8,7 +8,7 @@ import pytest
 from selenium import webdriver
 
 _FLAGS = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync", "disable-component-update"]
-_FLAGS += ["disable-background-networking", "host-resolver-rules=MAP * ~NOTFOUND"]
+_FLAGS += ["disable-background-networking", "host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def opened(page, width=1280):
         options.add_argument(f"--{flag}")
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
         resize(browser, width)
-        browser.get(page.absolute().as_uri())
+        browser.get(page if isinstance(page, str) else page.absolute().as_uri())
         yield browser
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from docfuse.errors import UserError
 
-COMMANDS = {name: name for name in ("translate", "tune", "score", "contrast", "read", "init", "plan")} | {
+COMMANDS = {name: name for name in ("translate", "serve", "tune", "score", "contrast", "read", "init", "plan")} | {
     "import": "import_model"
 }
 """Each subcommand's module in this package. A workflow step imports none of them, as its environment may be bare."""

@@ -73,6 +73,8 @@ class Segment:
     """The translation that the file has already. It serves as context, and comes back as it is."""
     settled: Mapping[str, str] = field(default_factory=dict)
     """What the user has chosen for the document that this segment starts, as in `Request.settled`."""
+    splits: bool | None = None
+    """Whether it is cut into sentences. By default the pipeline's setting decides."""
 
 
 @dataclass(frozen=True)

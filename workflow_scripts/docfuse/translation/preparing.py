@@ -41,7 +41,8 @@ class Preparer:
         protector = Protector(self.alphabet)
         marked = Marked.of(protector.protect(segment.content))
         extents = cutting.sentences(marked, self.language, splits=False)
-        if self.splits and not (len(extents) == 1 and self.approved(_raw(marked.part(*extents[0])))):
+        splits = self.splits if segment.splits is None else segment.splits
+        if splits and not (len(extents) == 1 and self.approved(_raw(marked.part(*extents[0])))):
             extents = cutting.sentences(marked, self.language, splits=True)
         parts = [marked.part(*extent) for extent in extents]
         sentences = [self._sentence(part) for part in parts]
