@@ -55,6 +55,7 @@ include: "rules/data.smk"
 include: "rules/training.smk"
 include: "rules/back_translation.smk"
 include: "rules/decoding.smk"
+include: "rules/translating.smk"
 include: "rules/scoring.smk"
 include: "rules/reporting.smk"
 

@@ -45,7 +45,9 @@ plan = Plan(load_config(config))
 for path in ("testsets/test.jsonl", "translations/loud/test.txt"):
     plan.job_for(Path("results/e/t", path)).run()
 main(["translate", "--tm", tm, "--method", json.dumps(method), "--input", "en", "--output", "out"])
-print(json.dumps([next(api.translate(api.load_system(tm, method=m), [["Hello."]]))[0] for m in (None, method)]))
+translators = [api.Translator(api.load_system(tm, method=m), api.BeamSettings()) for m in (None, method)]
+found = [next(each.translate([api.Request(["Hello."])])) for each in translators]
+print(json.dumps(sum(found, []) + next(api.translate(translators[1].system, [["Hello."]]))))
 """
 
 
@@ -58,13 +60,10 @@ def test_a_new_method_is_its_module_and_a_line_in_the_registry(tmp_path, models)
     )
     (tmp_path / "en").write_text("Hello.\n")
     printed = subprocess.check_output([sys.executable, "-c", USE, models["tm"]], cwd=tmp_path)
-    plain, loud = json.loads(printed)
+    plain, loud, checked = json.loads(printed)
     assert loud == plain.upper() + "?"
-    assert (
-        (tmp_path / "out").read_text()
-        == (tmp_path / "results/e/t/translations/loud/test.txt").read_text()
-        == f"{loud}\n"
-    )
+    assert (tmp_path / "results/e/t/translations/loud/test.txt").read_text() == f"{loud}\n"
+    assert (tmp_path / "out").read_text() == f"{checked}\n" and checked.endswith("?")  # its loop is cut short
 
 
 @pytest.mark.parametrize(

@@ -49,10 +49,11 @@ def test_every_kind_of_job_keeps_its_lineage():
     # That release's tables had false notes, so they are written again, from the stored scores.
     assert [path for path, job in jobs.items() if job.lineage != released[path]] == ["results/all/tables/rivals"]
     # The report and the preflight show the whole config, and hold nothing that was paid for.
+    # That release did not translate folders.
     modules = [import_module(f"{steps.__name__}.{module.name}") for module in pkgutil.iter_modules(steps.__path__)]
     classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
     every_step = {kind.step for kind in classes if Job in kind.__mro__[1:]}
-    assert every_step - {job.step for job in jobs.values()} == {"report", "preflight"}
+    assert every_step - {job.step for job in jobs.values()} == {"report", "preflight", "translate_files", "join_files"}
 
 
 def test_the_papers_experiment_keeps_its_lineages():
@@ -70,6 +71,12 @@ def test_a_new_setting_changes_an_identity_only_once_it_is_set():
     later = type("BeamSettings", (BeamSettings,), {"__annotations__": {"patience": int}, "patience": 3})
     assert later().identity() == later(patience=3).identity() == BeamSettings().identity()
     assert later(patience=4).identity() == BeamSettings().identity() | {"patience": 4}
+
+
+def test_a_later_setting_of_a_system_counts_in_its_lineage():
+    settings = yaml.safe_load((ROOT / "configs/demo.yaml").read_text())
+    plans = (Plan(load_config(settings | {"own_systems": {"x": {"formality": f}}})) for f in ("formal", "informal"))
+    assert len({plan.job_for(Path("results/demo/demo/translations/x/test.txt")).lineage for plan in plans}) == 2
 
 
 def test_the_report_keeps_its_lineage_when_a_default_is_spelled_out():

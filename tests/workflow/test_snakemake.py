@@ -112,8 +112,8 @@ def test_a_result_that_is_older_than_the_one_it_was_made_from_is_made_again(tmp_
 
 
 def test_each_rule_says_which_rules_feed_it(tmp_path):
-    targets = ["report", "rivals", "discourse", "context_ablation", "preflight", "report_so_far"]
-    graph = snakemake(tmp_path, *targets, "--rulegraph")
+    targets = ["report", "rivals", "discourse", "context_ablation", "preflight", "report_so_far", "translate"]
+    graph = snakemake(tmp_path, *targets, "--rulegraph", "--config", "translate={input: ., system: lm_static}")
     names = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
     text = "".join(path.read_text() for path in (ROOT / "rules").glob("*.smk"))
     inputs = dict(re.findall(r"(?s)\nrule (\w+):.*?input:(.*?)output:", text))

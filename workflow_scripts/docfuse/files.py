@@ -60,7 +60,7 @@ def workspace(path: Path) -> Iterator[Path]:
         _remove(folder)
 
 
-def try_lock(stream: IO[str], wait: bool = False) -> bool:
+def try_lock(stream: IO[Any], wait: bool = False) -> bool:
     """Lock a file until it is closed or its process ends. Returns False if another process holds the lock."""
     from filelock import lock_descriptor  # slow to import
 

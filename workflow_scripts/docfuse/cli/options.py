@@ -12,7 +12,7 @@ from docfuse.cli.parser import search_setting
 from docfuse.errors import UserError
 from docfuse.methods import METHODS
 from docfuse.methods.steering import Formality
-from docfuse.translation.presets import PRESETS, load_preset
+from docfuse.translation.presets import PRESETS, load_preset, preset_pair
 
 if TYPE_CHECKING:
     from docfuse.methods.running import LoadedSystem
@@ -149,7 +149,7 @@ def add_translating(parser: argparse.ArgumentParser) -> None:
 
 def languages(given: argparse.Namespace) -> tuple[str, str]:
     """The pair that the options of `add_translating` translate."""
-    from docfuse.translation.languages import pair_of, preset_pair
+    from docfuse.translation.languages import pair_of
 
     if not (given.tm or given.preset):
         raise UserError("name a translation model with --tm, or give --preset en-de")

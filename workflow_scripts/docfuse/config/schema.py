@@ -9,6 +9,7 @@ from typing import Annotated, Any, cast, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from docfuse.config.site import Cluster, Resources, Storage
+from docfuse.config.translating import Translating, with_presets_task
 from docfuse.corpus.cleaning import Cleaning
 from docfuse.corpus.planted.generator import Planted
 from docfuse.methods.base import REWRITE, Sides
@@ -262,9 +263,16 @@ class Config(Record):
     own_tables: dict[Name, TableRecord] = {}
     report: list[str] | None = None
     """The tables and figures of the report, which is the default target; by default the paper's and your own."""
+    translate: Translating | None = None
+    """The documents that the target `translate` translates."""
     resources: Resources = Resources()
     cluster: Cluster = Cluster()
     storage: Storage = Storage()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_the_presets_task(cls, given: Any) -> Any:
+        return with_presets_task(given)
 
     @property
     def all_tasks(self) -> list[str]:

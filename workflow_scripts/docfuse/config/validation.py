@@ -9,6 +9,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from docfuse.config.schema import Config, Task
+from docfuse.config.translating import Translating
 from docfuse.corpus.planted.generator import FILES
 from docfuse.errors import UserError, unknown
 from docfuse.methods.base import FORWARD, TARGET, Sides
@@ -51,6 +52,8 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         _check_existing_models(key, task, named)
     for name, system in config.own_systems.items():
         _check_system(f"own_systems.{name}", system, config)
+    if config.translate:
+        _check_translating(config.translate, config)
     _warn_of_hidden_rows(config)
     return config
 
@@ -138,6 +141,21 @@ def _check_names(config: Config) -> None:
                 raise _refusal(key, "`against` takes a set such as test+true beside test+none")
             _require(key, "test set", column.against, testsets)
             _require(key, "metric", column.metric, METRICS)
+
+
+def _check_translating(settings: Translating, config: Config) -> None:
+    from docfuse.formats.documents import DOCUMENT_FORMATS
+
+    if not settings.input.is_dir():
+        raise _refusal(
+            "translate.input", f"there is no folder {settings.input} (paths start from the working directory)"
+        )
+    _require("translate.system", "system", settings.system, config.all_systems)
+    _require("translate.task", "task", settings.task, config.all_tasks)
+    _require("translate.format", "format", settings.format, DOCUMENT_FORMATS)
+    for name in ("glossary", "approved"):
+        if path := getattr(settings, name):
+            _require_file(f"translate.{name}", path)
 
 
 def _check_data(config: Config) -> None:

@@ -16,6 +16,7 @@ from docfuse.methods.steering import FORMS, language_file
 from docfuse.methods.steering.pairs import Pairs, read_pairs
 from docfuse.methods.steering.running import Steering
 from docfuse.models.ensemble import Ensemble, load_ensemble
+from docfuse.models.manifest import Usage
 from docfuse.search import documents
 from docfuse.search.requests import Request, Translation
 from docfuse.search.scheduler import Searcher
@@ -36,6 +37,8 @@ class LoadedSystem(System):
     search: dict[str, Any] = field(default_factory=dict)
     """The settings of `BeamSettings` that it is meant to run with, where they differ from the defaults."""
     pairs: Pairs = field(default_factory=Pairs)
+    usage: Usage = field(default_factory=Usage)
+    """The options for Hugging Face models with which it was loaded."""
 
     @cached_property
     def judge(self) -> System:

@@ -28,7 +28,7 @@ class Request:
     following: Sequence[str] = ()
     """The source sentences that come after the document's last one."""
     fixed: Mapping[int, str] = field(default_factory=dict)
-    """Translations that are used as they are, by their index in `source`. They are context for what follows."""
+    """Translations that are used as they are, by their index in `source`. Later sentences read them."""
     settled: Mapping[str, str] = field(default_factory=dict)
     """What holds for the whole document, by the user's choice or by its earlier parts, such as its form of address."""
     terms: Mapping[str, str] = field(default_factory=dict)

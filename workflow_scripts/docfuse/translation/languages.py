@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 from docfuse.corpus.languages import language_of
-from docfuse.errors import UserError, unknown
+from docfuse.errors import UserError
 from docfuse.models.manifest import Usage, read_any_manifest
 from docfuse.subwords.vocabulary import MANIFEST
-from docfuse.translation.presets import PRESETS
 
 _IN_NAME = re.compile(r"opus-mt-(?:tc-\w+-)?([a-z]{2})-([a-z]{2})$")
 _IN_PREFIX = re.compile(r"translate (\w+) to (\w+)", re.IGNORECASE)
@@ -25,11 +24,4 @@ def pair_of(tm: Path | None, usage: Usage, wanted: tuple[str, str] | None = None
     source, target = (language_of(code, ()) or code for code in codes)  # deu_Latn is de
     if wanted and (source, target) != wanted:
         raise UserError(f"{tm} translates {source} to {target}; name a TM from {' to '.join(wanted)}")
-    return source, target
-
-
-def preset_pair(name: str) -> tuple[str, str]:
-    if (key := name.lower().replace("_", "-")) not in PRESETS:
-        raise unknown("preset", name, PRESETS)
-    source, target = key.split("-")
     return source, target

@@ -9,7 +9,6 @@ from typing import Any, cast, get_args
 
 from pydantic import ValidationError
 
-from docfuse.corpus.languages import language_of
 from docfuse.errors import UserError
 from docfuse.methods import default_method
 from docfuse.methods.base import Method
@@ -19,7 +18,7 @@ from docfuse.methods.steering import Formality, check_formality
 from docfuse.methods.steering.pairs import read_pairs
 from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
-from docfuse.models.manifest import CACHE, Estimate, Usage, read_any_manifest
+from docfuse.models.manifest import CACHE, Estimate, Usage
 from docfuse.search.settings import (
     NO_WEIGHT,
     TENTHS,
@@ -31,6 +30,7 @@ from docfuse.search.settings import (
     restricted_points,
 )
 from docfuse.subwords.vocabulary import MANIFEST
+from docfuse.translation.languages import pair_of
 
 Location = str | PathLike[str]
 # The default scales for an LM of another vocabulary, with and without the internal LM.
@@ -82,7 +82,7 @@ def load_system(
         "approved": _path(approved),
         "consistent_terms": bool(glossary) if consistent_terms is None else consistent_terms,
     }
-    setup = setup.model_copy(update={"languages": _languages(named.tm, usage or Usage(), languages), **steering})
+    setup = setup.model_copy(update={"languages": pair_of(named.tm, usage or Usage(), languages), **steering})
     needs_scales = scales is None and is_fused and ("scales" in setup.method.needs or bool(ilm))
     if method:
         _check_parts(setup.method, tm=tm, lm=lm, ilm=ilm, scales=scales or needs_scales)
@@ -110,7 +110,7 @@ def load_system(
             f"the method {setup.method.kind} knows no words for {' to '.join(setup.languages)}; see docs/context.md"
         )
     search = setup.method.search_settings(BeamSettings()).model_dump(exclude_defaults=True)
-    return replace(system, search=search)
+    return replace(system, search=search, usage=usage or Usage())
 
 
 def _check_parts(method: Method, **parts: object) -> None:
@@ -118,16 +118,6 @@ def _check_parts(method: Method, **parts: object) -> None:
         method.check({name for name, part in parts.items() if part})
     except ValueError as error:
         raise UserError(str(error)) from None
-
-
-def _languages(tm: Path | None, usage: Usage, wanted: tuple[str, str] | None) -> tuple[str, str]:
-    """The pair that a model folder states, or else the one that the user gave, or else English to German."""
-    stated = read_any_manifest(tm) if tm and (tm / MANIFEST).exists() else usage
-    codes = (stated.source_language or "en", stated.target_language or "de")
-    source, target = (language_of(code, ()) or code for code in codes)  # deu_Latn is de
-    if wanted and (source, target) != wanted:
-        raise UserError(f"{tm} translates {source} to {target}; name a TM from {' to '.join(wanted)}")
-    return source, target
 
 
 def named_models(tm: Location | None, lm: Location | None, ilm: Location | None) -> Models:

@@ -71,7 +71,7 @@ class Pipeline:
         named = [*dict(system.setup).values(), *dict(system.setup.models).values(), *dict(system.setup.method).values()]
         paths = [path for path in (*named, *system.setup.helpers.values()) if isinstance(path, Path)]
         files = [file.stat() for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
-        records = [record.model_dump(mode="json") for record in (system.setup, settings)]
+        records = [record.model_dump(mode="json") for record in (system.setup, system.usage, settings)]
         return [__version__, records, [(file.st_size, file.st_mtime_ns) for file in files]]
 
     def count(self, segments: Iterable[Segment]) -> int:

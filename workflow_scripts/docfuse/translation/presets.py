@@ -21,6 +21,13 @@ _FILE = yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())
 PRESETS: dict[str, dict[str, Any]] = _FILE["presets"]
 
 
+def preset_pair(name: str) -> tuple[str, str]:
+    if (key := name.lower().replace("_", "-")) not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    source, target = key.split("-")
+    return source, target
+
+
 def load_preset(
     name: str,
     tm: "Location | None" = None,
@@ -42,9 +49,8 @@ def load_preset(
     """
     from docfuse.translation.loading import load_system, read_method
 
-    if (key := name.lower().replace("_", "-")) not in PRESETS:
-        raise unknown("preset", name, PRESETS)
-    preset, (source, target) = PRESETS[key], key.split("-")
+    source, target = preset_pair(name)
+    preset = PRESETS[f"{source}-{target}"]
     changes = {"kind": method} if isinstance(method, str) else dict(method or {})
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)

@@ -87,25 +87,32 @@ class Repairer:
 
     def _in_clauses(self, failed: dict[int, Attempt]) -> Tried:
         """Clause by clause, so that none can be left out."""
-        cut = {number: parts for number, each in failed.items() if len(parts := clauses(each.masked.text)) > 1}
+        cut = {number: own for number, each in failed.items() if len(own := clauses(each.masked.text)) > 1}
         results = self._translator.sentences([failed[number].request(*parts) for number, parts in cut.items()])
         for (number, sources), parts in zip(cut.items(), results, strict=True):
             text = " ".join(map(_ending_like, sources[:-1], (part.text for part in parts))) + f" {parts[-1].text}"
-            searches = [search for part in parts for search in part.searches]
             warnings = [warning for part in parts for warning in part.warnings]
-            yield number, replace(failed[number], translation=Translation(text, searches, warnings=warnings))
+            yield number, replace(failed[number], translation=Translation(text, warnings=warnings))
 
     def _other_hypotheses(self, failed: dict[int, Attempt]) -> Tried:
-        results = self._translator.first_pass([each.request(each.masked.text) for each in failed.values()])
-        others: list[tuple[int, Translation]] = []
-        for number, (translation,) in zip(failed, results, strict=True):
-            for search in translation.searches if len(translation.searches) == 1 else ():
-                for hypothesis in search.best.alternatives:
-                    other = [search._replace(best=hypothesis)]
-                    others.append((number, Translation(self._translator.text(other), other)))
-        requests = [failed[number].request(failed[number].masked.text) for number, _ in others]
-        steered = self._translator.steered(requests, [[translation] for _, translation in others])
-        for (number, _), (translation,) in zip(others, steered, strict=True):
+        """The search's best hypothesis that passes. It is steered and revised, as the first was."""
+        translator, method = self._translator, self._translator.method
+        if method.drafts_first and not method.takes_drafts:  # a hypothesis cannot be handed to such a method
+            return
+        requests = {number: each.request(each.masked.text) for number, each in failed.items()}
+        passing = {}
+        for number, (found,) in zip(requests, translator.first_pass(list(requests.values())), strict=True):
+            searches = found.searches if len(found.searches) == 1 else ()
+            others = ([search._replace(best=each)] for search in searches for each in search.best.alternatives)
+            attempts = (replace(failed[number], translation=Translation(translator.text(each))) for each in others)
+            if best := next((each for each in attempts if not each.faults), None):
+                passing[number] = best.translation
+        asked = [requests[number] for number in passing]
+        results = translator.steered(asked, [[each] for each in passing.values()])
+        if method.takes_drafts:
+            pairs = zip(asked, results, strict=True)
+            results = list(translator.unsteered([replace(r, drafts=[*[""] * r.context, t.text]) for r, (t,) in pairs]))
+        for number, (translation,) in zip(passing, results, strict=True):
             yield number, replace(failed[number], translation=translation)
 
 

@@ -36,6 +36,7 @@ class Layout:
         self.figure = root + "/figures/figure1"
         self.report = root + "/report.html"
         self.interim_report = root + "/report_so_far.html"
+        self.translated = root + "/translated"
         self.logs = root + "/logs"
         self.stamps = root + "/stamps"
         self.scores = root + "/scores.tsv"
@@ -51,6 +52,7 @@ class Layout:
         self.checkpoints = work + "/checkpoints/{model}"
         self.synthetic_shard = work + "/back_translation/{corpus}/{shard}.tsv"
         self.translation_shard = work + "/translation_shards/{system}/{testset}/{shard}.txt"
+        self.translated_shard = work + "/translated/{shard}"
         self.grid_shard = work + "/grid_shards/{system}/{shard}.npz"
         self.grid_journal = work + "/grid_journals/{system}/{shard}"
 

@@ -21,6 +21,7 @@ from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks
 from docfuse.workflow.steps.report import plan_report
 from docfuse.workflow.steps.table import plan_table
+from docfuse.workflow.steps.translate import plan_files
 from docfuse.workflow.steps.tune import plan_setup
 
 
@@ -42,6 +43,8 @@ class Plan:
         usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
         needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
         self.targets |= plan_checks(self, needed)
+        if config.translate:
+            self.targets.setdefault("translate", [plan_files(config.translate, config, self.graph)])
         self.targets.setdefault("weights", list(self._own_weights()))
         self.targets.setdefault("report_so_far", [Path(self.layout.interim_report)])
 

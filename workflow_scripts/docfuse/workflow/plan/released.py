@@ -1,7 +1,7 @@
 """The identities that format version 1 gave the jobs of a system, so that the results it stamped stay finished.
 
-That release had no `method`: a job spelled each method with fields of its own. A later method has no such spelling,
-so its jobs keep their identity as it is, and nothing is ever added here.
+That release had no `method`: a job spelled each method with fields of its own. A later method, step or part of a
+system has no such spelling, so its jobs keep their identity as it is, and nothing is ever added here.
 """
 
 from typing import Any
@@ -9,6 +9,8 @@ from typing import Any
 from docfuse.methods.noisy_channel import NoisyChannel
 
 _METHODS = ("plain", "fusion", "nbest", "pronoun-reranking", "noisy-channel", "doc-repair")
+_STEPS = ("decode", "force", "tune_method")
+_PARTS = {"method", "models", "scales", "helpers", "weights", "languages", "word_lists"}
 
 
 def as_released(identity: dict[str, Any]) -> dict[str, Any]:
@@ -17,7 +19,9 @@ def as_released(identity: dict[str, Any]) -> dict[str, Any]:
         return {("method" if key == "plan" else key): value for key, value in identity.items()}
     if identity["stage"] == "examples":  # it had a `repair`, always empty, after the eighth key, `testset`
         return dict(list(identity.items())[:8]) | {"repair": None} | identity
-    if "system" not in identity or (kind := identity["system"]["method"]["kind"]) not in _METHODS:
+    if identity["stage"] not in _STEPS or not identity["system"].keys() <= _PARTS:
+        return identity
+    if (kind := identity["system"]["method"]["kind"]) not in _METHODS:
         return identity
     head = {key: identity[key] for key in ("stage", "version", "output", "lineage", "stamp")}
     rest = {key: value for key, value in identity.items() if key not in (*head, "system", "testset")}
