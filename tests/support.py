@@ -42,6 +42,14 @@ def backend(name):
 
 
 @contextmanager
+def toy_vocabularies():
+    """Lets a table of a few words load beside a subword model that was not learnt for it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("docfuse.subwords.vocabulary._subword_model", lambda path, _: path.read_bytes())
+        yield
+
+
+@contextmanager
 def threads(count):
     before = torch.get_num_threads()
     torch.set_num_threads(count)

@@ -6,7 +6,6 @@ import pytest
 from lxml import html
 
 from docfuse import api
-from docfuse.methods.revision import running
 from docfuse.models.huggingface import hub
 from docfuse.translation import presets
 from support import ROOT
@@ -28,7 +27,7 @@ def preset(monkeypatch, models, tmp_path):
 
 @pytest.fixture
 def drafted(monkeypatch):
-    monkeypatch.setattr(running, "_drafter", lambda translator: lambda sources: [DRAFTS[each] for each in sources])
+    monkeypatch.setattr(api.Translator, "drafts", lambda _, requests: [[DRAFTS[each.source[0]]] for each in requests])
 
 
 def test_without_context_a_preset_is_its_tm_at_its_beam(docfuse, preset, models):
@@ -103,5 +102,5 @@ def test_it_says_once_what_it_will_download(monkeypatch, capsys):
 def test_the_manuals_language_file_adds_a_pair(docfuse, preset, monkeypatch, tmp_path):
     page = (ROOT / "docs/context.md").read_text()
     (tmp_path / "en-cs.yaml").write_text(page[page.index("pronouns:\n") :].partition("```")[0])
-    monkeypatch.setattr(running, "_drafter", lambda _: lambda sources: ["Ono je tady."] * len(sources))
+    monkeypatch.setattr(api.Translator, "drafts", lambda _, requests: [["Ono je tady."] for _ in requests])
     assert docfuse(*preset, "--method", "{language_file: en-cs.yaml}")[1].splitlines()[3][:3] in ("On ", "Ona")

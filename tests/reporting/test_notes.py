@@ -76,7 +76,8 @@ def test_a_note_on_scales_is_true_and_names_its_row(system, said):
     listed = {"kind": "grid", "testset": "pronouns", "metric": "contrastive_acc", "points": [[1, 0.5, 0], [0.5, 1, 1]]}
     scales = {"listed": listed, "fixed": {"kind": "static", "values": [1, 0.3, 0.2]}}
     own = {name: {"lm": "lm", "ilm": "ilm", "scales": choice} for name, choice in scales.items()}
-    (note,) = table_job(planned("baseline", system, own_systems=own), "mine").notes
+    tuning = {key: value for key, value in shipped("demo")["tuning"].items() if key != "grid"}  # the paper's grid
+    (note,) = table_job(planned("baseline", system, own_systems=own, tuning=tuning), "mine").notes
     assert note.startswith("Row 2. ") and said in note
 
 

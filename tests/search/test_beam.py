@@ -20,7 +20,7 @@ from docfuse.search.fusion import FusionRule, Learned, OnTheFly, Static
 from docfuse.search.settings import TENTHS, BeamSettings, Grid, restricted_points
 from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
-from support import BACKENDS, backend, beam_search, random_models
+from support import BACKENDS, backend, beam_search, random_models, toy_vocabularies
 
 WORDS = (7, 8, 9)
 ALLOWED = torch.tensor([token in (plain.EOS, *WORDS) for token in range(10)])
@@ -47,10 +47,8 @@ window = st.lists(sentence, min_size=1, max_size=3).map(lambda source: Prompt(tu
 
 @pytest.fixture(scope="module")
 def toy(tmp_path_factory, vocabulary):
-    """These tests encode no text, so the toy's three words need no subword model of their own."""
     table = VocabularyTable.of([*vocabulary.table.pieces[:7], "▁a", "▁b", "▁c"], "none")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("docfuse.subwords.vocabulary._subword_model", lambda path, _: path.read_bytes())
+    with toy_vocabularies():
         yield random_models(tmp_path_factory.mktemp("toy"), Vocabulary(table, vocabulary.subword_model), ending=-0.5)
 
 

@@ -205,7 +205,8 @@ def tune(docfuse, models, passages, tmp_path):
     return lambda *more: docfuse("tune", *named, *files, *grid, *more)
 
 
-def test_the_command_stores_scales_that_translate_reads(tune, docfuse, models, tmp_path):
+def test_the_command_stores_scales_that_translate_reads(tune, docfuse, models, tmp_path, monkeypatch):
+    monkeypatch.setattr("docfuse.translation.checks.faults", lambda *_: [])  # a random model fails many
     status, output, _ = tune()
     trials = json.loads((tmp_path / "output/trials.json").read_text())
     named = [f"--{role}={models[role]}" for role in ("tm", "lm", "ilm")]

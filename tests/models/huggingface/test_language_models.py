@@ -20,7 +20,7 @@ from docfuse.search.forced import Example, make_example, sentence_scores
 from docfuse.search.fusion import Static
 from docfuse.search.system import System
 from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
-from support import BACKENDS, backend, beam_search, random_model
+from support import BACKENDS, backend, beam_search, random_model, toy_vocabularies
 
 WORDS = (7, 8, 9)
 CONTEXT = ((7, 9), (8, 8, 9))
@@ -77,7 +77,8 @@ def toy(tmp_path_factory, vocabulary):
     folder = tmp_path_factory.mktemp("toy")
     table = VocabularyTable.of([*vocabulary.table.pieces[:7], "▁a", "▁b", "c"], "none")
     tm = random_model(folder / "tm", Vocabulary(table, vocabulary.subword_model), translates=True, ending=-0.5)
-    return tm, tiny.language_model(folder / "lm", "llama", ["ac bcc a cc acc b", "bc ac cc"] * 9, size=264)
+    with toy_vocabularies():
+        yield tm, tiny.language_model(folder / "lm", "llama", ["ac bcc a cc acc b", "bc ac cc"] * 9, size=264)
 
 
 @pytest.fixture(scope="module")
