@@ -98,7 +98,6 @@ def test_a_glossary_reads_the_same_however_it_was_saved(tmp_path, name, text, en
             "source,target\nspace bar,Raumbar\n\nspace,Raum\nrow,Zeile\nSpace,Platz\n",
             "lines 4 and 6: 'Space' is .*'Raum'",
         ),
-        ("space,Raum,a noun\nrow,Zeile,a noun\n", "three columns and no known header"),
         ("size;Größe\n", "line 1: not utf-8 text; save it as a table in UTF-8"),
         ("", "no row with both"),
         (f"row,Zeile\n{'very ' * 13},sehr\n", "line 2: a term may have 12 words"),
@@ -108,6 +107,32 @@ def test_a_doubtful_glossary_is_refused(tmp_path, text, message):
     (tmp_path / "terms.csv").write_text(text, encoding="cp1252")
     with pytest.raises(UserError, match=message):
         read_glossary(tmp_path / "terms.csv", LANGUAGES)
+
+
+@pytest.mark.parametrize("read", [read_glossary, read_approved])
+@pytest.mark.parametrize(
+    "text", ["space,Raum,a noun\nrow,Zeile,\n", "row,Zeile,old\nrow,Zeile,new\n", "404,Fehler,x\nrow,Zeile,y\n"]
+)
+def test_a_column_of_comments_is_never_taken_for_the_translations(tmp_path, read, text):
+    (path := tmp_path / "pairs.csv").write_text(text)
+    with pytest.raises(UserError, match="three columns and no known header"):
+        read(path, LANGUAGES)
+    path.write_text(f"source,target,note\n{text}")
+    assert read(path, LANGUAGES)["row"] == "Zeile"
+
+
+@pytest.mark.parametrize("text", ["doc,en,de\na,row,Zeile\nb,tree,Baum\n", "1,row,Zeile\n2,tree,Baum\n"])
+def test_a_column_of_ids_is_ignored(tmp_path, text):
+    (tmp_path / "terms.csv").write_text(text)
+    assert read_glossary(tmp_path / "terms.csv", LANGUAGES) == {"row": "Zeile", "tree": "Baum"}
+
+
+@pytest.mark.parametrize("read", [read_glossary, read_approved])
+@pytest.mark.parametrize(("header", "is_reported"), [("", True), ("de,en\n", False)])
+def test_reversed_columns_are_reported_unless_a_header_names_them(tmp_path, caplog, read, header, is_reported):
+    (tmp_path / "pairs.csv").write_text(f"{header}Raum,space\nanlegen,create\nServer,server\nZeile,row\n")
+    read(tmp_path / "pairs.csv", LANGUAGES)
+    assert ("swap the columns" in caplog.text) == is_reported
 
 
 def test_the_last_approved_translation_of_a_text_counts(tmp_path, caplog):

@@ -3,19 +3,24 @@
 import logging
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from pathlib import Path
 
 from docfuse.errors import UserError
 from docfuse.formats import read_named
 from docfuse.formats.base import Reading, TableOptions
 from docfuse.formats.registry import guess_format
+from docfuse.methods.revision.lexicon import if_available, knows
 from docfuse.methods.setup import Setup
 from docfuse.methods.steering.terms import words_of
 
+logger = logging.getLogger(__name__)
+
 _LONGEST_TERM = 12  # words
+_SAMPLE = 200  # rows, by which the order of the columns is checked
 _REMEDY = "save it as a table in UTF-8, under a header row that names the columns `source` and `target`"
 _Row = tuple[str | None, tuple[str, ...]]
 
@@ -36,12 +41,7 @@ def read_pairs(setup: Setup) -> Pairs:
 def read_glossary(path: Path, languages: tuple[str, str]) -> dict[str, str]:
     """Each term with its translation. Rows that give one term two translations are refused."""
     reading = _reading(path, languages)
-    rows = _rows(path, reading)
-    # Of three unnamed columns the reader takes the first for a document's id, but here the last may be a comment.
-    ids = [name for name, _ in rows]
-    if ids and all(name and not name.isdecimal() for name in ids) and all(a != b for a, b in pairwise(ids)):
-        raise UserError(f"{path} has three columns and no known header; {_REMEDY}")
-    pairs, first = _complete(path, rows, reading), dict[tuple[str, ...], int]()
+    pairs, first = _complete(path, _rows(path, reading), reading), dict[tuple[str, ...], int]()
     for place, (source, target) in enumerate(pairs):
         if max(len(source.split()), len(target.split())) > _LONGEST_TERM:
             problem = f"a term may have {_LONGEST_TERM} words at most; give whole sentences with --approved"
@@ -82,10 +82,18 @@ def _rows(path: Path, reading: Reading) -> list[_Row]:
                 raise
             raise UserError(f"{problem}; {_REMEDY}") from error  # the reader's options cannot be given for this file
 
-    rows = read(reading)
+    def lacks_header() -> bool:
+        with suppress(UserError):
+            return read(replace(headerless, repairs=Counter())) == rows
+        return False
+
+    rows, headerless = read(reading), replace(reading, table=TableOptions(header=False))
     if rows and len(rows[0][1]) < 2:  # a first term such as "line" looks like the header of a table in one language
         reading.repairs.clear()
-        rows = read(replace(reading, table=TableOptions(header=False)))
+        rows = read(headerless)
+    # Of three unnamed columns the reader takes the first for a document's id, but here the last may be a comment.
+    if name in ("csv", "tsv") and any(first and not first.isdecimal() for first, _ in rows) and lacks_header():
+        raise UserError(f"{path} has three columns and no known header; {_REMEDY}")
     return rows
 
 
@@ -95,13 +103,27 @@ def _complete(path: Path, rows: Sequence[_Row], reading: Reading) -> list[tuple[
         raise UserError(f"{path} has no row with both a source and a target; give them in two columns")
     if len(pairs) < len(rows):
         reading.repairs["rows with an empty side skipped"] += len(rows) - len(pairs)
+    if _seem_reversed(pairs[:_SAMPLE], reading.languages):
+        problem = "the translations seem to stand before their sources"
+        logger.warning("%s: %s; swap the columns, or name their languages in a header row", path, problem)
     return pairs
+
+
+def _seem_reversed(pairs: Sequence[tuple[str, str]], languages: Iterable[str | None]) -> bool:
+    """True if the word lists know far more of the words when the two sides are swapped."""
+    lexicons = [if_available(language or "") for language in languages]
+
+    def known(order: Sequence[str | None]) -> int:
+        sides = (side for pair in pairs for side in zip(order, pair, strict=True))
+        return sum(knows(lexicon, word) for lexicon, text in sides for word in words_of(text) if word.isalpha())
+
+    return all(lexicons) and known(lexicons[::-1]) > 1.5 * known(lexicons) + 2
 
 
 def _report(path: Path, reading: Reading) -> None:
     for what, count in reading.repairs.items():
         if not what.startswith(("columns not used", "column taken for", "cuts in documents")):
-            logging.getLogger(__name__).warning("%s: %s: %d", path, what, count)
+            logger.warning("%s: %s: %d", path, what, count)
 
 
 def _lines(path: Path, reading: Reading, pairs: Sequence[tuple[str, str]], *places: int) -> str:
