@@ -115,10 +115,24 @@ def test_an_approved_translation_stays_and_is_the_context_of_what_follows(models
     [
         ("Anlegen Sie Raum 12.", "Lege Raum 12 an."),
         ('Bitte anlegen Sie "Raum" und gehen Sie.', 'Bitte lege "Raum" an und geh.'),
-        ("Ich will es anlegen.", "Ich will es anlegen."),
+        ("anlegen einen Raum.", "Lege einen Raum an."),
+        ("Er anlegt eine Tabelle, die hilft.", "Er legt eine Tabelle an, die hilft."),
+        ("Wir anlegen Räume und gehen.", "Wir legen Räume an und gehen."),
+        *(
+            (text, text)
+            for text in (
+                "Ich will es anlegen.",
+                "Ich will es anlegen können.",
+                "Wenn er es anlegt und geht.",
+                "Anlegen eines Raums",
+                "Das Anlegen eines Raums",
+                "Raum angelegt von Tom",
+                "Raum anlegen für Tom",
+            )
+        ),
     ],
 )
-def test_a_separable_verb_is_parted_in_an_imperative(models, drafting, monkeypatch, written, mended):
+def test_a_separable_verb_is_parted_in_a_main_clause(models, drafting, monkeypatch, written, mended):
     monkeypatch.setitem(DRAFTS, "Create it.", "Erstellen Sie es.")
     monkeypatch.setattr(Redrafter, "search", lambda _, sources, terms: dict.fromkeys(sources, (written,)))
     translator = api.Translator(api.load_system(models["tm"], formality="informal"), SEARCH)

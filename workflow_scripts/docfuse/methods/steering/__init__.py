@@ -2,6 +2,7 @@
 
 - `running` takes documents through the method and through the steps below, and `changes` records what they did.
 - `pairs` reads the user's files. `terms` finds a glossary's terms, and `glossary` gets them in by `redrafting`.
+  `word_order` mends the sentence around a term that is a verb.
 - `repeats` holds a repeated word to its first translation.
 - `formality` settles each document's form of address, and `address` finds what must change in a sentence, with
   the help of its `clauses`, its `verbs`, and the `forms` in a `language` file.

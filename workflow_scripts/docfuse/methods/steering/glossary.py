@@ -4,15 +4,15 @@ The TM first gets the source with the target terms written into it, and often ju
 constrained search makes it write them.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from docfuse.methods.revision.lexicon import if_available
 from docfuse.methods.revision.sites import Edit, edited
-from docfuse.methods.steering.language import FORMAL, language_of
+from docfuse.methods.steering.language import language_of
 from docfuse.methods.steering.lines import Document, Line
 from docfuse.methods.steering.redrafting import Redrafter
 from docfuse.methods.steering.terms import Glossary, Match, words_of
+from docfuse.methods.steering.word_order import as_imperative, parted
 
 _MORE_COPIED = 2  # words; a source in two languages can make the TM copy it instead of translating it
 
@@ -31,7 +31,7 @@ class TermSetter:
                 line.terms = glossary.find(line.source)
             lines += [line for line in document.lines if not line.is_fixed and self._lacking(line, line.text)]
         for line, text in self._redrafter.likeliest(self._candidates(lines)).items():
-            line.rewrite("glossary", self._parted(line, text))
+            line.rewrite("glossary", self._with_verbs_in_place(line, text))
             lacking = dict.fromkeys((match.target, match.source) for match in self._lacking(line, line.text))
             line.warnings += [f"the glossary's '{target}' could not be used for '{term}'" for target, term in lacking]
 
@@ -75,16 +75,13 @@ class TermSetter:
     def _is_verb(self, term: str) -> bool:
         return bool(self._language and term.islower() and " " not in term and self._language.is_verb(term))
 
-    def _parted(self, line: Line, text: str) -> str:
-        """The search writes a separable verb as one word. In an imperative its prefix must go to the clause's end."""
-        if not self._language:
+    def _with_verbs_in_place(self, line: Line, text: str) -> str:
+        if not self._language or text == line.text:
             return text
-        subject, conjunctions = self._language.subject[FORMAL], "|".join(self._language.conjunctions)
-        for parts in (parts for match in line.terms if len(parts := self._uses.parts(match.target)) == 2):
-            clause = rf"\b((?i:{''.join(parts)}))( {subject}\b.*?)(?=[,;:.!?](?:\s|$)| (?:{conjunctions}) |$)"
-            for found in reversed(list(re.finditer(clause, text))):
-                verb = parts[1].capitalize() if found[1].istitle() else parts[1]
-                text = edited(text, [Edit(*found.span(), f"{verb}{found[2]} {parts[0]}")])
+        for term in dict.fromkeys(match.target for match in line.terms if self._is_verb(match.target)):
+            text = as_imperative(self._language, term, line.text, text)
+            if len(parts := self._uses.parts(term)) == 2:
+                text = parted(self._language, parts[0], parts[1], text)
         return text
 
     def _lacking(self, line: Line, text: str) -> list[Match]:
