@@ -106,6 +106,7 @@ def test_preserved_formatting_gains_no_capital_and_no_full_stop(served, fake):
     ("options", "message"),
     [
         ({"target_lang": "FR"}, "en to FR is not supported; this server translates only English"),
+        ({"target_lang": ""}, "the target language is empty; give de"),
         ({"target_lang": "DE-CH"}, "DE-CH is not supported"),
         ({"source_lang": "FR"}, "FR to DE is not supported"),
         ({"glossary": "mine", "source_lang": "EN"}, "'glossary_id' is not supported; start the server with --glossary"),

@@ -64,7 +64,9 @@ class Service:
 
     def check_pair(self, source: str | None, target: str) -> None:
         """Without a source language, the text is taken to be in the system's."""
-        if not ((source is None or self.source.is_named_by(source)) and self.target.is_written_as(target)):
+        if not target:
+            raise UserError(f"the target language is empty; give {self.target.code}")
+        if not ((not source or self.source.is_named_by(source)) and self.target.is_written_as(target)):
             own = " to ".join(f"{each.name} ({each.code})" for each in (self.source, self.target))
             asked = f"{source or self.source.code} to {target}"
             raise UserError(f"{asked} is not supported; this server translates only {own}")
