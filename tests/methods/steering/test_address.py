@@ -32,9 +32,18 @@ GERMAN = [
     ("that you, if I go, stay", "dass Sie, wenn ich gehe, hier bleiben", "dass du, wenn ich gehe, hier bleibst"),
     ("You forgot to log in.", "Sie vergaßen, sich anzumelden.", "Du vergaßt, dich anzumelden."),
     ("You know he is glad.", "Sie wissen, dass er sich freut.", "Du weißt, dass er sich freut."),
+    ("You log in.", "Sie loggen sich ein.", "Du loggst dich ein."),
+    ("You buy a car.", "Sie kaufen sich ein Auto.", "Du kaufst dir ein Auto."),
+    ("You prepare.", "Sie bereiten sich vor.", "Du bereitest dich vor."),
+    ("You fear dogs.", "Sie fürchten sich vor Hunden.", "Du fürchtest dich vor Hunden."),
+    ("You feel safe.", "Sie fühlen sich sicher.", "Du fühlst dich sicher."),
+    ("Are you sure?", "Sind Sie sich sicher?", "Bist du dir sicher?"),
     ("Fine, and you?", "Gut, und Sie?", "Gut, und du?"),
     ("Let us go.", "Lassen Sie uns gehen.", "Lass uns gehen."),
     ("Are you guys ready?", "Sind Sie bereit?", "Seid ihr bereit?"),
+    ("You guys are late.", "Sie sind spät dran.", "Ihr seid spät dran."),
+    ("You both look tired.", "Sie beide sehen müde aus.", "Ihr beide seht müde aus."),
+    ("You yourself know it.", "Sie selbst wissen es.", "Du selbst weißt es."),
     ("I see both of you.", "Ich sehe Sie beide.", "Ich sehe euch beide."),
     # She and they.
     ("They know you.", "Sie kennen Sie.", "Sie kennen dich."),
@@ -56,12 +65,17 @@ FRENCH = [
     ("You are not going.", "Vous n'allez pas.", "Tu ne vas pas."),
     ("Click, please.", "Cliquez, s'il vous plaît.", "Clique, s'il te plaît."),
     ("Your appointment.", "Votre rendez-vous.", "Ton rendez-vous."),
+    ("You must talk.", "Il faut que vous parliez.", "Il faut que tu parles."),
+    ("before you eat and finish", "avant que vous mangiez et finissiez", "avant que tu manges et finisses"),
+    ("I want you to be there.", "Je veux que vous soyez là.", "Je veux que tu sois là."),
+    ("I know you talked.", "Je sais bien que vous parliez.", "Je sais bien que tu parlais."),
     ("The tone is calm.", "Le ton est calme.", "Le ton est calme."),
 ]
 # The TM chooses among these readings.
 OPEN = [
     ("de", "People like you.", "Die Leute mögen Sie.", "Die Leute mögen dich."),
     ("fr", "With you.", "Avec vous.", "Avec toi."),
+    ("fr", "You and Tom are here.", "Vous et Tom êtes ici.", "Toi et Tom êtes ici."),
     ("fr", "Sit down.", "Asseyez-vous.", "Assieds-toi."),
 ]
 

@@ -114,9 +114,17 @@ class _Rewriter(Conversion):
         text, pattern = self.text, self.language.formal_verb
         if not (self.old == FORMAL and pattern and re.search(pattern, text.words[place])):
             return []
+        if self._has_joint_subject(place):
+            return []
         is_ordered = text.opens(place) and self.subjects.isdisjoint(range(text.clause(place).start, place))
         word = (is_ordered and self.verb(place, imperative=True)) or self.verb(place)
         return [Reading((self.edit(place, word),))] if word else []
+
+    def _has_joint_subject(self, verb: int) -> bool:
+        """True if the verb's clause begins as *Vous et votre sœur* does. Such a verb stays in the plural."""
+        start = self.text.clause(verb).start
+        pronoun, *others = self.text.words[start : verb + 1]
+        return pronoun == self.language.subject[FORMAL] and any(w in self.language.conjunctions for w in others[:1])
 
     def _informal_imperative(self, place: int) -> Site:
         """A clause's first word may be an imperative, and surely is one if a reflexive pronoun follows."""
@@ -138,14 +146,22 @@ class _Rewriter(Conversion):
     def _pronoun(self, place: int) -> Site:
         rows = self.rows(place, self.language.reflexives)
         if rows and self._is_reflexive(place):
-            rest = " ".join(self.text.words[place + 1 : self.text.conjunct(place).stop])
-            rows = rows[-1:] if re.search(self.language.dative_before, rest) else rows[:1]
+            clause = " ".join("_" if n == place else self.text.words[n] for n in self.text.conjunct(place))
+            rows = rows[-1:] if any(re.search(pattern, clause) for pattern in self.language.dative_if) else rows[:1]
         else:
             rows = self.rows(place, self.language.pronouns)
         is_subject_too = self.rows(place, [self.language.subject]) and self.language.subordinators
         if is_subject_too and begins_sentence(self.text.text, self.text.tokens[place]):
             return []  # an object hardly begins a sentence, so this is the subject of somebody else's verb
+        if rows and self._is_plural_subject(place):
+            return []
         return [Reading((self.edit(place, word),)) for word in dict.fromkeys(row[self.new] for row in rows)]
+
+    def _is_plural_subject(self, place: int) -> bool:
+        """True for the *Ihr* of *Ihr seid*, which is informal although it is spelt like the formal possessive."""
+        plural = self.language.subject[PLURAL]
+        is_alike = self.old == FORMAL and self.text.words[place] == plural != self.language.subject[FORMAL]
+        return is_alike and finite_verb(Conversion(self.text, PLURAL, FORMAL, set()), place)[0] is not None
 
     def _is_reflexive(self, place: int) -> bool:
         """True if the person who is addressed is the subject of the word's clause."""

@@ -41,7 +41,8 @@ class Conversion:
         """The word in the new form, if it is a verb in the old one."""
         if place in self.taken or not self.text.is_plain(place):
             return None
-        return self.language.conjugated(self.text.words[place], self.old, self.new, imperative)
+        before = " ".join(self.text.words[self.text.clause(place).start : place])
+        return self.language.conjugated(self.text.words[place], self.old, self.new, imperative, before)
 
     def conjugated(self, *places: int) -> tuple[Edit, ...]:
         edits = tuple(self.edit(place, verb) for place in places if (verb := self.verb(place)))

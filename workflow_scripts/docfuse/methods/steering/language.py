@@ -37,8 +37,8 @@ class Language(Record):
     """The accusative, and then the dative."""
     source_reflexives: list[str] = []
     not_reflexive_after: list[str] = []
-    dative_before: str = ""
-    """A regular expression for the rest of a clause, in lower case, that makes its reflexive pronoun a dative."""
+    dative_if: list[str] = []
+    """Regular expressions for a clause whose reflexive pronoun is a dative: in lower case, with `_` for the pronoun."""
     phrases: list[Row] = []
     """Phrases that are replaced as a whole."""
     also_translates: dict[str, list[str]] = {}
@@ -47,6 +47,10 @@ class Language(Record):
     verbs: list[Row]
     """Endings of finite verbs, or whole verbs. The longest that gives a known word is taken."""
     imperatives: list[Row]
+    subjunctives: list[Row] = []
+    """Endings that are tried before those of `verbs` where a verb is a subjunctive."""
+    subjunctive_after: str | None = None
+    """A regular expression for the words of a clause, in lower case, after which its verbs are subjunctives."""
     infinitive: str
     """A regular expression for a verb's dictionary form."""
     not_verbs: list[str] = []
@@ -70,7 +74,9 @@ class Language(Record):
     infinitive_clause: str | None = None
     """A regular expression for a clause that has the subject of the clause before it."""
     clitics: list[str] = []
-    """Words that may stand between the subject and its verb."""
+    """Words that may stand between the subject and its verb, and before an imperative."""
+    appositions: list[str] = []
+    """Words that may follow the subject pronoun as part of it, as in *Sie beide*."""
     elided: dict[str, str] = {}
     """For each word that loses its vowel before another, what is left of it before the apostrophe."""
     judged_as: dict[str, str] = {}
@@ -86,11 +92,13 @@ class Language(Record):
     noun: str
     """A regular expression for the target words that may be nouns."""
 
-    def conjugated(self, word: str, old: int, new: int, imperative: bool = False) -> str | None:
-        """The lower-case verb in the form `new`, if it is one in the form `old`."""
+    def conjugated(self, word: str, old: int, new: int, imperative: bool = False, before: str = "") -> str | None:
+        """The lower-case verb in the form `new`, if it is one in the form `old`. `before` is its clause up to it."""
         if word in self.not_verbs or (imperative and word in self.no_imperative):
             return None
-        rows = [row for row in (self.imperatives if imperative else self.verbs) if word.endswith(row[old])]
+        is_subjunctive = self.subjunctive_after and re.search(self.subjunctive_after, before)
+        finite = [*self.subjunctives, *self.verbs] if is_subjunctive else self.verbs
+        rows = [row for row in (self.imperatives if imperative else finite) if word.endswith(row[old])]
         rows.sort(key=lambda row: -len(row[old]))
         others = [word.removesuffix(row[old]) + row[new] for row in rows]
         if rows and word == rows[0][old] and len(rows[0][FORMAL]) >= _WHOLE_VERB:

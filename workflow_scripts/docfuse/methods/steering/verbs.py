@@ -20,7 +20,8 @@ def finite_verb(change: Conversion, place: int) -> tuple[int | None, float | Non
     if place - 1 in own and change.verb(place - 1) and _may_invert(change, place):
         is_sure = text.opens(place - 1) or (place + 1 in own and language.is_auxiliary(text.words[place - 1]))
         return place - 1, None if is_sure and not has_rival else cost
-    following = next((n for n in range(place + 1, own.stop) if text.words[n] not in language.clitics), None)
+    between = {*language.clitics, *language.appositions}
+    following = next((n for n in range(place + 1, own.stop) if text.words[n] not in between), None)
     if not language.subordinators:
         is_object = place - 1 in own and text.words[place - 1] in language.clitics
         return following if following and not is_object and change.verb(following) else None, None

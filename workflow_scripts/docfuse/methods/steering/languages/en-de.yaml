@@ -26,9 +26,12 @@ pronouns:
 reflexives: [[sich, dich, euch], [sich, dir, euch]]
 source_reflexives: [yourself, yourselves]
 not_reflexive_after: [mich, uns]
-dative_before: "^((nur|mal|einmal|bitte|auch|einfach|jemals|schon|manchmal|nicht|doch) )*\
-  (das|den|die|es|etwas|was|nichts|dies\\w*|k?ein(e|en)?|ihr(e|en)?|sorgen|gedanken|zeit|mühe)\\b|\
-  \\b(vor|vor(zu)?stellen|vorgestellt|sicher|bewusst|merken|leisten|wünschen|überlegen|an(zu)?(sehen|schauen|hören))\\b(?! \\w+ )"
+dative_if:
+  - "_ ((nur|mal|einmal|bitte|auch|einfach|jemals|schon|manchmal|nicht|doch) )*\
+    (das|den|die|es|etwas|was|nichts|dies\\w*|ein(?= )|kein|k?einen?|ihr(e|en)?|sorgen|gedanken|zeit|mühe)\\b"
+  - "_.* (vor(zu)?stellen|vorgestellt|bewusst|merken|leisten|wünschen|überlegen|an(zu)?(sehen|schauen|hören))\\b(?! \\w+ )"
+  - "\\bstell.*_.* vor$"
+  - "^(?!.*fühl).*_.* sicher\\b(?! \\w+ )"
 phrases: [[lassen Sie uns, lass uns, lasst uns]]
 also_translates:
   sie: [she, they, it, them, these, those]
@@ -137,6 +140,7 @@ imperative_has_subject: true
 
 conjunctions: [und, oder, aber, sondern]
 openers: [und, oder, aber, sondern, denn, doch, bitte, dann, also, so, nun, jetzt, ja, oh, danach, anschließend]
+appositions: [beide, alle, zwei, drei, selbst]
 comparing: [wie, als]
 other_subjects: [ich, wir, er, man]
 subordinators: [dass, daß, wenn, ob, weil, da, als, wie, was, wo, wann, warum, wer, wen, wem, falls, sobald, solange,

@@ -143,6 +143,20 @@ imperatives:
   - [égez, ège]
   - [ez, e]
   - [ez, s]
+subjunctives:
+  - [deviez, doives]
+  - [vouliez, veuilles]
+  - [ceviez, çoives]
+  - [teniez, tiennes]
+  - [eliez, elles]
+  - [etiez, ètes]
+  - [ériez, ères]
+  - [yiez, ies]
+  - [giez, ges]
+  - [ciez, ces]
+  - [iez, es]
+subjunctive_after: "(^bien|\\b(fau(t|dra|drait)|veu(x|t|lent)|voul\\w+|voudr\\w+|souhait\\w+|aimer\\w+|préf[éè]r\\w+|exige\\w*|\
+  pour|afin|avant|sans|à moins|à condition|à ce|important|nécessaire|essentiel|possible|se peut))( pas)? que (vous|tu)\\b"
 infinitive: "(er|ir|re)$"
 not_verbs: [chez, assez, nez, rez, mais, les, des, mes, tes, ses, ces, jamais, pas, plus, dans, sans, très, après]
 auxiliaries: [être, avoir, pouvoir, vouloir, devoir]
