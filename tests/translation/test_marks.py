@@ -153,3 +153,13 @@ def test_a_break_follows_the_comma_as_in_the_source(fake):
     fake.function = lambda _: "Wenn es dort regnet, bleiben wir zu Hause."
     (result,) = fake.results(["If it rains,", gap := Point("cue", is_space=True), "then we will stay at home."])
     assert result.content == ["Wenn es dort regnet,", gap, "bleiben wir zu Hause."]
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["[3] ", "[4][5] ", "[citation needed] ", "¹ ", "<sup>2</sup><sup>[3]</sup> ", " :) ", " ;-) ", " • ", " * "],
+)
+def test_a_footnote_or_an_emoticon_hides_no_end_of_a_sentence(fake, between):
+    fake.function = backwards
+    assert fake.line(f"It rains.{between}We stay.") == (f"rains. It{between}stay. We", [])
+    assert fake.sources == ["It rains.", "We stay."]

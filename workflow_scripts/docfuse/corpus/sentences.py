@@ -14,8 +14,9 @@ from docfuse.corpus.orthography import Orthography, orthography
 
 PARAGRAPHS = "lines that seem to hold three sentences or more; `split_sentences` or --split-sentences cuts them"
 _SENTENCE_END = re.compile(
-    r"(?<![\w'’])(?P<word>(?:[^\W\d]\.\s?){0,3}[\w'’]*)(?P<mark>(?<![.!?…])[.!?…؟।]+)(?P<closing>(?:[\"'»«”“’)\]]|\s»(?=\s))*)\s+"
-    r"(?=(?:[\"'«»“„‘(\[¿¡]|[-–—«]\s){0,4}(?P<next>\w+\.?))|[。！？]+[」』”）]*(?=\S)"
+    r"(?<![\w'’])(?P<word>(?:[^\W\d]\.\s?){0,3}[\w'’]*)(?P<mark>(?<![.!?…])[.!?…؟।]+)"
+    r"(?P<closing>(?:[\"'»«”“’)\]*_]|\s»(?=\s))*)\s+"
+    r"(?=(?:[\"'«»“„‘(\[¿¡*#@$€£]|[-–—«•·*|/>]{1,2}\s){0,4}(?P<next>\w+\.?))|[。！？]+[」』”）]*(?=\S)"
 )
 
 

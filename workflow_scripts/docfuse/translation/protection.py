@@ -48,9 +48,14 @@ _BETWEEN = "|".join(
         r"(?P<space> *(?:\n|\\N|\\n(?![a-z])|(?<=[\s.,:;!?])\\n|(?i:<br ?/?>)) *)",
     ]
 )
+_CITATION = r"\[(?:\d[\d,– -]{0,12}|[a-z]|note \d+|citation needed)\]"
+_SYMBOL = rf"(?<=[.!?\"”])(?:{_CITATION})+|(?<![^\s.!?])(?:[:;]-?[()DP]+|<3)(?![^\s.,!?])"  # and emoticons
 _FOUND = re.compile(
-    rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};)|(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
+    rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};)|(?P<symbol>{_SYMBOL})|"
+    rf"(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
 )
+_NOTE = re.compile(rf"(?:{_CITATION}|[\d⁰¹²³⁴-⁹*†‡,])+")
+_ENDED = re.compile(r"""[.!?]["'”’»)]*\Z""")
 _CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
 _BLOCKS = {
     "p",
@@ -95,7 +100,7 @@ class Protector:
                 found.append(
                     _span(inline.markup, self._content(inline.content)) if isinstance(inline, Span) else inline
                 )
-        return _paired(found)
+        return _with_notes(_paired(found))
 
     def _string(self, text: str) -> Iterator[Inline]:
         start = 0
@@ -121,7 +126,7 @@ class Protector:
             if len(character) == 1 and character not in self._raw and not self.alphabet.lacks(character):
                 self.escapes[ord(character)] = text
                 return character
-        return Atom(Literal(text), text)
+        return (Symbol if kind == "symbol" else Atom)(Literal(text), text)
 
     def _characters(self, text: str) -> Iterator[Inline]:
         """A word with a letter that the model lacks is kept whole. Any other such character takes its digits along."""
@@ -162,6 +167,19 @@ def _paired(found: list[Inline]) -> Content:
                 inline = _span(Literal(start.text, inline.text), inner, is_kept)
             elif not is_end and not inline.text.endswith("/>") and len(opened) < XML_DEPTH:
                 opened.append((name, len(result)))
+        result.append(inline)
+    return result
+
+
+def _with_notes(content: Content) -> Content:
+    """A footnote's mark after a full stop is no word. As one, it would hide the end of the sentence."""
+    result: list[Inline] = []
+    has_ended = False
+    for inline in content:
+        if has_ended and isinstance(inline, Atom) and isinstance(inline.markup, Literal | Whole):
+            inline = Symbol(inline.markup, inline.text) if _NOTE.fullmatch(inline.text) else inline
+        elif inline:
+            has_ended = isinstance(inline, str) and bool(_ENDED.search(inline[-5:]))
         result.append(inline)
     return result
 

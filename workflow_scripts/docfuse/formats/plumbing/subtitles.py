@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import pairwise, takewhile
 
+from docfuse.corpus.orthography import orthography
 from docfuse.formats.plumbing.declarations import language_of
 from docfuse.formats.plumbing.template import End, Piece, Start, Template, flat, has_words, nested, partners
 from docfuse.formats.segments import Atom, Content, Inline, Input, Parsed, Point, plain_text
@@ -207,8 +208,8 @@ class _Film:
             return False
         if has_dots or left.endswith(_DOTS):
             return has_dots or right[0].islower()
-        if _ENDED.search(left[-10:]):
-            return False
+        if _ENDED.search(left[-10:]):  # but not at "Mrs."
+            return left.endswith(".") and left.split()[-1][:-1] in orthography(self._language).leading
         if left.endswith(",") or not right.lstrip("\"'“„«¿¡")[:1].isupper():
             return True
         # Before a capital, it takes an open end such as "went to", and then no word that usually starts a sentence.
