@@ -163,3 +163,21 @@ def test_a_footnote_or_an_emoticon_hides_no_end_of_a_sentence(fake, between):
     fake.function = backwards
     assert fake.line(f"It rains.{between}We stay.") == (f"rains. It{between}stay. We", [])
     assert fake.sources == ["It rains.", "We stay."]
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "expected"),
+    [
+        ("Go 10\xa0km, or 10 m", "10 m oder 10 km gehen", "10 m oder 10\xa0km gehen"),
+        ("Take 5\u202fcups", "Nimm 5 Tassen", "Nimm 5\u202fTassen"),
+        ("See Section\xa03 now", "Lies Abschnitt 3 nun", "Lies Abschnitt\xa03 nun"),
+        ("Ask Mr.\xa0Smith", "Frag ca. Herrn Smith", "Frag ca. Herrn\xa0Smith"),
+        ("Wait %d\xa0days", "Warte 37 Tage", "Warte %d\xa0Tage"),
+        ("Go.\xa0 Go.", "Geh.", "Geh.\xa0 Geh."),
+        ("Save as…", "Speichern unter...", "Speichern unter…"),
+    ],
+)
+def test_no_break_spaces_and_ellipses_come_back(fake, text, written, expected):
+    fake.function = lambda _: written
+    assert fake.line(text) == (expected, [])
+    assert not any("\xa0" in source for source in fake.sources)

@@ -22,7 +22,8 @@ from docfuse.translation.marked import MARKS
 
 UNWRITTEN = "\ufffd"
 """Stands for a letter that could not be filled in."""
-_PLAINER = dict(zip("‘’‚“”„«»‐‑–—−", '\'\'\'"""""-----', strict=True)) | {"…": "...", "\xad": ""}
+_PLAINER = dict(zip("‘’‚“”„«»‐‑–—", '\'\'\'"""""----', strict=True)) | {"…": "...", "\xad": ""}
+_PLAINER |= {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 _WORD = re.compile(rf"[^\W\d_]*{UNWRITTEN}(?:[^\W\d_]|{UNWRITTEN})*")
 _SHORTEST_STEM, _MOST_SPELLINGS = 4, 400
 
@@ -34,7 +35,7 @@ class Alphabet:
         self._vocabulary = vocabulary
         self.lacks = cache(self._lacks)
         self.plainer = {ord(c): plain for c, plain in _PLAINER.items() if c == "\xad" or not self._reads(c)}
-        """For `str.translate`: punctuation that the model knows only in a plainer form."""
+        """For `str.translate`: punctuation and ligatures that the model knows only in a plainer form."""
 
     def _lacks(self, character: str) -> bool:
         """True if the character would not come through the model. A symbol such as an emoji is never trusted to it."""

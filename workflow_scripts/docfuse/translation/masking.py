@@ -14,6 +14,7 @@ from docfuse.translation.marked import ATOM, CLOSE, MARK, OPEN, SPACE, SYMBOL, M
 # another script spells them anew.
 _WORDS = (("Xena", "Yoko", "Zorro", "Quinn", "Wanda", "Ugo"), tuple("XYZQWV"), ())
 STYLES = len(_WORDS)
+HARD_SPACES = "\xa0\u2007\u2009\u202f"
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,:]\d+)*(?![.,:]?\w)")
 _COUNT = re.compile(
     r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+"
@@ -46,6 +47,8 @@ class Masked:
     """For each mark of the sentence, where it lies in `text`."""
     capitals: list[tuple[int, int]]
     """The stretches of `text` that the sentence has in capitals."""
+    hard_spaces: dict[int, str]
+    """By their places in `text`, which has ordinary spaces there: the sentence's no-break spaces."""
 
     def restored(self, translation: str) -> str:
         """The translation with what each stand-in reads as, and without any other mark."""
@@ -82,7 +85,9 @@ def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked
             is_gap = character == SPACE or (source[place : place + 2] == CLOSE + OPEN and _are_items(source, place))
             text, start = _extended(text, " " * is_gap), place + 1
     capitals = [(edges[first], edges[last]) for first, last in shouts]
-    return Masked(sentence, text.rstrip(), stand_ins, {place: offsets[place] for place in sentence.marks}, capitals)
+    hard = {found.start(): found[0] for found in re.finditer(f"[{HARD_SPACES}]", text.rstrip())}
+    text = re.sub(f"[{HARD_SPACES}]", " ", text.rstrip())
+    return Masked(sentence, text, stand_ins, {place: offsets[place] for place in sentence.marks}, capitals, hard)
 
 
 def _are_items(text: str, place: int) -> bool:
@@ -94,8 +99,8 @@ def _are_items(text: str, place: int) -> bool:
 
 
 def _extended(text: str, more: str) -> str:
-    more = re.sub(r"\s+", " ", more)
-    return text + (more.lstrip() if text[-1:] in ("", " ") else more)
+    more = re.sub(rf"\s\s+|[^\S{HARD_SPACES}]", " ", more)
+    return text + (more if text[-1:].strip() else more.lstrip())
 
 
 def _unused(text: str, style: int) -> tuple[Iterator[str], Iterator[str]]:

@@ -12,7 +12,7 @@ from docfuse.formats.segments import Content, Segment, plain_text
 from docfuse.translation import cutting
 from docfuse.translation.alphabet import Alphabet
 from docfuse.translation.marked import ATOM, MARK, SPACE, SYMBOL, Marked, as_content
-from docfuse.translation.masking import Masked, mask
+from docfuse.translation.masking import HARD_SPACES, Masked, mask
 from docfuse.translation.placing import Layout
 from docfuse.translation.protection import Protector
 from docfuse.translation.sentences import Sentence
@@ -93,7 +93,7 @@ def _assembled(
         if not done:
             yield from marked.pieces(0, start)
         elif done < start:
-            yield from ((re.sub(r"\s+", " ", text), mark) for text, mark in marked.pieces(done, start))
+            yield from ((re.sub(rf"[^\S{HARD_SPACES}]+", " ", text), mark) for text, mark in marked.pieces(done, start))
         elif not is_unspaced(last):  # the source is written without spaces, and the translation is not
             yield " ", None
         yield from ((item, None) if isinstance(item, str) else (part.text[item], part.marks[item]) for item in layout)

@@ -16,6 +16,7 @@ from docfuse.translation.changes import restored
 from docfuse.translation.masking import Masked
 from docfuse.translation.placing import Layout, Placing, to_align
 from docfuse.translation.repair import Attempt, Repairer, mended
+from docfuse.translation.typography import typeset
 
 _EMPTY_TAG = ("a tag without words", "no word of the translation was left for a pair of tags")
 _AVOIDED = (checks.LETTERS, "the model had to avoid a word with a letter that it cannot write")
@@ -114,7 +115,7 @@ class SentenceTranslator:
         return Request(sources, len(sources), given=given, settled=settled)
 
     def _outcomes(self, first: Sequence[Attempt], attempts: Sequence[Attempt]) -> list[Outcome]:
-        texts = list(map(mended, attempts))
+        texts = [typeset(attempt.masked, mended(attempt)) for attempt in attempts]
         extents = [to_align(attempt.masked, text) for attempt, text in zip(attempts, texts, strict=True)]
         stretches = [
             Stretch(attempt.masked.text, *extent, text)
