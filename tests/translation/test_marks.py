@@ -100,7 +100,8 @@ def test_every_mark_and_placeholder_comes_back_once(fake, content, model):
     "kept",
     [
         *("%s", "%-10.3f", "%2$s", "%(name)s", "%lu", "%<PRIu64>", "%1", "%%", "%PRODUCTNAME", "%{name}", "%@"),
-        *("{}", "{name!r:>10}", "{{ user.name }}", "${HOME}", "$HOME", "$(CC)", "{n, plural, one {# a} other {# b}}"),
+        *("{}", "{name!r:>10}", "{{ user.name }}", "${HOME}", "$HOME", "$(CC)", "{n, number, ::percent}"),
+        *("%user%", "[[code]]", ":name", "#12", "#ff00aa", "<1/>"),
         *("https://example.org/new_user/help?topic=first~steps", "www.example.org/a_(b)", "jo.b+c@example.org", "@jo"),
         *("/usr/share/doc", "~/.config", "C:\\Users\\me", "README.md", "example.org/help", "127.0.0.1:80", "read_file"),
         *("--dry-run", "-v", "main()", "`git log`", "<img src='a.png'/>", "<code>ls all</code>", "😀", "👩‍👩‍👧"),
@@ -136,6 +137,19 @@ def test_a_line_without_words_is_copied(fake, text):
         ("go &amp; see", ["go & see"], "seeen &amp; goen"),
         ("one two\\Nsix ten", ["one two six ten"], "tenen sixen\\Ntwoen oneen"),
         ("DO NOT SEE %s NOW", ["Do not see Xena now"], "NOWEN %s SEEEN NOTEN DO"),
+        ("one two\\hI go", ["one two I go"], "goen I\\htwoen oneen"),
+        ("don\\'t go", ["don't go"], "goen don\\'t"),
+        ("<0>go on</0>", ["go on"], "<0>onen goen</0>"),
+        (
+            "{n, plural, =0 {no cat} other {# cats of {name}}}",
+            ["no cat", "37 cats of Xena"],
+            "{n, plural, =0 {caten noen} other {{name} ofen catsen #}}",
+        ),
+        (
+            "{g, select, f {{n, plural, other {her cat}}} other {a cat}}",
+            ["her cat", "a cat"],
+            "{g, select, f {{n, plural, other {caten heren}}} other {caten aen}}",
+        ),
         ("Xena saw %s", ["Xena saw Yoko"], "%s sawen Xena"),
     ],
 )

@@ -17,7 +17,7 @@ STYLES = len(_WORDS)
 HARD_SPACES = "\xa0\u2007\u2009\u202f"
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,:]\d+)*(?![.,:]?\w)")
 _COUNT = re.compile(
-    r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+"
+    r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+|#"
 )
 _CAPITALS = re.compile(r"(?<!\w)[^\W\d_]+(?:['’][^\W\d_]+)?(?!\w)")
 _SHORTEST_SHOUT = 4  # letters; a shorter word in capitals is taken for an acronym

@@ -19,18 +19,19 @@ IN_ORDER = re.compile(rf"%[-+#0']*(?:\d+|\*)?{_PRINTF}|\{{(?:[:!][^{{}}]*)?\}}")
 """Placeholders that are filled in by their position, so that they must keep their order."""
 PLACEHOLDER = "|".join(
     [
-        r"%%|%[A-Z][A-Z_\d]{2,}%?",
+        r"%%|%[A-Z][A-Z_\d]{2,}%?|(?<!\w)%[A-Za-z_]\w{2,40}%(?![%\w])|\[\[\w+\]\]|(?<![^\s(]):[a-z]\w+:?",
         rf"(?<!\d)%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?{_PRINTF}|(?<!\d)%\d+",
         r"[$%#]?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,400}\}",
         r"\$\([\w.]+\)|(?<!\w)\$[A-Za-z_]\w*|(?<!\w)(?:#\w+#|@\w+@)",
     ]
 )
-TAG = r"""</?[A-Za-z][\w:.-]*(?:\s(?:[^<>"]|"[^"<]{0,2000}"){0,500})?/?>|<!--[^<>]{0,500}-->"""
+TAG = r"""</?[A-Za-z][\w:.-]*(?:\s(?:[^<>"]|"[^"<]{0,2000}"){0,500})?/?>|</?\d\d?/?>|<!--[^<>]{0,500}-->"""
 _ADDRESS = "|".join(
     [
         rf"""(?<![\w.+-])(?:[A-Za-z][\w+.-]{{1,15}}://|www\.|mailto:)(?:[^\s<>"“”«»(){UNSPACED}]|\([^\s()<>]*\))+"""
         rf"""(?:{_ADDRESS_END}|(?<=\w\))(?![^\s.,;:!?'")\]]))""",
         rf"(?<![\w.+-])[\w.+-]{{1,64}}@{_W}[\w.-]*{_W}|(?<![\w@])@{_W}+",  # e-mail addresses and handles
+        rf"(?<![\w#&])#{_W}+(?![\w#])",  # hashtags, colours and the numbers of issues
         rf"(?<![\w/<.~])(?:~|\.\.?)?/[\w.][\w./+~*-]*{_ADDRESS_END}",  # paths
         rf"(?<!\w)[A-Za-z]:\\[\w.\\~-]*{_ADDRESS_END}",
         rf"(?<![\w./-])(?:[\w-]{{1,60}}[./]){{0,9}}[A-Za-z\d_-]{{2,60}}\.[a-z][a-z\d]{{0,4}}(?:/[\w./?=&#%~+-]*"
@@ -45,15 +46,18 @@ _BETWEEN = "|".join(
     [
         r"(?P<stop>\s*(?:\A|\n)[ \t]*-{1,2}[\w?]\S*(?: \S+){0,5}(?: {2,}|\t)\s*"  # an option in a usage text
         r"|\s*(?:\t|\r|\n(?=\s|[-*•]\s|\d+[.)]\s)|(?<=[:.!?])\n)\s*)",
-        r"(?P<space> *(?:\n|\\N|\\n(?![a-z])|(?<=[\s.,:;!?])\\n|(?i:<br ?/?>)) *)",
+        r"(?P<space> *(?:\n|\\N|\\[nht](?![a-z])|(?<=[\s.,:;!?\d])\\[nht]|(?i:<br ?/?>)) *)",
     ]
 )
 _CITATION = r"\[(?:\d[\d,– -]{0,12}|[a-z]|note \d+|citation needed)\]"
 _SYMBOL = rf"(?<=[.!?\"”])(?:{_CITATION})+|(?<![^\s.!?])(?:[:;]-?[()DP]+|<3)(?![^\s.,!?])"  # and emoticons
 _FOUND = re.compile(
-    rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};)|(?P<symbol>{_SYMBOL})|"
+    rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};|\\['\"])|(?P<symbol>{_SYMBOL})|"
     rf"(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
 )
+# ICU's "{n, plural, one {# file} other {# files}}" has a text for each case. What lies between these texts must stay.
+_CHOICE = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,\s*(?:offset:\d+\s*)?=?\w+\s*\{"
+_FOUND_AMONG_CHOICES = re.compile(rf"(?P<case>{_CHOICE}|\}}\s*(?:=?\w+\s*\{{|\}}))|(?P<count>#(?!\w))|{_FOUND.pattern}")
 _NOTE = re.compile(rf"(?:{_CITATION}|[\d⁰¹²³⁴-⁹*†‡,])+")
 _ENDED = re.compile(r"""[.!?]["'”’»)]*\Z""")
 _CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
@@ -85,10 +89,12 @@ class Protector:
 
     alphabet: Alphabet
     escapes: dict[int, str] = field(default_factory=dict)
-    """For `str.translate`: the characters that the translation must write as entities, as the source does."""
+    """For `str.translate`: the characters that the translation must write as entities or after a backslash, as the source does."""
 
     def protect(self, content: Content) -> Content:
-        self._raw = _FOUND.sub("", plain_text(content))
+        text = plain_text(content)
+        self._found = _FOUND_AMONG_CHOICES if re.search(_CHOICE, text) else _FOUND
+        self._raw = self._found.sub("", text)
         return self._content(content)
 
     def _content(self, content: Content) -> Content:
@@ -104,13 +110,15 @@ class Protector:
 
     def _string(self, text: str) -> Iterator[Inline]:
         start = 0
-        for found in _FOUND.finditer(text):
+        for found in self._found.finditer(text):
             yield from self._characters(text[start : found.start()])
             yield self._mark(str(found.lastgroup), found[0])
             start = found.end()
         yield from self._characters(text[start:])
 
     def _mark(self, kind: str, text: str) -> Inline:
+        if kind == "case":
+            return Point(Literal(text), ends_sentence=True)
         if kind in ("stop", "space"):
             return Point(Literal(text), is_space=True, ends_sentence=kind == "stop")
         if kind == "tag":
@@ -120,7 +128,7 @@ class Protector:
                 return Point(Literal(text), ends_sentence=True)
             return _Tag(Literal(text), text)
         if kind == "entity":
-            character = html.unescape(text)
+            character = html.unescape(text).removeprefix("\\")
             if character.isspace():
                 return Point(Literal(text), is_space=True)
             if len(character) == 1 and character not in self._raw and not self.alphabet.lacks(character):
