@@ -29,6 +29,10 @@ from docfuse.translation.masking import mask
         ("It is raining outside, and so we will all stay at home.", "外面在下雨，所以我们都会待在家里。", []),
         ("Yes.", "Ja, und das ist eine ganz andere Geschichte als diese.", [checks.LENGTH]),
         ("Share all your files with them.", "Share all your files with them.", [checks.COPY]),
+        ("Sit down.", "Sit down.", [checks.COPY]),
+        ("OK? 5 people came, Bob is here.", "OK ? 5 people came, Bob is here.", [checks.COPY]),
+        ("Ludwig van Beethoven", "Ludwig van Beethoven", []),
+        ("Oh, Mary!", "Oh, Mary!", []),
         ("Open it.", "Öffne %s.", [checks.PLACEHOLDERS]),
     ],
 )

@@ -17,6 +17,7 @@ _THOUSANDS = [re.compile(rf"(?<=\d)[{marks}](?=\d{{3}}(?!\d))") for marks in (",
 _GARBLED = re.compile(r"(?<!\d)\d{1,3}([.,])\d{3}\1\d\d?(?!\d)")  # one mark for thousands and for decimals
 _AFTERNOON = re.compile(r"(?<![\d:.])(\d\d?)(?:[:.]\d\d)?\s?p\.?m\b", re.IGNORECASE)
 _WORD = re.compile(rf"[{UNSPACED}]|\w+|[^\w\s,]")
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]+(?=[.,:;!?]*(?!\S))")
 _LONGEST_LOOP = 8  # words
 _LEAST_WORDS, _COPIED = 4, 0.7
 # A translation is too short below the first line, and too long above the second: a share of the source plus characters.
@@ -81,9 +82,11 @@ def _numbers(source: str, translation: str, stand_ins: list[StandIn]) -> list[Fa
 
 
 def _is_copied(source: str, translation: str) -> bool:
-    """True if most of a sentence's ordinary words are still there. Names and short phrases may well stay."""
-    words, kept = {word for word in source.split() if word.isalpha() and word.islower()}, set(translation.split())
-    return len(words) >= _LEAST_WORDS - (source == translation) and len(words & kept) > _COPIED * len(words)
+    """True if most of a sentence's ordinary words are still there. Names and short labels may well stay."""
+    words, kept = ({word for word in _PLAIN_WORD.findall(text) if word.islower()} for text in (source, translation))
+    if source == translation:
+        return len(words) >= _LEAST_WORDS - 1 or (source.endswith(tuple(".!?")) and any(len(w) > 2 for w in words))
+    return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
 
 
 def _length(text: str) -> int:
