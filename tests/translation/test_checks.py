@@ -32,6 +32,7 @@ from docfuse.translation.masking import mask
         ("Sit down.", "Sit down.", [checks.COPY]),
         ("OK? 5 people came, Bob is here.", "OK ? 5 people came, Bob is here.", [checks.COPY]),
         ("Ludwig van Beethoven", "Ludwig van Beethoven", []),
+        ("failed to start", "Failed to start", [checks.COPY]),
         ("Oh, Mary!", "Oh, Mary!", []),
         ("Open it.", "Öffne %s.", [checks.PLACEHOLDERS]),
     ],

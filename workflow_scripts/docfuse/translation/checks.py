@@ -84,7 +84,7 @@ def _numbers(source: str, translation: str, stand_ins: list[StandIn]) -> list[Fa
 def _is_copied(source: str, translation: str) -> bool:
     """True if most of a sentence's ordinary words are still there. Names and short labels may well stay."""
     words, kept = ({word for word in _PLAIN_WORD.findall(text) if word.islower()} for text in (source, translation))
-    if source == translation:
+    if source[1:] == translation[1:]:  # also with a new capital
         return len(words) >= _LEAST_WORDS - 1 or (source.endswith(tuple(".!?")) and any(len(w) > 2 for w in words))
     return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
 

@@ -89,7 +89,7 @@ class Protector:
 
     alphabet: Alphabet
     escapes: dict[int, str] = field(default_factory=dict)
-    """For `str.translate`: the characters that the translation must write as entities or after a backslash, as the source does."""
+    """For `str.translate`: the characters that the translation must escape, as the source does."""
 
     def protect(self, content: Content) -> Content:
         text = plain_text(content)
