@@ -43,6 +43,11 @@ def test_only_the_text_changes(pages, page):
     assert pages.translate(source) == expected.replace("&AMP;", "&amp;").replace("&NBSP;", "&nbsp;")
 
 
+def test_a_button_is_translated_apart_from_the_text_beside_it(pages):
+    segments = pages.parse("<p>Sure? <button>Yes</button><button>No</button>").segments
+    assert {"Yes", "No"} <= {plain_text(segment.content) for segment in segments}
+
+
 def test_segments_are_sentences_as_a_reader_sees_them(pages):
     page = (
         "<h1>A\n  title</h1>\n<nav><a>Home</a> <a>About</a></nav>\n<p>Run <code>ls</code> <b>now</b>.<div>Inner</div>"

@@ -49,6 +49,7 @@ def breaks(content):
         (["We went to", "Paris."], ["We went to Paris."]),
         (["WE WANTED TO", "BUY IT."], ["WE WANTED TO BUY IT."]),
         (["If it rains,", "I stay."], ["If it rains, I stay."]),
+        (["I saw Mrs.", "Green."], ["I saw Mrs. Green."]),
         (["It rains.", "we stay."], None),
         (["Thank you", "How are you?"], None),
         (["I thought...", "Never mind."], None),

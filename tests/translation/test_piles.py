@@ -62,6 +62,7 @@ def test_python_translates_files_too(fake, system, folder, tmp_path):
     [
         *((name, "a,b\n") for name in ("a.csv", "a.TSV.gz", "a.tmx", "a.json", "a.ass", "a.rst", "a.pdf")),
         *(("a.txt", text) for text in ('<?xml version="1.0"?>\n<a/>', '\n{"a": "b"}', "{\\rtf1 a}")),
+        ("messages", '# A catalogue.\n#, fuzzy\nmsgid ""\nmsgstr ""\n'),
     ],
 )
 def test_another_format_is_refused_unless_lines_are_asked_for(translate, fake, tmp_path, name, text):
@@ -69,6 +70,11 @@ def test_another_format_is_refused_unless_lines_are_asked_for(translate, fake, t
     status, output, error = translate(path)
     assert (status, output) == (1, "") and ", ".join(DOCUMENT_FORMATS) in error and name in error
     assert translate(path, "--format", "lines")[1] == text.removesuffix("\n") + "\n"
+
+
+def test_a_timetable_is_not_taken_for_subtitles(translate, fake, tmp_path):
+    (path := tmp_path / "day.txt").write_text("12:30:00 -> 13:00:00 Lunch\n")
+    assert translate(path)[1] == "12:30:00 -> 13:00:00 Lunch\n"
 
 
 def test_bad_input_is_found_before_anything_is_translated(translate, fake, folder, tmp_path):

@@ -23,7 +23,7 @@ from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Inpu
 
 _META_CHARSET = r"""<meta\s[^<>]{0,200}?(?<![\w-])charset\s*=\s*["']?([\w.:-]+)"""
 _CODE = names("script style pre code kbd samp var tt xmp svg math textarea rt rp")
-_OBJECTS = names("img input embed object iframe audio video canvas picture meter progress")
+_OBJECTS = names("img input embed object iframe audio video canvas picture meter progress button")
 _UNSEEN = names("script style rt rp")
 _CONTROLS = names("a button label")
 _ATTRIBUTES = names("alt title placeholder aria-label aria-description aria-placeholder")

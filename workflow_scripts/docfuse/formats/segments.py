@@ -16,6 +16,8 @@ from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.archives import Location
 from docfuse.formats.plumbing.text import opened, read_lines
 
+_OPENING = 200  # lines that are passed over at most, to recognise a format
+
 
 @dataclass(frozen=True)
 class Span:
@@ -95,17 +97,17 @@ class Input:
 
     @cached_property
     def _reader(self) -> tuple[list[str], Iterator[str]]:
-        """The lines up to the first that is neither blank nor a number, and the others."""
+        """The lines up to `first_line`, and the others."""
         opening, others = [], read_lines(self.file, self.encoding)
         for line in others:
             opening.append(line)
-            if len(opening) > 9 or not (line.strip() or "0").isdecimal():
+            if len(opening) > _OPENING or not (line.startswith("#") or (line.strip() or "0").isdecimal()):
                 break
         return opening, others
 
     @property
     def first_line(self) -> str:
-        """The first line that is neither blank nor a number. Looking at it takes nothing from `lines`."""
+        """The first line that is not blank, a number or a `#` comment. Looking at it takes nothing from `lines`."""
         return "".join(self._reader[0][-1:])
 
     @property
@@ -137,7 +139,7 @@ class DocumentFormat:
     parse: Callable[[Input], Parsed]
     """Raises a UserError for a faulty file, so that nothing is translated in vain."""
     recognises_line: Callable[[str], object] | None = None
-    """Recognises the format by the first line that is neither blank nor a number, whatever the file's name."""
+    """Recognises the format by `Input.first_line`, whatever the file's name."""
     unit: str = "line"
     """What `Segment.line` counts."""
 

@@ -177,5 +177,11 @@ def _is_srt(file_name: str) -> bool:
     return extension(file_name) == ".srt"
 
 
+def _is_timing(line: str) -> bool:
+    """Times without fractions may also begin a line of prose, such as one of a timetable."""
+    timing = _TIMING.match(line)
+    return bool(timing and (timing[4] or not line[timing.end() :].strip()))
+
+
 FORMAT = Format("srt", ONE_OR_TWO_SIDES, read, recognises=_is_srt)
-DOCUMENT = DocumentFormat("srt", (".srt",), parse, recognises_line=_TIMING.match)
+DOCUMENT = DocumentFormat("srt", (".srt",), parse, recognises_line=_is_timing)
