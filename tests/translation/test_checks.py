@@ -126,6 +126,7 @@ def test_sentences(language, sentences):
 
 
 def test_sentences_are_split_unless_that_is_turned_off(fake):
+    fake.function = str.upper
     fake.line("It is raining. Take an umbrella.")
     fake.line("It is raining. Take an umbrella.", splits=False)
     assert fake.sources == ["It is raining.", "Take an umbrella.", "It is raining. Take an umbrella."]

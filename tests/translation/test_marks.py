@@ -118,6 +118,7 @@ def test_the_model_never_sees_what_must_stay(fake, kept):
     "text", ["It is 50% of all, e.g. a/b and/or $5.", "U.S. Army - at 3 p.m. (see a<b).", "AT&T won."]
 )
 def test_ordinary_text_reaches_the_model_as_it_is(fake, text):
+    fake.function = str.swapcase
     fake.line(text)
     assert fake.sources == [text]
 
@@ -137,7 +138,7 @@ def test_a_line_without_words_is_copied(fake, text):
         ("go &amp; see", ["go & see"], "seeen &amp; goen"),
         ("one two\\Nsix ten", ["one two six ten"], "tenen sixen\\Ntwoen oneen"),
         ("DO NOT SEE %s NOW", ["Do not see Xena now"], "NOWEN %s SEEEN NOTEN DO"),
-        ("one two\\hI go", ["one two I go"], "goen I\\htwoen oneen"),
+        ("one\\hI", ["one I"], "I\\honeen"),
         ("don\\'t go", ["don't go"], "goen don\\'t"),
         ("<0>go on</0>", ["go on"], "<0>onen goen</0>"),
         (

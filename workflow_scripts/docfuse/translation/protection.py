@@ -50,7 +50,7 @@ _BETWEEN = "|".join(
     ]
 )
 _CITATION = r"\[(?:\d[\d,– -]{0,12}|[a-z]|note \d+|citation needed)\]"
-_SYMBOL = rf"(?<=[.!?\"”])(?:{_CITATION})+|(?<![^\s.!?])(?:[:;]-?[()DP]+|<3)(?![^\s.,!?])"  # and emoticons
+_SYMBOL = rf"(?<=[.!?\"”])(?:{_CITATION}|[⁰¹²³⁴-⁹])+|(?<![^\s.!?])(?:[:;]-?[()DP]+|<3)(?![^\s.,!?])"  # and emoticons
 _FOUND = re.compile(
     rf"(?<![ \t])(?:{_BETWEEN})|(?P<tag>{TAG})|(?P<entity>&#?\w{{1,30}};|\\['\"])|(?P<symbol>{_SYMBOL})|"
     rf"(?P<atom>{_ADDRESS}|{PLACEHOLDER})"
@@ -58,7 +58,7 @@ _FOUND = re.compile(
 # ICU's "{n, plural, one {# file} other {# files}}" has a text for each case. What lies between these texts must stay.
 _CHOICE = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,\s*(?:offset:\d+\s*)?=?\w+\s*\{"
 _FOUND_AMONG_CHOICES = re.compile(rf"(?P<case>{_CHOICE}|\}}\s*(?:=?\w+\s*\{{|\}}))|(?P<count>#(?!\w))|{_FOUND.pattern}")
-_NOTE = re.compile(rf"(?:{_CITATION}|[\d⁰¹²³⁴-⁹*†‡,])+")
+_NOTE = re.compile(rf"(?:{_CITATION}|[\d*†‡,])+")
 _ENDED = re.compile(r"""[.!?]["'”’»)]*\Z""")
 _CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
 _BLOCKS = {
