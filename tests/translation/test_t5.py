@@ -22,6 +22,7 @@ LINES = {
     " ".join(["la"] * 10): r"(?i:la)( la){0,9}",
     "The house is old\\Nand very cold.": r"Das Haus ist alt\\Nund sehr kalt\.",
     "Yesterday we bought a new <b>car</b> in town.": r".* neues <b>Auto</b> in .*",
+    "Click <a>here</a> to delete your account.": r"Klicken Sie <a>hier</a>, .*",
     "We have <i>sold</i> the <b>old house</b>.": r".* <b>alte Haus</b> <i>verkauft</i>\.",
 }
 CUES = {

@@ -20,6 +20,7 @@ from docfuse.search.prompts import source_limit
 
 WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\ufffd])+|\S")
 _MOST = 6.0  # nats that one word can count, either way
+_MARGIN = 0.25  # nats; a word that both readings predict alike, as "Sie" after "Klicken", stays outside
 _COPIED = 3.0  # for a word that the source has only inside the stretch, and against one that it has only outside
 
 
@@ -42,7 +43,7 @@ def affinities(models: Ensemble, stretches: Sequence[Stretch]) -> list[list[floa
     result = []
     for stretch, (inside, outside) in zip(stretches, pairs, strict=True):
         words = WORD.findall(stretch.translation)
-        sums = [0.0] * len(words)
+        sums = [-_MARGIN] * len(words)
         for word, one, other in zip(targets[stretch.translation][1], scores[inside], scores[outside], strict=False):
             sums[word] += one - other
         own, others = (set(WORD.findall(text.casefold())) for text in _inside_and_outside(stretch))
