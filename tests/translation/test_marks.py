@@ -196,3 +196,12 @@ def test_no_break_spaces_and_ellipses_come_back(fake, text, written, expected):
     fake.function = lambda _: written
     assert fake.line(text) == (expected, [])
     assert not any("\xa0" in source for source in fake.sources)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [("Voici la 21e loi", "Voici la 21<sup>e</sup> loi"), ("Das 21. Recht", "Das 21<sup></sup>. Recht")],
+)
+def test_the_ending_of_an_ordinal_stays_with_its_number(fake, written, expected):
+    fake.function = lambda _: written
+    assert fake.line("The 21<sup>st</sup> law") == (expected, [])

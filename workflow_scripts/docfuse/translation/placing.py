@@ -108,6 +108,8 @@ class Placing:
     def _affinity(self, extent: Extent, places: tuple[int | None, int | None] = (None, None)) -> list[float]:
         """Each word's score for a stretch. An atom is certain to be inside a span or outside, as in the source."""
         scores = list(self._scores.get(extent) or [_CERTAIN] * len(self._words))
+        if number := self._ordinal(extent):
+            return [_CERTAIN if re.match(rf"{number}(?!\d)", self._text[a:b]) else -_CERTAIN for a, b in self._words]
         source = self._masked.text[slice(*extent)]
         for place, (start, end) in enumerate(self._words):
             if not (word := self._text[start:end])[0].isalnum() and word not in source and extent in self._scores:
@@ -118,6 +120,12 @@ class Placing:
                 is_inside = (first is None or first < each.place) and (last is None or each.place < last)
                 scores[bisect_left(self._words, (start + 1,)) - 1] = _CERTAIN if is_inside else -_CERTAIN
         return scores
+
+    def _ordinal(self, extent: Extent) -> str:
+        """If the stretch is the ending of a number, as in `1<sup>st</sup>`, that number."""
+        source, (start, end) = self._masked.text, extent
+        number = re.search(r"\d+\Z", source[:start]) if re.fullmatch(r"[^\W\d]{1,4}", source[start:end]) else None
+        return number[0] if number else ""
 
     def _in_capitals(self, extent: Extent) -> Extent:
         if not self._words:
@@ -139,6 +147,8 @@ class Placing:
         for node, first, last in sorted(placed, key=lambda p: (p[0].opens is not None, p[0].closes is None, p[1:])):
             first, last = low if node.opens is None else first, high if node.closes is None else last
             start, end = self._offsets(first, last, is_leading=node.opens is None)
+            if self._text.startswith(number := self._ordinal(node.extent), start, end):
+                start += len(number)
             yield from [] if node.opens is None else [(start, node.opens)]
             yield from ((min(max(at, start), end), place) for at, place in self._tags(node.children, first, last))
             yield from [] if node.closes is None else [(end, node.closes)]
