@@ -6,7 +6,7 @@ import pytest
 
 from docfuse import api
 from docfuse.corpus.sentences import split_sentences
-from docfuse.formats.segments import Segment
+from docfuse.formats.segments import Atom, Segment
 from docfuse.translation import checks, stream
 from docfuse.translation.marked import Marked
 from docfuse.translation.masking import mask
@@ -140,3 +140,13 @@ def test_a_translation_in_the_file_is_kept_and_is_context(fake, monkeypatch, fir
     assert [result.content for result in fake.results(*segments)] == [["ONE."], ["Die Lampe."], ["IT IS."], ["NEW."]]
     contexts = {source: (before[-1:], given[-1:]) for source, before, given in fake.seen}
     assert contexts == {"One.": ([], []), "It is.": (["The lamp."], ["Die Lampe."]), "New.": ([], [])}
+
+
+def test_an_inflected_copy_of_a_stand_in_is_a_fault():
+    masked = mask(Marked.of(["Ask ", Atom(None, "%s"), " now"]), {})
+    assert [kind for kind, _ in checks.faults(masked, "Frag Xena und Xenas")] == [checks.PLACEHOLDERS]
+
+
+def test_a_stand_in_is_no_part_of_a_word_of_the_source(fake):
+    fake.line("Xenakis met %s")
+    assert fake.sources == ["Xenakis met Yoko"]

@@ -50,7 +50,7 @@ def in_order(masked: Masked) -> list[StandIn]:
 def _stand_ins(masked: Masked, translation: str) -> list[Fault]:
     found = []
     for each in masked.stand_ins:
-        if (times := len(each.pattern.findall(translation))) != 1:
+        if (times := len(each.altered.findall(translation)) if each.pattern.search(translation) else 0) != 1:
             text = each.number if each.place is None else masked.sentence.marks[each.place].text or "a mark"
             what = "doubled" if times else "lost"
             found.append((PLACEHOLDERS, f"the model {what} '{text}'; check its place"))

@@ -37,6 +37,12 @@ class StandIn:
         before, after = (r"\d", r"\d") if self.word.isdecimal() else (rf"[^\W_{UNSPACED}]",) * 2
         return re.compile(rf"(?<!{before}){self.word}(?!{after})")
 
+    @cached_property
+    def altered(self) -> re.Pattern[str]:
+        """A name also when it is inflected, joined to a word, or in another case."""
+        is_name = self.word in _WORDS[0]
+        return re.compile(rf"(?:{self.word}|\b(?i:{self.word}))(?:s\b)?") if is_name else self.pattern
+
 
 @dataclass(frozen=True)
 class Masked:
@@ -107,7 +113,7 @@ def _unused(text: str, style: int) -> tuple[Iterator[str], Iterator[str]]:
     """Words and numbers that cannot be mistaken for any of the text."""
     folded = text.casefold()
     taken = set(re.findall(rf"[^\W_{UNSPACED}]+", folded))
-    names = (word for word in _WORDS[style] if word.casefold() not in taken)
+    names = (word for word in _WORDS[style] if word.casefold() not in (folded if len(word) > 1 else taken))
     codes = (word for n in count(1) if (word := f"X{n}").casefold() not in taken)
     numbers = (str(n) for n in count(37, 4) if n % 10 != 1 and str(n) not in text)  # 21 takes a singular in Russian
     return (word for words in (names, codes) for word in words), numbers
