@@ -150,3 +150,9 @@ def test_an_inflected_copy_of_a_stand_in_is_a_fault():
 def test_a_stand_in_is_no_part_of_a_word_of_the_source(fake):
     fake.line("Xenakis met %s")
     assert fake.sources == ["Xenakis met Yoko"]
+
+
+@pytest.mark.parametrize(("translation", "kinds"), [("bekam %Xena", []), ("%Xena", [checks.LENGTH])])
+def test_a_stand_in_is_neither_a_word_nor_a_placeholder(translation, kinds):
+    masked = mask(Marked.of(["got %", Atom(None, "%s")]), {})
+    assert [kind for kind, _ in checks.faults(masked, translation)] == kinds

@@ -26,6 +26,8 @@ WORDS = [
     "♪",
     "-",
     "a,",
+    "5\xa0m",
+    "\u202f",
     "\ufdd2",
 ]
 TEXT = st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join)
@@ -101,7 +103,7 @@ def test_every_mark_and_placeholder_comes_back_once(fake, content, model):
     [
         *("%s", "%-10.3f", "%2$s", "%(name)s", "%lu", "%<PRIu64>", "%1", "%%", "%PRODUCTNAME", "%{name}", "%@"),
         *("{}", "{name!r:>10}", "{{ user.name }}", "${HOME}", "$HOME", "$(CC)", "{n, number, ::percent}"),
-        *("%user%", "[[code]]", ":name", "#12", "#ff00aa", "<1/>"),
+        *("%user%", "[[code]]", ":name", "#12", "#ff00aa", "<1/>", ".gitignore", "*.txt"),
         *("https://example.org/new_user/help?topic=first~steps", "www.example.org/a_(b)", "jo.b+c@example.org", "@jo"),
         *("/usr/share/doc", "~/.config", "C:\\Users\\me", "README.md", "example.org/help", "127.0.0.1:80", "read_file"),
         *("--dry-run", "-v", "main()", "`git log`", "<img src='a.png'/>", "<code>ls all</code>", "😀", "👩‍👩‍👧"),
@@ -189,10 +191,11 @@ def test_a_footnote_or_an_emoticon_hides_no_end_of_a_sentence(fake, between):
         ("Ask Mr.\xa0Smith", "Frag ca. Herrn Smith", "Frag ca. Herrn\xa0Smith"),
         ("Wait %d\xa0days", "Warte 37 Tage", "Warte %d\xa0Tage"),
         ("Go.\xa0 Go.", "Geh.", "Geh.\xa0 Geh."),
+        ("task %s failed", "-Aufgabe Xena misslang", "Aufgabe %s misslang"),
         ("Save as…", "Speichern unter...", "Speichern unter…"),
     ],
 )
-def test_no_break_spaces_and_ellipses_come_back(fake, text, written, expected):
+def test_the_typography_follows_the_source(fake, text, written, expected):
     fake.function = lambda _: written
     assert fake.line(text) == (expected, [])
     assert not any("\xa0" in source for source in fake.sources)

@@ -14,9 +14,10 @@ DOCUMENT_FORMATS = {each.name: each for each in _ALL}
 PLAIN = _ALL[0]
 
 # Files that translating as prose would ruin. Extensions that are also language codes are omitted.
-_OTHERS = """csv tsv tab psv json json5 jsonc geojson jsonl ndjson yaml yml toml ini cfg conf properties strings stringsdict xcstrings arb
-    resx resw rc ftl xml xsl xaml tmx tbx ttml dfxp sgm sgml dita docbook svg rss atom plist sdlxliff mqxliff ass ssa sub sbv smi
-    lrc stl scc rst adoc asciidoc tex latex bib org textile wiki mediawiki mdx rmd qmd ipynb texi pod typ eml ics vcf
+_OTHERS = """csv tsv tab psv json json5 jsonc geojson jsonl ndjson yaml yml toml ini cfg conf properties strings
+    stringsdict xcstrings arb resx resw rc ftl xml xsl xaml tmx tbx ttml dfxp sgm sgml dita docbook svg rss atom plist
+    sdlxliff mqxliff ass ssa sub sbv smi lrc stl scc rst adoc asciidoc tex latex bib org textile wiki mediawiki mdx rmd
+    qmd ipynb texi pod typ eml ics vcf
     rtf pdf doc docm dotx odt ods odp fodt xls xlsx ppt pptx epub idml pages mo gmo qm zip tar tgz 7z rar jar
     py pyc js mjs jsx ts tsx vue css scss less map c h cpp hpp java go rs rb php sh bat ps1 sql lua swift kt
     png jpg jpeg gif webp bmp tif tiff ico avif mp3 mp4 mkv avi mov wav ogg webm woff woff2 ttf otf eot exe dll bin"""

@@ -34,7 +34,7 @@ def faults(masked: Masked, translation: str, growth: float = 1.0) -> list[Fault]
     source, target = growth * _length(masked.text), _length(translation)
     if repeats(translation)[0] > max(repeats(masked.text)[0], 3):
         found.append((LOOPS, "the translation repeated itself"))
-    elif target < _SHORTEST[0] * source + _SHORTEST[1] or not target:
+    elif target < _SHORTEST[0] * source + _SHORTEST[1] or not _has_words(masked, translation):
         found.append((LENGTH, "the translation is much shorter than its source"))
     elif target > _LONGEST[0] * source + _LONGEST[1]:
         found.append((LENGTH, "the translation is much longer than its source"))
@@ -57,7 +57,8 @@ def _stand_ins(masked: Masked, translation: str) -> list[Fault]:
     places = [match.start() for each in in_order(masked) if (match := each.pattern.search(translation))]
     if places != sorted(places):
         found.append((ORDER, "the model moved placeholders that must keep their order; check which is which"))
-    if invented := re.search(PLACEHOLDER, translation):
+    # A "%" of the source and the stand-in after it only look like a placeholder.
+    if invented := [each for each in re.findall(PLACEHOLDER, translation) if each not in masked.text]:
         found.append((PLACEHOLDERS, f"the model made up '{invented[0]}'"))
     return found
 
@@ -87,6 +88,13 @@ def _is_copied(source: str, translation: str) -> bool:
     if source[1:] == translation[1:]:  # also with a new capital
         return len(words) >= _LEAST_WORDS - 1 or (source.endswith(tuple(".!?")) and any(len(w) > 2 for w in words))
     return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
+
+
+def _has_words(masked: Masked, translation: str) -> bool:
+    """False if the model wrote nothing but stand-ins and punctuation."""
+    for each in masked.stand_ins:
+        translation = each.pattern.sub("", translation)
+    return any(map(str.isalnum, translation))
 
 
 def _length(text: str) -> int:

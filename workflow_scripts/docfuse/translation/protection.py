@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from docfuse.corpus.orthography import UNSPACED
+from docfuse.formats.plumbing.html_tree import names
 from docfuse.formats.plumbing.limits import XML_DEPTH
 from docfuse.formats.segments import Atom, Content, Inline, Point, Span, plain_text
 from docfuse.translation.alphabet import Alphabet
@@ -38,6 +39,7 @@ _ADDRESS = "|".join(
         rf"{_ADDRESS_END})?(?![\w-])",  # files and hosts
         r"(?<![\w.])\d+(?:\.\d+){3,}(?::\d+)?(?!\w)",  # IP addresses
         r"(?<![\w-])--[a-z][\w-]*(?:=[\w,./-]*\w)?|(?<![^\s(\['\"‘“`|])-[A-Za-z](?![\w'’-])",  # options
+        r"(?<![\w.!?)\]\"”])\*?\.[a-z][\w-]*",  # extensions and hidden files
         r"(?<![\w.])[A-Za-z_][\w.]{0,80}\(\)|(?<!\w)(?=\w{0,80}[^\W_]_+[^\W_])\w+",  # identifiers
         r"`[^`\n]{1,200}`",
     ]
@@ -60,26 +62,8 @@ _CHOICE = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,\s*(?:offset:\d+\s
 _FOUND_AMONG_CHOICES = re.compile(rf"(?P<case>{_CHOICE}|\}}\s*(?:=?\w+\s*\{{|\}}))|(?P<count>#(?!\w))|{_FOUND.pattern}")
 _NOTE = re.compile(rf"(?:{_CITATION}|[\d*†‡,])+")
 _ENDED = re.compile(r"""[.!?]["'”’»)]*\Z""")
-_CODE = {"code", "kbd", "samp", "var", "tt", "script", "style"}
-_BLOCKS = {
-    "p",
-    "div",
-    "ul",
-    "ol",
-    "li",
-    "dl",
-    "dt",
-    "dd",
-    "table",
-    "tr",
-    "td",
-    "th",
-    "hr",
-    "title",
-    "blockquote",
-    "note",
-}
-_BLOCKS |= {f"h{level}" for level in range(1, 7)}
+_CODE = names("code kbd samp var tt script style")
+_BLOCKS = names("p div ul ol li dl dt dd table tr td th hr title blockquote note h1 h2 h3 h4 h5 h6")
 _UNTRANSLATED = re.compile(r"""translate\s*=\s*["']?no\b|\bnotranslate\b""", re.IGNORECASE)
 
 

@@ -1,4 +1,4 @@
-"""Gives a translation the no-break spaces and the ellipses of its source, which models read in a plainer form."""
+"""Makes a translation's typography follow its source: no-break spaces, ellipses, and no stray hyphen at the start."""
 
 import re
 
@@ -13,6 +13,8 @@ def typeset(masked: Masked, translation: str) -> str:
     source = masked.text
     if translation == source:
         return translation
+    if source[0].isalpha():  # T5 begins "option 'a' failed" with "-Option", as if a word had come before
+        translation = re.sub(r"\A-(?=[^\W\d])", "", translation)
     if "…" in source and "..." not in source:
         translation = translation.replace("...", "…")
     for place, space in masked.hard_spaces.items():
