@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from docfuse.errors import unknown
-from docfuse.methods.steering import Formality
+from docfuse.methods.steering import Formality, language_file
 from docfuse.models.manifest import Usage
 from docfuse.subwords.vocabulary import MANIFEST
 
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 
 _FILE = yaml.safe_load(Path(__file__).with_name("presets.yaml").read_bytes())
 PRESETS: dict[str, dict[str, Any]] = _FILE["presets"]
+
+
+def preset_pair(name: str) -> tuple[str, str]:
+    if (key := name.lower().replace("_", "-")) not in PRESETS:
+        raise unknown("preset", name, PRESETS)
+    source, target = key.split("-")
+    return source, target
 
 
 def load_preset(
@@ -37,17 +44,18 @@ def load_preset(
 
     `tm` replaces the preset's TM. Without `context`, the system gives that TM's drafts. `method` changes settings of
     the preset's method, or replaces it with one of another kind. `others` are further arguments of `load_system`.
+
+    With `context` and no `formality`, each document keeps its first form of address.
     """
     from docfuse.translation.loading import load_system, read_method
 
-    if (key := name.lower().replace("_", "-")) not in PRESETS:
-        raise unknown("preset", name, PRESETS)
-    preset, (source, target) = PRESETS[key], key.split("-")
+    source, target = preset_pair(name)
+    preset = PRESETS[f"{source}-{target}"]
     changes = {"kind": method} if isinstance(method, str) else dict(method or {})
     settings = preset["method"] | changes
     chosen = read_method(settings if settings["kind"] == preset["method"]["kind"] else changes)
-    parts = {"method": chosen, **others} if context else {}
-    formality = formality or ("consistent" if context else None)
+    parts: dict[str, Any] = {"method": chosen, **others} if context else {"consistent_terms": False}
+    formality = formality or ("consistent" if context and language_file(source, target) else None)
     parts |= {"formality": formality, "glossary": glossary, "approved": approved}
     tm = tm or preset["tm"]
     _download([str(tm), *(chosen.helper_names().values() if context else ())])
