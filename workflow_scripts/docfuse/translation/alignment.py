@@ -75,7 +75,7 @@ def _subwords(models: Ensemble, translation: str) -> tuple[tuple[int, ...], list
 
 @torch.no_grad()
 def _log_probs(models: Ensemble, examples: Sequence[Example]) -> dict[Example, list[float]]:
-    found = {}
+    found: dict[Example, list[float]] = {}
     for batch in forcing_batches(models, dict.fromkeys(examples)):
         predictions, tokens, _ = force(models, batch)
         found |= dict(zip(batch, scores_at(predictions["tm"].log_probs, tokens).tolist(), strict=True))

@@ -58,7 +58,7 @@ class Marked:
 
     def pairs(self) -> dict[int, int]:
         """For each end of a span, the place of its other end, if the text holds both."""
-        opened, pairs = [], {}
+        opened, pairs = [], dict[int, int]()
         for place in self.marks:
             if self.text[place] == OPEN:
                 opened.append(place)
