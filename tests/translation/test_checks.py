@@ -156,3 +156,9 @@ def test_a_stand_in_is_no_part_of_a_word_of_the_source(fake):
 def test_a_stand_in_is_neither_a_word_nor_a_placeholder(translation, kinds):
     masked = mask(Marked.of(["got %", Atom(None, "%s")]), {})
     assert [kind for kind, _ in checks.faults(masked, translation)] == kinds
+
+
+@pytest.mark.parametrize("written", ["Frag Xena Xenas", "Frag XENA"])
+def test_an_altered_stand_in_never_reaches_the_output(fake, written):
+    fake.function = lambda _: written
+    assert fake.line("Ask {name}") == ("Frag {name}", [checks.PLACEHOLDERS])

@@ -139,8 +139,8 @@ def mended(attempt: Attempt) -> str:
     while attempt.has(checks.LOOPS) and len(ends := checks.repeats(text)[1]) > max(allowed, 2):
         text = text[: ends[allowed - 1]] + text[ends[-1] :]
     for each in masked.stand_ins:
-        if len(each.word) > 2 and not each.pattern.search(text):  # it may have been inflected, or joined to a word
-            text = re.sub(rf"{each.word}(?:s\b)?", f" {each.word} ", text)
+        if len(each.altered.findall(text)) > len(each.pattern.findall(text)):
+            text = each.altered.sub(f" {each.word} ", text)
         if found := each.pattern.search(text):
             text = text[: found.end()] + each.pattern.sub("", text[found.end() :])
     words = text.split()
