@@ -46,6 +46,21 @@ def test_a_number_that_the_model_changes_is_hidden_from_it(fake):
     assert fake.line("It is 4,455,667.78 now") == ("It ist 4,455,667.78 now", [])
 
 
+def test_a_number_inside_a_word_is_hidden_too(fake):
+    fake.function = lambda text: text.replace("189m", "198 Mio.").replace("cost", "kostete")
+    assert fake.line("It cost £189m") == ("It kostete £189m", [])
+
+
+def test_an_approved_translation_is_recorded_and_not_checked(fake, models, tmp_path):
+    (table := tmp_path / "approved.tsv").write_text("en\tde\nTake 2.\tNimm zwei.\nSee %s now.\tSieh %s an.\n")
+    fake.system, fake.function = api.load_system(models["tm"], approved=table), str.upper
+    results = fake.results(["Take 2."], ["Go. Take 2. See %s now."])
+    assert [result.content for result in results] == [["Nimm zwei."], ["GO. Nimm zwei. Sieh %s an."]]
+    outcomes = [outcome for result in results for outcome in result.outcomes]
+    changed = [each.change and each.change["translation"] for each in outcomes]
+    assert changed == ["Nimm zwei.", None, "Nimm zwei.", "Sieh %s an."] and not any(each.faults for each in outcomes)
+
+
 def test_another_stand_in_is_tried(fake):
     fake.function = lambda text: text.replace("Xena", "Ксена").replace("Hello", "Привет")
     assert fake.line("Hello {name}") == ("Привет {name}", [])

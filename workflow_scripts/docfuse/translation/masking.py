@@ -16,6 +16,7 @@ _WORDS = (("Xena", "Yoko", "Zorro", "Quinn", "Wanda", "Ugo"), tuple("XYZQWV"), (
 STYLES = len(_WORDS)
 HARD_SPACES = "\xa0\u2007\u2009\u202f"
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,:]\d+)*(?![.,:]?\w)")
+_WITH_DIGITS = re.compile(r"(?<![A-Za-z])[A-Za-z]*\d(?:[A-Za-z\d]|[.,:]\d)*")  # also 40th, 189m and A4
 _COUNT = re.compile(
     r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+|#"
 )
@@ -66,13 +67,14 @@ class Masked:
 
 
 def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked:
-    """Every style but the first hides the numbers too."""
+    """Every style but the first hides the numbers too, and the last hides every word that has a digit."""
     words, numbers = _unused(sentence.text, style)
     text, stand_ins, offsets, start = "", [], {}, 0
     shouts = _shouted(sentence.text)
     source = _calmed(sentence.text, shouts)
     edges = {edge: 0 for extent in shouts for edge in extent}
-    hidden = {found.start(): found[0] for found in _NUMBER.finditer(source)} if style else {}
+    numeric = (_NUMBER if style == 1 else _WITH_DIGITS).finditer(source) if style else ()
+    hidden = {found.start(): sentence.text[found.start() : found.end()] for found in numeric}
     for place in sorted({*sentence.marks, *hidden, *edges, len(source)}):
         text = _extended(text, source[start:place].translate(plainer))
         start, character = max(start, place), source[place : place + 1]

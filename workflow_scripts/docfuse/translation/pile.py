@@ -6,6 +6,7 @@ from pathlib import Path
 
 from docfuse.errors import UserError
 from docfuse.formats.documents import OtherFormat, by_name, format_of
+from docfuse.formats.plumbing.archives import files_in
 from docfuse.formats.plumbing.text import STANDARD_INPUT
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
 from docfuse.translation.outputs import STANDARD_OUTPUT, is_stream
@@ -67,7 +68,7 @@ def journal_beside(output: Path) -> Path:
 
 def _folder(source: Input, folder: Path, output: Path, format_name: str | None) -> Pile:
     documents, left_out = [], []
-    for path in files_in(folder, output):
+    for path in _files(folder, output):
         own = replace(source, file=path)
         try:
             # A format that the user names is for the files whose names do not tell theirs.
@@ -80,15 +81,13 @@ def _folder(source: Input, folder: Path, output: Path, format_name: str | None) 
     return Pile(documents, output / ".unfinished", left_out)
 
 
-def files_in(folder: Path, output: Path | None = None, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """In the order of their names, without hidden files, backups and the output folder. Links are followed."""
-    above |= {folder.resolve()}
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or path.name.endswith("~"):
-            continue
-        if path.is_dir() and path.resolve() not in {*above, output and output.resolve()}:
-            yield from files_in(path, output, above)
-        elif path.is_file():
+def _files(folder: Path, output: Path) -> Iterator[Path]:
+    """In the order of their names, without hidden files, backups, and what an earlier run wrote inside the folder."""
+    written = output.resolve()
+    is_inside = folder.resolve() in written.parents
+    for path in files_in(folder).values():
+        is_backup = path.name.startswith("~$") or path.name.endswith("~")
+        if not is_backup and not (is_inside and written in path.resolve().parents):
             yield path
 
 

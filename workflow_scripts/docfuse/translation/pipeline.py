@@ -88,15 +88,13 @@ class Pipeline:
             begun, outcomes, attempts = done.going_on, iter(done.outcomes), iter(done.attempts)
             for prepared in group.segments:
                 own = []
-                for masked, outcome in zip(
-                    filter(None, (s.masked for s in prepared.sentences)), outcomes, strict=False
-                ):
-                    own.append(
-                        replace(outcome, change=outcome.change and with_context_restored(outcome.change, earlier))
-                    )
+                for masked in filter(None, (sentence.masked for sentence in prepared.sentences)):
+                    outcome = next(outcomes)
+                    change = outcome.change and with_context_restored(outcome.change, earlier)
+                    own.append(replace(outcome, change=change))
                     earlier.append(masked)
                 content = prepared.finish([outcome.layout for outcome in own])
-                yield Result(prepared.segment, content, own, list(islice(attempts, len(own))))
+                yield Result(prepared.segment, content, [*prepared.outcomes, *own], list(islice(attempts, len(own))))
 
     def _block(self, block: Block, journal: Journal | None) -> Done:
         sources = [each.source for document in block.documents for each in document if each.fixed is None]

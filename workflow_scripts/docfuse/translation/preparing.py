@@ -9,13 +9,14 @@ from typing import Any
 from docfuse.corpus.orthography import is_unspaced
 from docfuse.formats.plumbing.text import tidy
 from docfuse.formats.segments import Content, Segment, plain_text
+from docfuse.methods.steering.changes import approval
 from docfuse.translation import cutting
 from docfuse.translation.alphabet import Alphabet
 from docfuse.translation.marked import ATOM, MARK, SPACE, SYMBOL, Marked, as_content
 from docfuse.translation.masking import HARD_SPACES, Masked, mask
 from docfuse.translation.placing import Layout
 from docfuse.translation.protection import Protector
-from docfuse.translation.sentences import Sentence
+from docfuse.translation.sentences import Outcome, Sentence
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Prepared:
     sentences: list[Sentence]
     finish: Callable[[Sequence[Layout]], Content]
     """Takes the layout of each sentence that has marks to put back, and returns the segment's translation."""
+    outcomes: Sequence[Outcome] = ()
+    """What is known without translating: that the whole segment has an approved translation."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Preparer:
         source = plain_text(segment.content)
         if (given := self._given(segment, source)) is not None:
             sides = [tidy(side, Counter()) for side in (source, plain_text(given))]
-            return Prepared(segment, [Sentence(sides[0], fixed=sides[1])] * all(sides), lambda _: given)
+            outcomes = [Outcome(change=approval(*sides).changed())] if segment.translation is None else []
+            return Prepared(segment, [Sentence(sides[0], fixed=sides[1])] * all(sides), lambda _: given, outcomes)
         protector = Protector(self.alphabet)
         marked = Marked.of(protector.protect(segment.content))
         extents = cutting.sentences(marked, self.language, splits=False)

@@ -24,10 +24,13 @@ class Attempt:
     """The sentence's context, as a request that has nothing to translate yet."""
     growth: float
     """How much longer than its source a translation usually is."""
+    is_approved: bool = False
+    """An approved translation is not tried again, and has a fault only if a placeholder is missing from it."""
 
     @cached_property
     def faults(self) -> list[checks.Fault]:
-        return checks.faults(self.masked, self.translation.text, self.growth)
+        found = checks.faults(self.masked, self.translation.text, self.growth)
+        return [fault for fault in found if fault[0] == checks.PLACEHOLDERS] if self.is_approved else found
 
     def has(self, kind: str) -> bool:
         return any(own == kind for own, _ in self.faults)
@@ -62,7 +65,7 @@ class Repairer:
             self._other_hypotheses,
         ]
         for remedy in remedies:
-            if failed := {number: attempts[number] for number, attempt in enumerate(best) if attempt.faults}:
+            if failed := {n: attempts[n] for n, each in enumerate(best) if each.faults and not each.is_approved}:
                 for number, attempt in remedy(failed):
                     best[number] = min(best[number], attempt, key=_badness)
         return best

@@ -8,6 +8,7 @@ from typing import Any
 
 from docfuse.corpus.orthography import orthography
 from docfuse.methods.running import Translator
+from docfuse.methods.steering.changes import approval
 from docfuse.search.requests import Request, Translation
 from docfuse.translation import checks
 from docfuse.translation.alignment import Stretch, affinities
@@ -85,26 +86,23 @@ class SentenceTranslator:
 
     def translate(self, block: Block) -> Done:
         counts, requests = Counter(self._translator.counts), block.requests()
-        first, is_fixed = [], []
-        for request, document, results in zip(
-            requests, block.documents, self._translator.sentences(requests), strict=True
-        ):
+        translated, first = self._translator.sentences(requests), []
+        for request, document, results in zip(requests, block.documents, translated, strict=True):
             before = replace(request, source=request.source[: request.context], fixed={}, following=())
             for sentence, result in zip(document, results, strict=True):
                 if sentence.masked:
-                    first.append(
-                        Attempt(sentence.masked, replace(result, text=self._text(result)), before, self._growth)
-                    )
-                    is_fixed.append(sentence.fixed is not None)
+                    found, is_approved = self._whole(sentence, result), sentence.fixed is not None
+                    first.append(Attempt(sentence.masked, found, before, self._growth, is_approved))
                 before = self._after(before, sentence.source, result)
-        repaired = iter(self._repairer.repair([each for each, kept in zip(first, is_fixed, strict=True) if not kept]))
-        attempts = [each if kept else next(repaired) for each, kept in zip(first, is_fixed, strict=True)]
-        return Done(self._outcomes(first, attempts), before, dict(self._translator.counts - counts), first)
+        outcomes = self._outcomes(first, self._repairer.repair(first))
+        return Done(outcomes, before, dict(self._translator.counts - counts), first)
 
-    def _text(self, sentence: Translation) -> str:
+    def _whole(self, sentence: Sentence, result: Translation) -> Translation:
         """The parts of an overlong sentence are joined by spaces, as sentences are."""
-        is_cut = len(sentence.searches) > 1
-        return " ".join(self._translator.text([part]) for part in sentence.searches) if is_cut else sentence.text
+        if sentence.fixed is not None:
+            return approval(sentence.source, sentence.fixed)
+        parts = [self._translator.text([part]) for part in result.searches]
+        return replace(result, text=" ".join(parts)) if len(parts) > 1 else result
 
     def _after(self, before: Request, source: str, result: Translation) -> Request:
         """The context of the next sentence. It has the very subwords that the search wrote, where there are any."""

@@ -46,6 +46,11 @@ class Steered(Translation):
         return {**texts, "context": context, "changes": changes}
 
 
+def approval(source: str, text: str) -> Steered:
+    """The record of a sentence that was given its approved translation."""
+    return Steered(text, (), source, [Step("approved", "", text)])
+
+
 def _differences(old: str, new: str) -> list[tuple[Span, Span]]:
     """The stretches of words in which two texts differ. One that a text lacks is empty there."""
     pieces = [list(_PIECE.finditer(text)) for text in (old, new)]

@@ -12,11 +12,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from docfuse.methods.steering import FORMALITY, check_formality
-from docfuse.methods.steering.changes import Steered
+from docfuse.methods.steering.changes import Steered, approval
 from docfuse.methods.steering.formality import set_formality
 from docfuse.methods.steering.glossary import TermSetter
 from docfuse.methods.steering.language import language_of
-from docfuse.methods.steering.lines import Document, Line, Step
+from docfuse.methods.steering.lines import Document, Line
 from docfuse.methods.steering.redrafting import Redrafter
 from docfuse.methods.steering.repeats import keep_first_translations
 from docfuse.search.requests import Request, Translation, chunks
@@ -71,8 +71,8 @@ class Steering:
     def _noting_approved(self, request: Request, sentences: list[Translation]) -> list[Translation]:
         for place, text in request.fixed.items():
             if place >= request.context and self._translator.approved(source := request.source[place]) == text:
-                steps, settles = [Step("approved", "", text)], sentences[place - request.context].settles
-                sentences[place - request.context] = Steered(text, (), source, steps, settles=settles)
+                settles = sentences[place - request.context].settles
+                sentences[place - request.context] = replace(approval(source, text), settles=settles)
         return sentences
 
     # The order of the method and the steps.
