@@ -6,7 +6,7 @@ import pytest
 
 from docfuse import api
 from docfuse.corpus.sentences import split_sentences
-from docfuse.formats.segments import Segment
+from docfuse.formats.segments import Atom, Segment
 from docfuse.translation import checks, stream
 from docfuse.translation.marked import Marked
 from docfuse.translation.masking import mask
@@ -29,6 +29,11 @@ from docfuse.translation.masking import mask
         ("It is raining outside, and so we will all stay at home.", "外面在下雨，所以我们都会待在家里。", []),
         ("Yes.", "Ja, und das ist eine ganz andere Geschichte als diese.", [checks.LENGTH]),
         ("Share all your files with them.", "Share all your files with them.", [checks.COPY]),
+        ("Sit down.", "Sit down.", [checks.COPY]),
+        ("OK? 5 people came, Bob is here.", "OK ? 5 people came, Bob is here.", [checks.COPY]),
+        ("Ludwig van Beethoven", "Ludwig van Beethoven", []),
+        ("failed to start", "Failed to start", [checks.COPY]),
+        ("Oh, Mary!", "Oh, Mary!", []),
         ("Open it.", "Öffne %s.", [checks.PLACEHOLDERS]),
     ],
 )
@@ -39,6 +44,21 @@ def test_faults(source, translation, kinds):
 def test_a_number_that_the_model_changes_is_hidden_from_it(fake):
     fake.function = lambda text: text.replace("4,455,667", "445.667").replace("is", "ist")
     assert fake.line("It is 4,455,667.78 now") == ("It ist 4,455,667.78 now", [])
+
+
+def test_a_number_inside_a_word_is_hidden_too(fake):
+    fake.function = lambda text: text.replace("189m", "198 Mio.").replace("cost", "kostete")
+    assert fake.line("It cost £189m") == ("It kostete £189m", [])
+
+
+def test_an_approved_translation_is_recorded_and_not_checked(fake, models, tmp_path):
+    (table := tmp_path / "approved.tsv").write_text("en\tde\nTake 2.\tNimm zwei.\nSee %s now.\tSieh %s an.\n")
+    fake.system, fake.function = api.load_system(models["tm"], approved=table), str.upper
+    results = fake.results(["Take 2."], ["Go. Take 2. See %s now."])
+    assert [result.content for result in results] == [["Nimm zwei."], ["GO. Nimm zwei. Sieh %s an."]]
+    outcomes = [outcome for result in results for outcome in result.outcomes]
+    changed = [each.change and each.change["translation"] for each in outcomes]
+    assert changed == ["Nimm zwei.", None, "Nimm zwei.", "Sieh %s an."] and not any(each.faults for each in outcomes)
 
 
 def test_another_stand_in_is_tried(fake):
@@ -121,6 +141,7 @@ def test_sentences(language, sentences):
 
 
 def test_sentences_are_split_unless_that_is_turned_off(fake):
+    fake.function = str.upper
     fake.line("It is raining. Take an umbrella.")
     fake.line("It is raining. Take an umbrella.", splits=False)
     assert fake.sources == ["It is raining.", "Take an umbrella.", "It is raining. Take an umbrella."]
@@ -134,3 +155,25 @@ def test_a_translation_in_the_file_is_kept_and_is_context(fake, monkeypatch, fir
     assert [result.content for result in fake.results(*segments)] == [["ONE."], ["Die Lampe."], ["IT IS."], ["NEW."]]
     contexts = {source: (before[-1:], given[-1:]) for source, before, given in fake.seen}
     assert contexts == {"One.": ([], []), "It is.": (["The lamp."], ["Die Lampe."]), "New.": ([], [])}
+
+
+def test_an_inflected_copy_of_a_stand_in_is_a_fault():
+    masked = mask(Marked.of(["Ask ", Atom(None, "%s"), " now"]), {})
+    assert [kind for kind, _ in checks.faults(masked, "Frag Xena und Xenas")] == [checks.PLACEHOLDERS]
+
+
+def test_a_stand_in_is_no_part_of_a_word_of_the_source(fake):
+    fake.line("Xenakis met %s")
+    assert fake.sources == ["Xenakis met Yoko"]
+
+
+@pytest.mark.parametrize(("translation", "kinds"), [("bekam %Xena", []), ("%Xena", [checks.LENGTH])])
+def test_a_stand_in_is_neither_a_word_nor_a_placeholder(translation, kinds):
+    masked = mask(Marked.of(["got %", Atom(None, "%s")]), {})
+    assert [kind for kind, _ in checks.faults(masked, translation)] == kinds
+
+
+@pytest.mark.parametrize("written", ["Frag Xena Xenas", "Frag XENA"])
+def test_an_altered_stand_in_never_reaches_the_output(fake, written):
+    fake.function = lambda _: written
+    assert fake.line("Ask {name}") == ("Frag {name}", [checks.PLACEHOLDERS])

@@ -26,6 +26,8 @@ WORDS = [
     "♪",
     "-",
     "a,",
+    "5\xa0m",
+    "\u202f",
     "\ufdd2",
 ]
 TEXT = st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join)
@@ -99,8 +101,22 @@ def test_every_mark_and_placeholder_comes_back_once(fake, content, model):
 @pytest.mark.parametrize(
     "kept",
     [
-        *("%s", "%-10.3f", "%2$s", "%(name)s", "%lu", "%<PRIu64>", "%1", "%%", "%PRODUCTNAME", "%{name}", "%@"),
-        *("{}", "{name!r:>10}", "{{ user.name }}", "${HOME}", "$HOME", "$(CC)", "{n, plural, one {# a} other {# b}}"),
+        *(
+            "%s",
+            "%-10.3f",
+            "%2$s",
+            "%(name)s",
+            "%lu",
+            "%<PRIu64>",
+            "%1",
+            "%%",
+            "%PRODUCTNAME",
+            "%{name}",
+            "%@",
+            "\x1b[31m",
+        ),
+        *("{}", "{name!r:>10}", "{{ user.name }}", "${HOME}", "$HOME", "$(CC)", "{n, number, ::percent}"),
+        *("%user%", "[[code]]", ":name", "#12", "#ff00aa", "<1/>", ".gitignore", "*.txt", "\x1b[31m"),
         *("https://example.org/new_user/help?topic=first~steps", "www.example.org/a_(b)", "jo.b+c@example.org", "@jo"),
         *("/usr/share/doc", "~/.config", "C:\\Users\\me", "README.md", "example.org/help", "127.0.0.1:80", "read_file"),
         *("--dry-run", "-v", "main()", "`git log`", "<img src='a.png'/>", "<code>ls all</code>", "😀", "👩‍👩‍👧"),
@@ -117,6 +133,7 @@ def test_the_model_never_sees_what_must_stay(fake, kept):
     "text", ["It is 50% of all, e.g. a/b and/or $5.", "U.S. Army - at 3 p.m. (see a<b).", "AT&T won."]
 )
 def test_ordinary_text_reaches_the_model_as_it_is(fake, text):
+    fake.function = str.swapcase
     fake.line(text)
     assert fake.sources == [text]
 
@@ -136,6 +153,19 @@ def test_a_line_without_words_is_copied(fake, text):
         ("go &amp; see", ["go & see"], "seeen &amp; goen"),
         ("one two\\Nsix ten", ["one two six ten"], "tenen sixen\\Ntwoen oneen"),
         ("DO NOT SEE %s NOW", ["Do not see Xena now"], "NOWEN %s SEEEN NOTEN DO"),
+        ("one\\hI", ["one I"], "I\\honeen"),
+        ("don\\'t go", ["don't go"], "goen don\\'t"),
+        ("<0>go on</0>", ["go on"], "<0>onen goen</0>"),
+        (
+            "{n, plural, =0 {no cat} other {# cats of {name}}}",
+            ["no cat", "37 cats of Xena"],
+            "{n, plural, =0 {caten noen} other {{name} ofen catsen #}}",
+        ),
+        (
+            "{g, select, f {{n, plural, other {her cat}}} other {a cat}}",
+            ["her cat", "a cat"],
+            "{g, select, f {{n, plural, other {caten heren}}} other {caten aen}}",
+        ),
         ("Xena saw %s", ["Xena saw Yoko"], "%s sawen Xena"),
     ],
 )
@@ -153,3 +183,41 @@ def test_a_break_follows_the_comma_as_in_the_source(fake):
     fake.function = lambda _: "Wenn es dort regnet, bleiben wir zu Hause."
     (result,) = fake.results(["If it rains,", gap := Point("cue", is_space=True), "then we will stay at home."])
     assert result.content == ["Wenn es dort regnet,", gap, "bleiben wir zu Hause."]
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["[3] ", "[4][5] ", "[citation needed] ", "¹ ", "<sup>2</sup><sup>[3]</sup> ", " :) ", " ;-) ", " • ", " * "],
+)
+def test_a_footnote_or_an_emoticon_hides_no_end_of_a_sentence(fake, between):
+    fake.function = backwards
+    assert fake.line(f"It rains.{between}We stay.") == (f"rains. It{between}stay. We", [])
+    assert fake.sources == ["It rains.", "We stay."]
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "expected"),
+    [
+        ("Go 10\xa0km, or 10 m", "10 m oder 10 km gehen", "10 m oder 10\xa0km gehen"),
+        ("Take 5\u202fcups", "Nimm 5 Tassen", "Nimm 5\u202fTassen"),
+        ("See Section\xa03 now", "Lies Abschnitt 3 nun", "Lies Abschnitt\xa03 nun"),
+        ("Ask Mr.\xa0Smith", "Frag ca. Herrn Smith", "Frag ca. Herrn\xa0Smith"),
+        ("Wait %d\xa0days", "Warte 37 Tage", "Warte %d\xa0Tage"),
+        ("Go.\xa0 Go.", "Geh.", "Geh.\xa0 Geh."),
+        ("task %s failed", "-Aufgabe Xena misslang", "Aufgabe %s misslang"),
+        ("Save as…", "Speichern unter...", "Speichern unter…"),
+    ],
+)
+def test_the_typography_follows_the_source(fake, text, written, expected):
+    fake.function = lambda _: written
+    assert fake.line(text) == (expected, [])
+    assert not any("\xa0" in source for source in fake.sources)
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [("Voici la 21e loi", "Voici la 21<sup>e</sup> loi"), ("Das 21. Recht", "Das 21<sup></sup>. Recht")],
+)
+def test_the_ending_of_an_ordinal_stays_with_its_number(fake, written, expected):
+    fake.function = lambda _: written
+    assert fake.line("The 21<sup>st</sup> law") == (expected, [])

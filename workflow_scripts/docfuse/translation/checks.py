@@ -17,6 +17,7 @@ _THOUSANDS = [re.compile(rf"(?<=\d)[{marks}](?=\d{{3}}(?!\d))") for marks in (",
 _GARBLED = re.compile(r"(?<!\d)\d{1,3}([.,])\d{3}\1\d\d?(?!\d)")  # one mark for thousands and for decimals
 _AFTERNOON = re.compile(r"(?<![\d:.])(\d\d?)(?:[:.]\d\d)?\s?p\.?m\b", re.IGNORECASE)
 _WORD = re.compile(rf"[{UNSPACED}]|\w+|[^\w\s,]")
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]+(?=[.,:;!?]*(?!\S))")
 _LONGEST_LOOP = 8  # words
 _LEAST_WORDS, _COPIED = 4, 0.7
 # A translation is too short below the first line, and too long above the second: a share of the source plus characters.
@@ -33,7 +34,7 @@ def faults(masked: Masked, translation: str, growth: float = 1.0) -> list[Fault]
     source, target = growth * _length(masked.text), _length(translation)
     if repeats(translation)[0] > max(repeats(masked.text)[0], 3):
         found.append((LOOPS, "the translation repeated itself"))
-    elif target < _SHORTEST[0] * source + _SHORTEST[1] or not target:
+    elif target < _SHORTEST[0] * source + _SHORTEST[1] or not _has_words(masked, translation):
         found.append((LENGTH, "the translation is much shorter than its source"))
     elif target > _LONGEST[0] * source + _LONGEST[1]:
         found.append((LENGTH, "the translation is much longer than its source"))
@@ -49,14 +50,15 @@ def in_order(masked: Masked) -> list[StandIn]:
 def _stand_ins(masked: Masked, translation: str) -> list[Fault]:
     found = []
     for each in masked.stand_ins:
-        if (times := len(each.pattern.findall(translation))) != 1:
+        if (times := len(each.altered.findall(translation)) if each.pattern.search(translation) else 0) != 1:
             text = each.number if each.place is None else masked.sentence.marks[each.place].text or "a mark"
             what = "doubled" if times else "lost"
             found.append((PLACEHOLDERS, f"the model {what} '{text}'; check its place"))
     places = [match.start() for each in in_order(masked) if (match := each.pattern.search(translation))]
     if places != sorted(places):
         found.append((ORDER, "the model moved placeholders that must keep their order; check which is which"))
-    if invented := re.search(PLACEHOLDER, translation):
+    # A "%" of the source and the stand-in after it only look like a placeholder.
+    if invented := [each for each in re.findall(PLACEHOLDER, translation) if each not in masked.text]:
         found.append((PLACEHOLDERS, f"the model made up '{invented[0]}'"))
     return found
 
@@ -81,9 +83,18 @@ def _numbers(source: str, translation: str, stand_ins: list[StandIn]) -> list[Fa
 
 
 def _is_copied(source: str, translation: str) -> bool:
-    """True if most of a sentence's ordinary words are still there. Names and short phrases may well stay."""
-    words, kept = {word for word in source.split() if word.isalpha() and word.islower()}, set(translation.split())
-    return len(words) >= _LEAST_WORDS - (source == translation) and len(words & kept) > _COPIED * len(words)
+    """True if most of a sentence's ordinary words are still there. Names and short labels may well stay."""
+    words, kept = ({word for word in _PLAIN_WORD.findall(text) if word.islower()} for text in (source, translation))
+    if source[1:] == translation[1:]:  # also with a new capital
+        return len(words) >= _LEAST_WORDS - 1 or (source.endswith(tuple(".!?")) and any(len(w) > 2 for w in words))
+    return len(words) >= _LEAST_WORDS and len(words & kept) > _COPIED * len(words)
+
+
+def _has_words(masked: Masked, translation: str) -> bool:
+    """False if the model wrote nothing but stand-ins and punctuation."""
+    for each in masked.stand_ins:
+        translation = each.pattern.sub("", translation)
+    return any(map(str.isalnum, translation))
 
 
 def _length(text: str) -> int:

@@ -14,9 +14,11 @@ from docfuse.translation.marked import ATOM, CLOSE, MARK, OPEN, SPACE, SYMBOL, M
 # another script spells them anew.
 _WORDS = (("Xena", "Yoko", "Zorro", "Quinn", "Wanda", "Ugo"), tuple("XYZQWV"), ())
 STYLES = len(_WORDS)
+HARD_SPACES = "\xa0\u2007\u2009\u202f"
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,:]\d+)*(?![.,:]?\w)")
+_WITH_DIGITS = re.compile(r"(?<![A-Za-z])[A-Za-z]*\d(?:[A-Za-z\d]|[.,:]\d)*")  # also 40th, 189m and A4
 _COUNT = re.compile(
-    r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+"
+    r"%(?:\d+\$|\(\w+\))?[-+#0']*\d*(?:\.\d+)?(?:[hlLqjzt]*[diuf]|<PRI\w+>)|\W{0,2}\d[\W\d]*|\W+(?:n|num|count)\W+|#"
 )
 _CAPITALS = re.compile(r"(?<!\w)[^\W\d_]+(?:['’][^\W\d_]+)?(?!\w)")
 _SHORTEST_SHOUT = 4  # letters; a shorter word in capitals is taken for an acronym
@@ -36,6 +38,12 @@ class StandIn:
         before, after = (r"\d", r"\d") if self.word.isdecimal() else (rf"[^\W_{UNSPACED}]",) * 2
         return re.compile(rf"(?<!{before}){self.word}(?!{after})")
 
+    @cached_property
+    def altered(self) -> re.Pattern[str]:
+        """A name also when it is inflected, joined to a word, or in another case."""
+        is_name = self.word in _WORDS[0]
+        return re.compile(rf"(?:{self.word}|\b(?i:{self.word}))(?:s\b)?") if is_name else self.pattern
+
 
 @dataclass(frozen=True)
 class Masked:
@@ -46,6 +54,8 @@ class Masked:
     """For each mark of the sentence, where it lies in `text`."""
     capitals: list[tuple[int, int]]
     """The stretches of `text` that the sentence has in capitals."""
+    hard_spaces: dict[int, str]
+    """By their places in `text`, which has ordinary spaces there: the sentence's no-break spaces."""
 
     def restored(self, translation: str) -> str:
         """The translation with what each stand-in reads as, and without any other mark."""
@@ -57,13 +67,14 @@ class Masked:
 
 
 def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked:
-    """Every style but the first hides the numbers too."""
+    """Every style but the first hides the numbers too, and the last hides every word that has a digit."""
     words, numbers = _unused(sentence.text, style)
     text, stand_ins, offsets, start = "", [], {}, 0
     shouts = _shouted(sentence.text)
     source = _calmed(sentence.text, shouts)
     edges = {edge: 0 for extent in shouts for edge in extent}
-    hidden = {found.start(): found[0] for found in _NUMBER.finditer(source)} if style else {}
+    numeric = (_NUMBER if style == 1 else _WITH_DIGITS).finditer(source) if style else ()
+    hidden = {found.start(): sentence.text[found.start() : found.end()] for found in numeric}
     for place in sorted({*sentence.marks, *hidden, *edges, len(source)}):
         text = _extended(text, source[start:place].translate(plainer))
         start, character = max(start, place), source[place : place + 1]
@@ -82,7 +93,9 @@ def mask(sentence: Marked, plainer: Mapping[int, str], style: int = 0) -> Masked
             is_gap = character == SPACE or (source[place : place + 2] == CLOSE + OPEN and _are_items(source, place))
             text, start = _extended(text, " " * is_gap), place + 1
     capitals = [(edges[first], edges[last]) for first, last in shouts]
-    return Masked(sentence, text.rstrip(), stand_ins, {place: offsets[place] for place in sentence.marks}, capitals)
+    hard = {found.start(): found[0] for found in re.finditer(f"[{HARD_SPACES}]", text.rstrip())}
+    text = re.sub(f"[{HARD_SPACES}]", " ", text.rstrip())
+    return Masked(sentence, text, stand_ins, {place: offsets[place] for place in sentence.marks}, capitals, hard)
 
 
 def _are_items(text: str, place: int) -> bool:
@@ -94,15 +107,15 @@ def _are_items(text: str, place: int) -> bool:
 
 
 def _extended(text: str, more: str) -> str:
-    more = re.sub(r"\s+", " ", more)
-    return text + (more.lstrip() if text[-1:] in ("", " ") else more)
+    more = re.sub(rf"\s\s+|[^\S{HARD_SPACES}]", " ", more)
+    return text + (more if text[-1:].strip() else more.lstrip())
 
 
 def _unused(text: str, style: int) -> tuple[Iterator[str], Iterator[str]]:
     """Words and numbers that cannot be mistaken for any of the text."""
     folded = text.casefold()
     taken = set(re.findall(rf"[^\W_{UNSPACED}]+", folded))
-    names = (word for word in _WORDS[style] if word.casefold() not in taken)
+    names = (word for word in _WORDS[style] if word.casefold() not in (folded if len(word) > 1 else taken))
     codes = (word for n in count(1) if (word := f"X{n}").casefold() not in taken)
     numbers = (str(n) for n in count(37, 4) if n % 10 != 1 and str(n) not in text)  # 21 takes a singular in Russian
     return (word for words in (names, codes) for word in words), numbers
