@@ -61,6 +61,13 @@ def test_an_approved_translation_is_recorded_and_not_checked(fake, models, tmp_p
     assert changed == ["Nimm zwei.", None, "Nimm zwei.", "Sieh %s an."] and not any(each.faults for each in outcomes)
 
 
+def test_a_term_that_the_model_never_reads_is_reported(fake, models, tmp_path, caplog):
+    (table := tmp_path / "terms.tsv").write_text("Node.js\tKnoten\nsetup.py\tsetup.py\nlamp\tLampe\n")
+    fake.system, fake.function = api.load_system(models["tm"], glossary=table), str.upper
+    fake.line("Go.")
+    assert [message.split("'")[4] for message in caplog.messages] == ["Node.js"]
+
+
 def test_another_stand_in_is_tried(fake):
     fake.function = lambda text: text.replace("Xena", "Ксена").replace("Hello", "Привет")
     assert fake.line("Hello {name}") == ("Привет {name}", [])

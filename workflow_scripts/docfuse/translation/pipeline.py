@@ -57,6 +57,8 @@ class Pipeline:
         self.counts: Counter[str] = Counter()
         """What had to be cut or could not be done, by kind, apart from the faults of single sentences."""
         self._preparer = Preparer(alphabet, self.languages[0], splits, self.translator.approved)
+        if isinstance(system, LoadedSystem):
+            self._preparer.warn_of_protected(system.pairs.terms)
         self._sentences, self._progress = SentenceTranslator(self.translator, alphabet, self.languages), progress
         # The blocks are fixed here, since a batch may shrink later, and a resumed run must cut the same blocks.
         refills = all(scorer.refills for scorer in system.models.scorers.values())

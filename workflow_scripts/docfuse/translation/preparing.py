@@ -1,14 +1,15 @@
 """One segment on its way through the pipeline: taken apart into sentences, and put together from their translations."""
 
+import logging
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from docfuse.corpus.orthography import is_unspaced
 from docfuse.formats.plumbing.text import tidy
-from docfuse.formats.segments import Content, Segment, plain_text
+from docfuse.formats.segments import Atom, Content, Segment, plain_text
 from docfuse.methods.steering.changes import approval
 from docfuse.translation import cutting
 from docfuse.translation.alphabet import Alphabet
@@ -58,6 +59,14 @@ class Preparer:
             return as_content((text.translate(protector.escapes), mark) for text, mark in pieces)
 
         return Prepared(segment, sentences, finish)
+
+    def warn_of_protected(self, terms: Mapping[str, str]) -> None:
+        """A glossary cannot translate what the model never reads, such as a file name or a letter that it lacks."""
+        for term, target in terms.items():
+            atoms = [each.text for each in Protector(self.alphabet).protect([term]) if isinstance(each, Atom)]
+            if atoms and term != target:
+                message = "the glossary's '%s' cannot be used for '%s', since '%s' is always kept as it is"
+                logging.getLogger(__name__).warning(message, target, term, atoms[0])
 
     def _given(self, segment: Segment, source: str) -> Content | None:
         if segment.translation is not None:
