@@ -1,5 +1,6 @@
 """What a translator is asked for, and what it answers. Importing this needs no torch."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from docfuse.testsets.passages import Passage
 if TYPE_CHECKING:
     from docfuse.search.documents import Found
 
-_CHUNK_SENTENCES = 5000  # are read ahead, so that the batch stays full and memory stays flat
+_CHUNK_SENTENCES = 5000  # are read at a time, so that memory stays flat
+_CHUNK_BATCHES = 8  # and at least this many batches, since sentences are grouped by length within a chunk
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,15 @@ class Request:
 
 
 @dataclass(frozen=True)
+class Tentative(Request):
+    """A request that may rest on a guess. Its cuts and progress go to its sender, who knows whether they count."""
+
+    cuts: Counter[str] = field(default_factory=Counter)
+    searched: list[int] = field(default_factory=list)
+    """What the translator's `progress` would have been told."""
+
+
+@dataclass(frozen=True)
 class Translation:
     """The translation of one sentence."""
 
@@ -65,17 +76,17 @@ class Translation:
         return None
 
 
-def chunks(requests: Iterable[Request], documents: int = 1) -> Iterator[list[Request]]:
-    """Group documents to be translated together.
+def chunks(requests: Iterable[Request], documents: int = 1, batch: int = 1) -> Iterator[list[Request]]:
+    """Group documents to be read together. `batch` is how many sentences are searched at once.
 
     Where documents are long, as films are, a chunk grows until it has `documents` of them, to fill a batch.
     """
     chunk: list[Request] = []
-    sentences = 0
+    sentences, usual = 0, max(_CHUNK_SENTENCES, _CHUNK_BATCHES * batch)
     for request in requests:
         chunk.append(request)
         sentences += max(1, len(request.source))
-        if sentences >= _CHUNK_SENTENCES * (1 if len(chunk) >= documents else 50):
+        if sentences >= (usual if len(chunk) >= documents else max(usual, 50 * _CHUNK_SENTENCES)):
             yield chunk
             chunk, sentences = [], 0
     if chunk:

@@ -1,7 +1,7 @@
 """Keeping the beams full: which waiting sentences join the search, and when."""
 
 import heapq
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -18,6 +18,7 @@ _CPU_SCORES, _CPU_ROWS = 2**23, (384, 1536)  # enough rows to outweigh reading t
 _SHARED_SCORES, _MOST_ROWS = (2**26, 2**29), 24_000
 _CPU_CACHES = 2**32  # bytes
 _JOINING_SHARE = 8  # sentences join once they are an eighth of those running, so that the encoder has a batch too
+_CALM_STEPS, _GROWTH = 128, 4  # after this many full steps that fit, a batch that was halved grows by a quarter
 
 
 class Searcher(Protocol):
@@ -41,8 +42,10 @@ class Pending:
     """The source subwords of this sentence and of all that wait for it."""
     wave: int
     """How many sentences it had to wait for."""
-    finish: Callable[[Hypothesis], "Pending | None"]
-    """Takes the sentence's translation, and returns the sentence that was waiting for it."""
+    finish: Callable[[Hypothesis], Iterable["Pending"] | None]
+    """Takes the sentence's translation, and returns the sentences that were waiting for it."""
+    portion: int = 0
+    """Which portion of a stream it came in with. Earlier portions go first, since results go out in order."""
 
 
 def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
@@ -64,57 +67,99 @@ def batch_size(models: Ensemble, beam: int, variants: int = 0) -> int:
     return max(1, min(rows // beam, _CPU_CACHES // caches))
 
 
+class Places:
+    """How many sentences are searched at once. The number is halved when memory runs out, and then grows back."""
+
+    def __init__(self, most: int) -> None:
+        self.most = self.count = most
+        self._calm, self._patience = 0, _CALM_STEPS // 2
+
+    def overflowed(self, sentences: int) -> None:
+        """A failure loses the whole batch's work, so each one doubles the wait before the batch grows."""
+        self.count, self._calm, self._patience = sentences // 2, 0, 2 * self._patience
+
+    def fitted(self) -> None:
+        """Note a step that had more sentences to search than places, and did not run out of memory."""
+        self._calm += 1
+        if self._calm >= self._patience:
+            if self.count == self.most:
+                self._patience = _CALM_STEPS // 2
+            self.count, self._calm = min(self.most, self.count + max(1, self.count // _GROWTH)), 0
+
+
 class Scheduler:
     """A finished sentence's place goes to the sentence with the most work behind it, so all documents end together.
 
+    Sentences that nothing waits for thus join by length, the longest first, and a batch needs little padding.
     With `share`, the search runs in waves instead, each with all the variants of its sentences.
     """
 
-    def __init__(self, beams: Searcher, size: int, share: bool) -> None:
-        self.beams, self.size, self._share = beams, size, share
+    def __init__(self, beams: Searcher, size: int | Places, share: bool) -> None:
+        self.beams, self._share = beams, share
+        self.places = size if isinstance(size, Places) else Places(size)
         self._in_waves = share or not all(scorer.refills for scorer in beams.system.models.scorers.values())
-
-    def run(self, ready: Iterable[Pending]) -> None:
-        self._known: dict[Prompt, Hypothesis] = {}  # equal prompts are searched once
+        self.unfinished = 0
+        """How many sentences are running or waiting. Equal ones count separately, although they share a place."""
+        self._known = ChainMap[Prompt, Hypothesis]()  # equal prompts are searched once
         self._waiting: dict[Prompt, list[Pending]] = {}
         self._groups: dict[tuple, list[Prompt]] = {}
         self._order: list[tuple] = []  # a heap of the groups' keys
-        if self.beams.prompts:  # left by a call that was interrupted
-            self.beams.clear()
-        for pending in ready:
-            self._add(pending)
-        while self._waiting:
-            for prompt, best in self._step():
-                self._known[prompt] = best
-                for pending in self._waiting.pop(prompt):
-                    self._add(pending.finish(best))
+        if beams.prompts:  # left by a call that was interrupted, or by guesses that were not needed
+            beams.clear()
 
-    def _add(self, pending: Pending | None) -> None:
-        while pending and pending.prompt in self._known:
-            pending = pending.finish(self._known[pending.prompt])
-        if pending and pending.prompt in self._waiting:
-            self._waiting[pending.prompt].append(pending)
-        elif pending:
-            self._waiting[pending.prompt] = [pending]
-            self._queue(pending)
+    @property
+    def free(self) -> int:
+        """How many places no sentence has or is waiting for. It is negative if there are too few."""
+        return self.places.count - len(self._waiting)
+
+    def run(self, ready: Iterable[Pending]) -> None:
+        """Search these sentences, and all that wait for them."""
+        self.add(ready)
+        while self._waiting:
+            self.step()
+
+    def add(self, ready: Iterable[Pending]) -> None:
+        for first in ready:
+            stack = [first]
+            while stack:
+                pending = stack.pop()
+                if best := self._known.get(pending.prompt):
+                    stack += pending.finish(best) or ()
+                    continue
+                if pending.prompt not in self._waiting:
+                    self._queue(pending)
+                self._waiting.setdefault(pending.prompt, []).append(pending)
+                self.unfinished += 1
+
+    def step(self) -> None:
+        """Run one search step, if there is anything to search."""
+        for prompt, best in self._step() if self._waiting else ():
+            self._known[prompt] = best
+            for pending in self._waiting.pop(prompt):
+                self.unfinished -= 1
+                self.add(pending.finish(best) or ())
+
+    def forget(self) -> None:
+        """Drop the results that were found before the last call of this, so that a stream's memory stays flat."""
+        self._known = ChainMap({}, self._known.maps[0])
 
     def _queue(self, pending: Pending) -> None:
-        key: tuple = (-pending.remaining,)
+        key: tuple = (pending.portion, -pending.remaining)
         if self._share:
             key = (pending.wave, _length(pending.prompt), pending.prompt.source)
         elif self._in_waves:  # sentences of like length end together
-            key = (pending.wave, -_length(pending.prompt))
+            key = (pending.portion, pending.wave, -_length(pending.prompt))
         if key not in self._groups:
             heapq.heappush(self._order, key)
         self._groups.setdefault(key, []).append(pending.prompt)
 
     def _joining(self) -> list[Prompt]:
         running = self.beams.prompts
-        places = self.size - len(running)
+        places = self.places.count - len(running)
         could_join = min(places, len(self._waiting) - len(running))
         if (self._in_waves and running) or could_join * _JOINING_SHARE < len(running):
             return []
-        tokens = self.size * _TOKENS_A_SENTENCE - sum(map(_length, running))
+        tokens = self.places.count * _TOKENS_A_SENTENCE - sum(map(_length, running))
         joining: list[Prompt] = []
         wave = self._order[0][0]
         while self._order and len(joining) < places and (tokens > 0 or not (running or joining)):
@@ -133,12 +178,16 @@ class Scheduler:
     def _step(self) -> list[tuple[Prompt, Hypothesis]]:
         batch = [*self.beams.prompts, *(joining := self._joining())]
         try:
-            return self.beams.step(joining)
+            ended = self.beams.step(joining)
         except torch.cuda.OutOfMemoryError:
             if len(batch) == 1:
                 raise
+        else:
+            if self.free <= 0:
+                self.places.fitted()
+            return ended
         # Outside the handler, whose traceback holds the failed step's tensors.
-        self.size = len(batch) // 2
+        self.places.overflowed(len(batch))
         self.beams.clear()
         for prompt in batch:
             self._queue(self._waiting[prompt][0])
