@@ -31,6 +31,10 @@ def save(folder, tokenizer, kind, config, sharpness=6):
             values.normal_(std=0.3)
         elif values.dim() == 2 and "position" not in name and values.is_floating_point():
             values.normal_(std=0.05 * sharpness)
+        elif "t5" in config.model_type:
+            values.normal_(1, 0.3)
+    if getattr(config, "is_gated_act", False) and config.model_type == "t5":  # its output layer is its own
+        model.lm_head.weight = torch.nn.Parameter(0.3 * torch.randn_like(model.lm_head.weight))
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
@@ -53,7 +57,7 @@ def translation_model(folder, family, english, german):
         special = {"pad_token_id": len(tokenizer) - 1, "decoder_start_token_id": len(tokenizer) - 1, "eos_token_id": 0}
         special |= {"activation_function": "swish", "forced_eos_token_id": None}
         return save(folder, tokenizer, auto, transformers.MarianConfig(vocab_size=len(tokenizer), **SIZES, **special))
-    if family == "t5":
+    if "t5" in family:
         vocab = [(piece, -float(len(piece) == 1) - 1) for piece in ["<pad>", "</s>", "<unk>", *pieces]]
         tokenizer = transformers.T5Tokenizer(vocab=vocab, extra_ids=0)
         tasks = {
@@ -61,7 +65,11 @@ def translation_model(folder, family, english, german):
             for code, name in (("de", "German"), ("fr", "French"))
         }
         sizes = {"d_model": 32, "d_kv": 8, "d_ff": 40, "num_layers": 2, "num_heads": 2, "decoder_start_token_id": 0}
-        config = transformers.T5Config(vocab_size=len(tokenizer) + 5, task_specific_params=tasks, **sizes)
+        sizes |= {"relative_attention_num_buckets": 8, "relative_attention_max_distance": 12}
+        if family == "flan-t5":
+            sizes |= {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False, "num_heads": 3, "d_kv": 24}
+        kind = {"mt5": transformers.MT5Config, "umt5": transformers.UMT5Config}.get(family, transformers.T5Config)
+        config = kind(vocab_size=len(tokenizer) + 5, task_specific_params=tasks, **sizes)
         return save(folder, tokenizer, auto, config)
     special = ["<s>", "<pad>", "</s>", "<unk>"]
     if family == "m2m":

@@ -103,6 +103,11 @@ def atomic_text(path: Path) -> Iterator[TextIO]:
         yield stream
 
 
+def cache_folder() -> Path:
+    """The folder for what docfuse keeps only to save time. Raises RuntimeError for a user without a home."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "docfuse")
+
+
 def link_folder(source: Path, destination: Path) -> None:
     """Copy a folder's files as hard links, which take no space, or as real copies where linking fails."""
     with atomic_folder(destination) as draft:

@@ -13,7 +13,7 @@ from support import BACKENDS, backend, beam_search
 FAMILIES = {
     "marian": (Usage(), ""),
     "marian-multi": (Usage(target_language="deu"), ">>deu<< "),
-    "t5": (Usage(target_language="fr"), "translate English to French: "),
+    **dict.fromkeys(["t5", "flan-t5", "mt5", "umt5"], (Usage(target_language="fr"), "translate English to French: ")),
     "m2m": (Usage(source_language="en", target_language="de"), ""),
     "nllb": (Usage(source_language="eng_Latn", target_language="deu_Latn"), ""),
 }
@@ -28,7 +28,7 @@ def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family,
         scores = sentence_scores(system, [make_example(system.models, [s], [t]) for s, t in pairs])
         settings = BeamSettings(beam=1, max_length_ratio=0, max_length_extra=9, stopping="fairseq")
         (lines,) = Translator(system, settings, 4).translate([Request([source for source, _ in pairs])])
-    assert isinstance(system.models.scorers["tm"], TranslationScorer) == family.startswith("marian")
+    assert isinstance(system.models.scorers["tm"], TranslationScorer) == (family != "umt5")  # which runs in transformers
 
     tags = {"src_lang": usage.source_language, "tgt_lang": usage.target_language} if usage.source_language else {}
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **tags)
@@ -48,7 +48,7 @@ def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family,
     assert len(set(lines)) > 1
 
 
-@pytest.mark.parametrize("family", ["t5", "nllb"])
+@pytest.mark.parametrize("family", ["flan-t5", "umt5", "nllb"])
 def test_a_beams_cache_follows_its_reordering(pretrained, family):
     system = load_system(pretrained(family), usage=FAMILIES[family][0])
     examples = [

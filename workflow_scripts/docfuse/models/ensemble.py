@@ -84,7 +84,7 @@ def open_model(location: Path, device: torch.device, usage: Usage) -> AnyModel:
     manifest = None if _is_huggingface(location) else read_any_manifest(location)
     if isinstance(manifest, Manifest):
         return load_model(location, device)
-    from docfuse.models.huggingface import hub, model  # transformers is slow to import
+    from docfuse.models.huggingface import hub, model  # not every environment has Hugging Face's libraries
 
     if manifest is None:
         return model.Pretrained(location, hub.files_of(location), usage, device)

@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any, Final, Literal
 
-from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from docfuse.errors import UserError
 from docfuse.files import read_json, read_record
@@ -24,6 +24,13 @@ CACHE: Final = "cache"
 """The cache LM, a document LM that needs no folder: the internal LM mixed with the subwords of the earlier output."""
 
 
+class Buckets(Record):
+    """T5's relative positions: distances are sorted into `count` buckets, of which the last begins near `reach`."""
+
+    count: PositiveInt
+    reach: PositiveInt
+
+
 class Architecture(Record):
     """The shape of a transformer. One without encoder layers is a language model."""
 
@@ -35,7 +42,7 @@ class Architecture(Record):
     pre_norm: bool
     tied: Tying
     max_positions: PositiveInt = 1024
-    activation: Literal["relu", "gelu", "silu"] = "relu"
+    activation: Literal["relu", "gelu", "gelu_tanh", "silu"] = "relu"
     first_position: NonNegativeInt = 2
     """The row of the sinusoid table that the first token gets."""
     output_bias: bool = False
@@ -43,15 +50,28 @@ class Architecture(Record):
     """Each decoder layer has a second self-attention where a TM has cross-attention (appendix A.3)."""
     sinusoids: Literal["fairseq", "marian"] = "fairseq"
     """Whose position encodings the model uses. The frequencies of fairseq's and Marian's differ slightly."""
+    relative_positions: Buckets | None = None
+    """If set, self-attention has a learned bias for each distance, and embeddings get no sinusoids and no scale."""
+    head_size: PositiveInt | None = None
+    """The size of an attention head, where the heads do not add up to `width`."""
+    gated: bool = False
+    """The feed-forward block multiplies its activations by a second projection of its input."""
+    rms_epsilon: PositiveFloat | None = None
+    """If set, layers are normalised by their root mean square with this epsilon, and are not centred."""
 
     @model_validator(mode="after")
     def _divides_into_heads(self) -> "Architecture":
-        if self.width % self.heads:
+        if self.width % self.heads and not self.head_size:
             raise ValueError("`width` must be a multiple of `heads`")
         return self
 
+    @property
+    def attention_width(self) -> int:
+        """The size of a token's query, key or value, over all heads."""
+        return self.heads * self.head_size if self.head_size else self.width
+
     def parameters(self, vocabulary_size: int) -> int:
-        """Return the number of parameters, without building the model."""
+        """Return the number of parameters of a model that fairseq trains, without building it."""
         width, translates = self.width, self.encoder_layers > 0
         norm = 2 * width
         attention = 4 * width * (width + 1) + norm

@@ -74,4 +74,4 @@ def _download(models: Iterable[str]) -> None:
         listed = " and ".join(f"{name} ({sizes[name]:,} MB)" for name in missing)
         print(f"docfuse: downloading {listed} from Hugging Face into {hub.CACHE}; this happens once", file=sys.stderr)
     for name in missing:
-        hub.download_with_progress(name)
+        hub.files_of(Path(name), progress=True)

@@ -1,1 +1,1 @@
-"""Hugging Face models as scorers. transformers is slow to import, so only a run that names one imports these."""
+"""Hugging Face models as scorers. transformers is slow to import, so it is imported only where a model needs it."""

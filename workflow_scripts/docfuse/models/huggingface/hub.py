@@ -1,13 +1,14 @@
-"""Finding a Hugging Face model's files, and reading its settings and tokenizer."""
+"""Finding a Hugging Face model's files, and reading its settings, tokenizer and weights with transformers."""
 
+import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import transformers
-from huggingface_hub import constants, snapshot_download, try_to_load_from_cache, utils
+import torch
+from huggingface_hub import constants
 
 from docfuse.errors import UserError
 from docfuse.subwords.foreign import foreign_table, foreign_vocabulary
@@ -16,21 +17,37 @@ from docfuse.subwords.vocabulary import Foreign, Vocabulary
 CACHE = constants.HF_HUB_CACHE
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 _SETTINGS = ["*.json", "*.model", "*.spm", "*.txt"]
+_TOKENIZERS = ("tokenizer.json", "*.model", "*.spm", "vocab.*")
 # A piece that holds a line break, also in the spellings of byte-level BPE and of byte fallback.
 _LINE_BREAK = re.compile("[\n\rĊč]|^<0x0[AD]>$")
 
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
+
+def library() -> Any:
+    """Import transformers, which takes seconds, and keep it quiet."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
 
 
-def files_of(location: Path) -> Path:
-    """Return the folder with the model's files, which is downloaded if `location` is a name on the hub.
+def files_of(location: Path, progress: bool = False) -> Path:
+    """Return the folder with the model's files. A name on the hub is downloaded, unless that has been done.
 
     Weights in torch's format are fetched only where there are no safetensors, as for older models.
     """
     if location.exists():
         return location
+    if folder := _downloaded(str(location)):
+        return folder
+    from huggingface_hub import snapshot_download, utils
+
     try:
+        utils.disable_progress_bars()
+        # The weights come last, so that a folder which has them has everything.
+        snapshot_download(str(location), allow_patterns=_SETTINGS, ignore_patterns="*/*")
+        if progress:
+            utils.enable_progress_bars()
         for weights in _WEIGHTS:
             folder = Path(snapshot_download(str(location), allow_patterns=[*_SETTINGS, weights], ignore_patterns="*/*"))
             if any(folder.glob(weights)):
@@ -40,22 +57,32 @@ def files_of(location: Path) -> Path:
             f"{location} is no folder, and no model that Hugging Face gives us ({type(error).__name__}); check the "
             "name and the network, and for a gated model set HF_TOKEN"
         ) from error
+    finally:
+        utils.disable_progress_bars()
+    assert folder
     return folder
 
 
+def _downloaded(name: str) -> Path | None:
+    """Return the model's folder in the hub's cache, if that has its settings, a tokenizer and all its weights.
+
+    The cache's layout is documented. Reading it here saves importing the hub's client, which is slow.
+    """
+    repository = Path(constants.HF_HUB_CACHE, "--".join(["models", *name.split("/")]))
+    with suppress(OSError, ValueError, KeyError):
+        folder = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
+        if (folder / "config.json").exists() and any(any(folder.glob(pattern)) for pattern in _TOKENIZERS):
+            for whole in ("model.safetensors", "pytorch_model.bin"):
+                index = folder / f"{whole}.index.json"
+                parts = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else [whole]
+                if (folder / whole).exists() or all((folder / part).exists() for part in parts):
+                    return folder
+    return None
+
+
 def is_on_this_machine(name: str) -> bool:
-    """True if the name is a folder, or if the model's weights have been downloaded."""
-    config = try_to_load_from_cache(name, "config.json")
-    cached = isinstance(config, str) and any(any(Path(config).parent.glob(weights)) for weights in _WEIGHTS)
-    return cached or Path(name).exists()
-
-
-def download_with_progress(name: str) -> None:
-    utils.enable_progress_bars()
-    try:
-        files_of(Path(name))
-    finally:
-        utils.disable_progress_bars()
+    """True if the name is a folder, or if the model's files have been downloaded."""
+    return Path(name).exists() or _downloaded(name) is not None
 
 
 @contextmanager
@@ -71,9 +98,22 @@ def reading(folder: Path) -> Iterator[None]:
 def read_settings(folder: Path) -> tuple[Any, Any]:
     """Return the model's config and its tokenizer."""
     with reading(folder):
-        kinds = transformers.AutoConfig, transformers.AutoTokenizer
+        kinds = library().AutoConfig, library().AutoTokenizer
         config, tokenizer = (kind.from_pretrained(folder, trust_remote_code=False) for kind in kinds)
     return config, tokenizer
+
+
+def load_module(kind: str, folder: Path, device: torch.device) -> Any:
+    """Load the weights as the class of transformers that `kind` names.
+
+    On a GPU they keep their saved precision, since a large LM would not fit in fp32.
+    """
+    with reading(folder):
+        options = {"dtype": torch.float32 if device.type == "cpu" else "auto", "output_loading_info": True}
+        module, found = getattr(library(), kind).from_pretrained(folder, trust_remote_code=False, **options)
+    if missing := sorted(found["missing_keys"]):
+        raise UserError(f"{folder} lacks weights, such as {missing[0]}; it must be a translation model or a causal LM")
+    return module.requires_grad_(False).eval().to(device)
 
 
 def positions_of(config: Any, usual: int) -> int:

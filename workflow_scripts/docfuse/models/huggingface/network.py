@@ -1,29 +1,16 @@
 """Wraps a transformers model: its output layer is taken off, and on a CPU its linear layers use our kernels."""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from docfuse.errors import UserError
 from docfuse.models.foreign_ids import output_bias, reordered, their_ids
-from docfuse.models.huggingface.hub import reading
 from docfuse.models.native.kernels.linear import Linear, resolve_precision
 from docfuse.subwords.vocabulary import Vocabulary
 
 _HALF = {torch.float16: "fp16", torch.bfloat16: "bf16"}
-
-
-def load_module(kind: Any, folder: Path, device: torch.device) -> Any:
-    """Load the weights. On a GPU they keep their saved precision, since a large LM would not fit in fp32."""
-    with reading(folder):
-        dtype = torch.float32 if device.type == "cpu" else "auto"
-        module, found = kind.from_pretrained(folder, dtype=dtype, trust_remote_code=False, output_loading_info=True)
-    if missing := sorted(found["missing_keys"]):
-        raise UserError(f"{folder} lacks weights, such as {missing[0]}; it must be a translation model or a causal LM")
-    return module.requires_grad_(False).eval().to(device)
 
 
 class Network:

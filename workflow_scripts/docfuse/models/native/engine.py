@@ -12,9 +12,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from docfuse.models.native.cache import Cache
-from docfuse.models.native.kernels.attention import Sight, attend, remember
+from docfuse.models.native.kernels.attention import Bias, Sight, attend, remember
 from docfuse.models.native.kernels.linear import DTYPES, Linear, layer_norm
-from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Transformer
+from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Stack, Transformer
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class _Reading:
     slots: Tensor  # [N], where the rows' own keys and values go
     past: Sight
     stores: Iterator[Tensor]
+    bias: Bias | None
     source: Sight | None = None
     source_stores: Iterator[Tensor] | None = None
 
@@ -38,9 +39,11 @@ class _SelfAttention:
         self.query_key_value, self.output = (_prepared(m, precision) for m in (module.query_key_value, module.output))
 
     def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:
-        projected, store, width = self.query_key_value(x), next(reading.stores), x.size(1)
+        projected, store = self.query_key_value(x), next(reading.stores)
+        width = store.size(1) // 2
         remember(store, reading.slots, projected[:, width:])
-        return self.output(attend(projected[:, :width], store, reading.past, self.heads), residual=residual)
+        mixed = attend(projected[:, :width], store, reading.past, self.heads, bias=reading.bias)
+        return self.output(mixed, residual=residual)
 
 
 class _CrossAttention:
@@ -58,11 +61,11 @@ class _CrossAttention:
 class _FeedForward:
     def __init__(self, layer: Layer, precision: str) -> None:
         self.expand, self.contract = _prepared(layer.expand, precision), _prepared(layer.contract, precision)
-        self.activation = layer.activation
+        self.activation, self.gate = layer.activation, _prepared(layer.gate, precision) if layer.gate else None
 
     def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:
         inner = self.expand(x, relu=True) if self.activation is functional.relu else self.activation(self.expand(x))
-        return self.contract(inner, residual=residual)
+        return self.contract(inner.mul_(self.gate(x)) if self.gate else inner, residual=residual)
 
 
 _Block = _SelfAttention | _CrossAttention | _FeedForward
@@ -79,11 +82,21 @@ def _blocks(layer: Layer, precision: str) -> Iterator[tuple[_Block, nn.Module]]:
 
 
 class _Stack:
-    def __init__(self, stack: nn.Module, pre_norm: bool, precision: str) -> None:
+    def __init__(self, stack: Stack, pre_norm: bool, precision: str) -> None:
         layers = (module for module in stack.modules() if isinstance(module, Layer))
         self.blocks = [(block, layer_norm(norm)) for layer in layers for block, norm in _blocks(layer, precision)]
-        self.pre_norm, self.norm = pre_norm, layer_norm(stack.get_submodule("norm"))
+        self.pre_norm, self.norm = pre_norm, layer_norm(stack.norm)
         self.self_attentions = sum(isinstance(block, _SelfAttention) for block, _ in self.blocks)
+        self._positions, self._biases = stack.positions, torch.empty(0, 0)
+
+    def bias(self, positions: Tensor, sight: Sight) -> Bias | None:
+        """Return the self-attentions' bias for queries at these positions, if the model has relative positions."""
+        if not self._positions:
+            return None
+        if self._biases.size(1) < 2 * sight.slots.size(1):
+            reach = 2 * sight.slots.size(1)
+            self._biases = self._positions(torch.arange(-reach, reach, device=positions.device)).T.contiguous()
+        return Bias(self._biases, positions)
 
     def __call__(self, x: Tensor, reading: _Reading) -> Tensor:
         for block, norm in self.blocks:
@@ -96,7 +109,7 @@ class Engine:
 
     def __init__(self, network: Transformer, precision: str) -> None:
         self.network, self.width, self.device = network, network.architecture.width, network.embedding.device
-        pre_norm = network.architecture.pre_norm
+        pre_norm, self._attention_width = network.architecture.pre_norm, network.architecture.attention_width
         self._encoder, self._decoder = (_Stack(s, pre_norm, precision) for s in (network.encoder, network.decoder))
         self._crossing = [block for block, _ in self._decoder.blocks if isinstance(block, _CrossAttention)]
         self.output = Linear(network.output_matrix, network.output_bias, precision)
@@ -109,16 +122,17 @@ class Engine:
         return self._cache(self._decoder.self_attentions), source
 
     def _cache(self, attentions: int) -> Cache:
-        return Cache(attentions, self.width, self._dtype, self.device)
+        return Cache(attentions, self._attention_width, self._dtype, self.device)
 
     def encode(self, sources: Sequence[Sequence[int]]) -> Tensor:
         """Return the encoder's states [N, D] for all tokens, one source after another."""
         tokens, owners, positions = flatten(sources, self.device)
         slots = torch.arange(len(tokens), device=self.device)
         sight = Sight.of_runs(slots, list(map(len, sources))).select(owners)
-        store = torch.empty(len(tokens), 2 * self.width, dtype=self._dtype, device=self.device)
+        store = torch.empty(len(tokens), 2 * self._attention_width, dtype=self._dtype, device=self.device)
         x = self._embed(tokens, positions, sight, self.network.source_embedding)
-        return self._encoder(x, _Reading(slots, sight, iter([store] * self._encoder.self_attentions)))
+        stores = iter([store] * self._encoder.self_attentions)
+        return self._encoder(x, _Reading(slots, sight, stores, self._encoder.bias(positions, sight)))
 
     def remember(self, encoded: Tensor, slots: Tensor, cache: Cache) -> None:
         """Store each cross-attention's keys and values for the encoder's states in `slots` of the source cache."""
@@ -132,13 +146,17 @@ class Engine:
 
         A row's `past` already ends with its new slot.
         """
-        reading = _Reading(slots, past, iter(caches[0].stores), source, iter(caches[1].stores) if caches[1] else None)
-        return self._decoder(self._embed(tokens, past.lengths - 1, past, None), reading)
+        positions, source_stores = past.lengths - 1, iter(caches[1].stores) if caches[1] else None
+        bias = self._decoder.bias(positions, past)
+        reading = _Reading(slots, past, iter(caches[0].stores), bias, source, source_stores)
+        return self._decoder(self._embed(tokens, positions, past, None), reading)
 
     def _embed(self, tokens: Tensor, positions: Tensor, sight: Sight, table: Tensor | None) -> Tensor:
+        embedded = functional.embedding(tokens, self.network.embedding if table is None else table)
+        if self.network.architecture.relative_positions:
+            return embedded
         if len(self._sinusoids) < sight.slots.size(1):
             self._sinusoids = self.network.sinusoids(torch.arange(2 * sight.slots.size(1), device=self.device))
-        embedded = functional.embedding(tokens, self.network.embedding if table is None else table)
         return embedded.mul_(math.sqrt(self.width)).add_(functional.embedding(positions, self._sinusoids))
 
 

@@ -23,19 +23,20 @@ class LanguageScorer:
         self.model, self.network, self.symbols = model, model.network, model.vocabulary.symbols
         self.context = model.manifest.context if context is None else context
         self.device = model.network.embedding.device
-        self.width = model.manifest.architecture.width
-        self.cache_bytes = 4 * 2 * self.width * model.manifest.architecture.decoder_layers
+        architecture = model.manifest.architecture
+        self.width = architecture.width
+        self.cache_bytes = 4 * 2 * architecture.attention_width * architecture.decoder_layers
         self.between = self.symbols.eos
         self.framing = model.framing or Framing(after_source=[self.symbols.eos], before_target=[self.symbols.start])
-        (self.first_token,) = self.framing.before_target
+        self.first_token = self.framing.before_target[0]
 
     def view(self, prompt: Prompt) -> Prompt:
         return Prompt((), prompt.context[max(0, len(prompt.context) - self.context) :])
 
     def prefix(self, prompt: Prompt) -> list[int]:
-        """Return the decoder's input up to the first subword to be predicted: the start symbol and the context."""
+        """Return the decoder's input up to the first subword to be predicted: the start symbols and the context."""
         context = self.view(prompt).context
-        return [self.first_token, *(index for sentence in context for index in (*sentence, self.between))]
+        return [*self.framing.before_target, *(index for sentence in context for index in (*sentence, self.between))]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory | None:
         """Return the encoded sources for `force`, or None for a model without cross-attention."""

@@ -4,14 +4,25 @@ This is the plain, differentiable form, which scores whole sequences. Search run
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from docfuse.models.manifest import Architecture
+from docfuse.models.native.parts import RelativePositions, RootMeanSquareNorm
+
+_ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": functional.relu,
+    "gelu": functional.gelu,
+    "gelu_tanh": partial(functional.gelu, approximate="tanh"),
+    "silu": functional.silu,
+}
 
 
 @dataclass(frozen=True)
@@ -28,16 +39,23 @@ def _split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
 
 
 def _attend(queries: Tensor, keys_values: Tensor, visible: Tensor) -> Tensor:
-    mixed = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], visible[:, None])
+    """`visible` is a mask [G, T, S], or else a bias [G, H, T, S] that is minus infinity for what is not visible."""
+    mask = visible[:, None] if visible.dtype == torch.bool else visible
+    mixed = functional.scaled_dot_product_attention(queries, keys_values[0], keys_values[1], mask)
     return mixed.transpose(1, 2).flatten(2)  # [G, T, D]
 
 
+def _norm(architecture: Architecture) -> nn.Module:
+    width, epsilon = architecture.width, architecture.rms_epsilon
+    return RootMeanSquareNorm(width, epsilon) if epsilon else nn.LayerNorm(width)
+
+
 class SelfAttention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.heads = heads
-        self.query_key_value = nn.Linear(width, 3 * width)
-        self.output = nn.Linear(width, width)
+        self.heads, width, inner = architecture.heads, architecture.width, architecture.attention_width
+        self.query_key_value = nn.Linear(width, 3 * inner)
+        self.output = nn.Linear(inner, width)
 
     def forward(self, hidden: Tensor, visible: Tensor) -> Tensor:
         projected = _split_heads(self.query_key_value(hidden), 3, self.heads)
@@ -45,12 +63,12 @@ class SelfAttention(nn.Module):
 
 
 class CrossAttention(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        self.heads = heads
-        self.query = nn.Linear(width, width)
-        self.key_value = nn.Linear(width, 2 * width)
-        self.output = nn.Linear(width, width)
+        self.heads, width, inner = architecture.heads, architecture.width, architecture.attention_width
+        self.query = nn.Linear(width, inner)
+        self.key_value = nn.Linear(width, 2 * inner)
+        self.output = nn.Linear(inner, width)
 
     def remember(self, encoded: Tensor) -> Tensor:
         """Project the encoder's states to this layer's keys and values [2, G, H, S, D/H]."""
@@ -63,19 +81,20 @@ class CrossAttention(nn.Module):
 class Layer(nn.Module):
     def __init__(self, architecture: Architecture, decoder: bool) -> None:
         super().__init__()
-        width, heads = architecture.width, architecture.heads
+        width, inner = architecture.width, architecture.feed_forward
         cross = decoder and architecture.encoder_layers > 0
         self.pre_norm = architecture.pre_norm
-        self.self_attention = SelfAttention(width, heads)
-        self.self_attention_norm = nn.LayerNorm(width)
-        self.cross_attention = CrossAttention(width, heads) if cross else None
-        self.mini_attention = SelfAttention(width, heads) if architecture.mini_self_attention else None
+        self.self_attention = SelfAttention(architecture)
+        self.self_attention_norm = _norm(architecture)
+        self.cross_attention = CrossAttention(architecture) if cross else None
+        self.mini_attention = SelfAttention(architecture) if architecture.mini_self_attention else None
         if self.cross_attention or self.mini_attention:
-            self.cross_attention_norm = nn.LayerNorm(width)
-        self.expand = nn.Linear(width, architecture.feed_forward)
-        self.activation = getattr(functional, architecture.activation)
-        self.contract = nn.Linear(architecture.feed_forward, width)
-        self.feed_forward_norm = nn.LayerNorm(width)
+            self.cross_attention_norm = _norm(architecture)
+        self.expand = nn.Linear(width, inner)
+        self.activation = _ACTIVATIONS[architecture.activation]
+        self.gate = nn.Linear(width, inner) if architecture.gated else None
+        self.contract = nn.Linear(inner, width)
+        self.feed_forward_norm = _norm(architecture)
 
     def forward(self, hidden: Tensor, visible: Tensor, source: tuple[Tensor, Tensor] | None) -> Tensor:
         hidden = self._add(hidden, self.self_attention_norm, self.self_attention, visible)
@@ -86,7 +105,8 @@ class Layer(nn.Module):
         return self._add(hidden, self.feed_forward_norm, self._feed_forward)
 
     def _feed_forward(self, hidden: Tensor) -> Tensor:
-        return self.contract(self.activation(self.expand(hidden)))
+        inner = self.activation(self.expand(hidden))
+        return self.contract(inner * self.gate(hidden) if self.gate else inner)
 
     def _add(self, hidden: Tensor, norm: nn.Module, block: Callable[..., Tensor], *arguments: object) -> Tensor:
         """Apply a block with its residual connection and its layer normalisation."""
@@ -100,13 +120,31 @@ class Stack(nn.Module):
         super().__init__()
         depth = architecture.decoder_layers if decoder else architecture.encoder_layers
         self.layers = nn.ModuleList(Layer(architecture, decoder) for _ in range(depth))
-        self.norm = nn.LayerNorm(architecture.width) if architecture.pre_norm and depth else nn.Identity()
+        self.norm = _norm(architecture) if architecture.pre_norm and depth else nn.Identity()
+        buckets = architecture.relative_positions
+        self.positions = RelativePositions(buckets, architecture.heads, not decoder) if buckets else None
 
     def forward(self, hidden: Tensor, visible: Tensor, memory: Memory | None = None) -> Tensor:
         """`visible` [G, T or 1, S] says which positions each position attends to."""
+        if self.positions:
+            places = torch.arange(hidden.size(1), device=hidden.device)
+            bias = self.positions(places - places[:, None]).permute(2, 0, 1).contiguous()
+            visible = torch.where(visible[:, None], bias, -torch.inf)
         for index, layer in enumerate(self.layers):
             hidden = layer(hidden, visible, memory and (memory.keys_values[index], memory.visible))
         return self.norm(hidden)
+
+
+class _Undrawn(TorchFunctionMode):
+    """Modules that are built under this mode draw no random weights.
+
+    torch's `meta` device does the same, but its first use takes a second.
+    """
+
+    def __torch_function__(self, function: Any, types: Any, arguments: Any = (), options: Any = None) -> Any:
+        if getattr(function, "__module__", None) == nn.init.__name__:
+            return options["tensor"]
+        return function(*arguments, **options or {})
 
 
 class Transformer(nn.Module):
@@ -116,7 +154,7 @@ class Transformer(nn.Module):
         width = architecture.width
 
         def matrix() -> nn.Parameter:
-            return nn.Parameter(torch.randn(vocabulary_size, width) / math.sqrt(width))
+            return nn.Parameter(nn.init.normal_(torch.empty(vocabulary_size, width), std=width**-0.5))
 
         self.embedding = matrix()
         self.source_embedding = matrix() if architecture.encoder_layers and architecture.tied != "all" else None
@@ -129,9 +167,19 @@ class Transformer(nn.Module):
         self.rates: Tensor
         self.register_buffer("rates", rates, persistent=False)
 
+    @classmethod
+    def holding(cls, architecture: Architecture, weights: Mapping[str, Tensor]) -> "Transformer":
+        """Return a transformer for inference that uses these very tensors, without a copy."""
+        with _Undrawn():
+            network = cls(architecture, len(weights["embedding"]))
+        network.load_state_dict(weights, assign=True)
+        return network.requires_grad_(False)
+
     def embed(self, tokens: Tensor, positions: Tensor, table: Tensor | None = None) -> Tensor:
         """Embed tokens [G, T] at their positions, counted from 0, as [G, T, D]."""
         embedded = functional.embedding(tokens, self.embedding if table is None else table)
+        if self.architecture.relative_positions:
+            return embedded
         return embedded * math.sqrt(self.architecture.width) + self.sinusoids(positions)
 
     def sinusoids(self, positions: Tensor) -> Tensor:

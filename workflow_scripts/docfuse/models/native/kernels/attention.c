@@ -39,11 +39,12 @@ INLINE void softmax(float *scores, int64_t length, int64_t padded, float scale) 
 }
 
 /* queries [rows, stride], of which the first `width`; cache [slots, 2 * width], keys then values; slots [rows, most];
- * room [threads, heads, most + 16]. */
-void attend(int64_t threads, int64_t rows, int64_t stride, int64_t width, int64_t heads, int64_t most,
-            const float *queries, const float *cache, const int32_t *slots, const int64_t *lengths, float *room,
-            float *mixed) {
+ * room [threads, heads, most + 16]. `bias` [heads, 2 * reach] and `positions` [rows] are a `Bias`, or null. */
+void attend(int64_t threads, int64_t rows, int64_t stride, int64_t width, int64_t heads, int64_t most, int64_t reach,
+            const float *queries, const float *cache, const int32_t *slots, const int64_t *lengths, const float *bias,
+            const int64_t *positions, float *room, float *mixed) {
     const int64_t size = width / heads;
+    const float root = sqrtf(size);
 #pragma omp parallel for num_threads(threads) schedule(dynamic, 12) if (rows * most * width > 1 << 16)
     for (int64_t row = 0; row < rows; row++) {
         const int64_t length = lengths[row], padded = PARTS(length, MAX(8, LANES)) * MAX(8, LANES);
@@ -55,7 +56,13 @@ void attend(int64_t threads, int64_t rows, int64_t stride, int64_t width, int64_
             for (int64_t h = 0; h < heads; h++)
                 eight_products(queries + row * stride, found, h * size, size, weights + h * padded + t);
         }
-        for (int64_t h = 0; h < heads; h++) softmax(weights + h * padded, length, padded, 1 / sqrtf(size));
+        for (int64_t h = 0; bias && h < heads; h++) {
+            const float *own_bias = bias + (2 * h + 1) * reach - positions[row];
+            float *scores = weights + h * padded;
+            for (int64_t t = 0; t < length; t++) scores[t] += root * own_bias[t];
+            for (int64_t t = length; t < padded; t++) scores[t] = scores[0]; /* padding must not raise the maximum */
+        }
+        for (int64_t h = 0; h < heads; h++) softmax(weights + h * padded, length, padded, 1 / root);
         memset(out, 0, width * sizeof(float));
         for (int64_t t = 0; t < length; t += 8) {
             locate(cache + width, own + t, length - t, width, found);

@@ -48,10 +48,11 @@ class Sight:
         return slots
 
     @cached_property
-    def blocks(self) -> tuple[Tensor, Tensor]:
+    def blocks(self) -> tuple[Tensor, Tensor, Tensor]:
         """Group the rows into B blocks of R, so that a beam's context and common prefix are fetched only once.
 
-        Returns the slots [B, S] that any row of a block attends to, and a mask [B, R, S] of those that each row does.
+        Returns the slots [B, S] that any row of a block attends to, a mask [B, R, S] of those that each row does, and
+        the position [B, R, S] that each has in that row.
         """
         count, device = self.slots.size(0), self.slots.device
         real = torch.arange(self.slots.size(1), device=device) < self.lengths[:, None]
@@ -61,8 +62,21 @@ class Sight:
         rank = functional.pad(ordered.diff(dim=1).sign().cumsum(dim=1), (1, 0))
         union = ordered[:, :1].repeat(1, int(rank.max()) + 1).scatter_(1, rank, ordered)
         places = torch.empty_like(rank).scatter_(1, order, rank).unflatten(1, (_BLOCK, -1))
-        visible = torch.zeros(len(union), _BLOCK, union.size(1), dtype=torch.bool, device=device)
-        return union, visible.scatter_(2, places, True)
+        positions = (real * torch.arange(real.size(1), device=device))[rows].view_as(places)
+        positions = places.new_full((len(union), _BLOCK, union.size(1)), -1).scatter_(2, places, positions)
+        return union, positions >= 0, positions
+
+
+@dataclass(frozen=True)
+class Bias:
+    """What is added to the attention's scores for the distance between a query and a key."""
+
+    table: Tensor  # [H, 2L]: column L + d is for a key that lies d positions after its query
+    positions: Tensor  # [N]: each query's own position, which like each key's is below L
+
+    def of(self, rows: Tensor, keys: Tensor) -> Tensor:
+        """Return the bias [H, ...] for the queries in `rows` and the keys at the positions `keys`."""
+        return self.table[:, self.table.size(1) // 2 + keys - self.positions[rows]]
 
 
 def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
@@ -75,7 +89,9 @@ def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
         store.index_copy_(0, slots, keys_values)
 
 
-def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None = None) -> Tensor:
+def attend(
+    queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None = None, bias: Bias | None = None
+) -> Tensor:
     """Attend from queries [N, D] to the keys and values in a store [S, 2D], and return the mixed values [N, D].
 
     With `cap`, a score s becomes cap * tanh(s / cap), as in Gemma 2.
@@ -83,13 +99,16 @@ def attend(queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float 
     rows, width = queries.shape
     kernels = kernels_for(store.device)
     if cap or not kernels or width // heads % 8:
-        return _attend_in_blocks(queries, store, sight, heads, cap)
+        return _attend_in_blocks(queries, store, sight, heads, cap, bias)
     most = sight.slots.size(1)
     assert _is_columns(queries, rows, width) and is_plain(store, (len(store), 2 * width))
     assert is_plain(sight.slots, (rows, most), torch.int32) and is_plain(sight.lengths, (rows,), torch.long)
     mixed, room = torch.empty(rows, width), torch.empty(torch.get_num_threads(), heads, most + 16)
-    sizes = rows, queries.stride(0), width, heads, most
-    kernels.call("attend", *sizes, queries, store, sight.slots, sight.lengths, room, mixed)
+    table, positions, reach = (bias.table, bias.positions, bias.table.size(1) // 2) if bias else (None, None, 0)
+    assert not bias or (is_plain(bias.table, (heads, 2 * reach)) and is_plain(bias.positions, (rows,), torch.long))
+    assert not bias or most <= reach
+    sizes = rows, queries.stride(0), width, heads, most, reach
+    kernels.call("attend", *sizes, queries, store, sight.slots, sight.lengths, table, positions, room, mixed)
     return mixed
 
 
@@ -98,14 +117,21 @@ def _is_columns(values: Tensor, rows: int, width: int) -> bool:
     return values.shape == (rows, width) and values.stride(1) == 1 and values.dtype == torch.float32
 
 
-def _attend_in_blocks(queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None) -> Tensor:
+def _attend_in_blocks(
+    queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None, bias: Bias | None
+) -> Tensor:
     """The same as `attend`, in torch: for a GPU, or where the C kernel does not apply."""
-    union, visible = sight.blocks
+    union, visible, positions = sight.blocks
     keys, values = functional.embedding(union, store).unflatten(2, (2, heads, -1)).permute(2, 0, 3, 1, 4)
     padded = functional.pad(queries, (0, 0, 0, -len(queries) % _BLOCK)).view(len(union), _BLOCK, heads, -1)
     if cap:
         scores = cap * ((padded.transpose(1, 2) @ keys.mT).float() / (cap * keys.size(-1) ** 0.5)).tanh()
         mixed = scores.masked_fill(~visible[:, None], -torch.inf).softmax(dim=-1).to(values.dtype) @ values
     else:
-        mixed = functional.scaled_dot_product_attention(padded.transpose(1, 2), keys, values, visible[:, None])
+        mask = visible[:, None]
+        if bias:
+            rows = torch.arange(len(union) * _BLOCK, device=union.device).clamp(max=len(queries) - 1)
+            added = bias.of(rows.view(-1, _BLOCK, 1), positions).transpose(0, 1).to(keys.dtype)
+            mask = added.masked_fill(~mask, -torch.inf).contiguous()
+        mixed = functional.scaled_dot_product_attention(padded.transpose(1, 2), keys, values, mask)
     return mixed.transpose(1, 2).reshape(-1, queries.size(1))[: len(queries)].contiguous()

@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from docfuse.files import atomic, checksum, fingerprint
+from docfuse.files import atomic, cache_folder, checksum, fingerprint
 
 logger = logging.getLogger(__name__)
 
@@ -54,8 +54,7 @@ def _load(compiler: str, flags: str) -> Kernels | None:
     try:
         try:
             key = fingerprint([command, sources, _machine()])
-            folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "docfuse")
-            return _build(command, folder / f"kernels-{key}.so")
+            return _build(command, cache_folder() / f"kernels-{key}.so")
         except (OSError, RuntimeError):  # no home, or one that is read-only or full
             with tempfile.TemporaryDirectory() as temporary:
                 return _build(command, Path(temporary, "kernels.so"))

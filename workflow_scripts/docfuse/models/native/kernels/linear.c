@@ -173,22 +173,23 @@ void linear(int64_t threads, int64_t rows, int64_t inputs, int64_t outputs, int6
     }
 }
 
+/* Without a bias this is RMS normalisation, which does not centre its input. */
 void layer_norm(int64_t threads, int64_t rows, int64_t width, const float *x, const float *weight, const float *bias,
-                float *y) {
+                const float *epsilon, float *y) {
 #pragma omp parallel for num_threads(threads) if (rows * width > 1 << 14)
     for (int64_t row = 0; row < rows; row++) {
         const float *values = x + row * width;
         floats sum = splat(0), squares = splat(0);
-        for (int64_t i = 0; i < width; i += LANES) sum += load(values + i, width - i, 0);
+        for (int64_t i = 0; bias && i < width; i += LANES) sum += load(values + i, width - i, 0);
         const float mean = sum_of(sum) / width;
         for (int64_t i = 0; i < width; i += LANES) {
             floats centred = load(values + i, width - i, mean) - mean;
             squares += centred * centred;
         }
-        const float inverse = 1 / sqrtf(sum_of(squares) / width + 1e-5f);
+        const float inverse = 1 / sqrtf(sum_of(squares) / width + *epsilon);
         for (int64_t i = 0; i < width; i += LANES) {
             floats scaled = (load(values + i, width - i, 0) - mean) * inverse * load(weight + i, width - i, 0);
-            store(y + row * width + i, width - i, scaled + load(bias + i, width - i, 0));
+            store(y + row * width + i, width - i, bias ? scaled + load(bias + i, width - i, 0) : scaled);
         }
     }
 }

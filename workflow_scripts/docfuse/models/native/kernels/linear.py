@@ -10,6 +10,7 @@ from torch.nn import functional
 from docfuse.errors import UserError
 from docfuse.models.native.kernels.compiler import Kernels, kernels_for
 from docfuse.models.native.kernels.memory import Room
+from docfuse.models.native.parts import RootMeanSquareNorm
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 LEVELS, RUN = 127, 8  # as in linear.c
@@ -121,14 +122,15 @@ def quantise_weights(weight: Tensor) -> tuple[Tensor, Tensor]:
 
 def layer_norm(module: nn.Module) -> Callable[[Tensor], Tensor]:
     """Return the C kernel for this layer normalisation where there is one, and otherwise the module itself."""
-    if isinstance(module, nn.LayerNorm) and (kernels := kernels_for(module.weight.device)):
-        return partial(_normalise, kernels, module.weight, module.bias)
+    if isinstance(module, nn.LayerNorm | RootMeanSquareNorm) and (kernels := kernels_for(module.weight.device)):
+        bias = module.bias if isinstance(module, nn.LayerNorm) else None
+        return partial(_normalise, kernels, module.weight, bias, torch.tensor(module.eps))
     return module
 
 
-def _normalise(kernels: Kernels, weight: Tensor, bias: Tensor, x: Tensor) -> Tensor:
+def _normalise(kernels: Kernels, weight: Tensor, bias: Tensor | None, epsilon: Tensor, x: Tensor) -> Tensor:
     rows, width = x.size(0), weight.size(0)
     assert is_plain(x, (rows, width))
     y = torch.empty(rows, width)
-    kernels.call("layer_norm", rows, width, x, weight, bias, y)
+    kernels.call("layer_norm", rows, width, x, weight, bias, epsilon, y)
     return y

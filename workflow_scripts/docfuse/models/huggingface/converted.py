@@ -1,0 +1,89 @@
+"""Keeps what transformers has worked out about a model, so that later runs start without importing it.
+
+Everything here can be made again, so a cache that is damaged, full or read-only costs only time.
+"""
+
+import json
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from docfuse.errors import UserError
+from docfuse.files import atomic, atomic_folder, cache_folder, checksum, fingerprint, read_json
+from docfuse.models.huggingface.framing import Conventions
+from docfuse.models.manifest import WEIGHTS, Architecture
+from docfuse.records import Record
+from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
+
+_ORIGIN = "origin.txt"
+_UNUSABLE = (OSError, RuntimeError, ValueError, KeyError, TypeError, SafetensorError, UserError)
+Weights = tuple[Architecture, dict[str, Tensor]]
+
+
+class Description(Record):
+    """What docfuse must know of a model beside its vocabulary and its weights."""
+
+    positions: int
+    conventions: Conventions | None
+    """None for a language model."""
+    is_convertible: bool
+
+
+class Converted:
+    """The cache's entry for the model in the folder `files`."""
+
+    def __init__(self, files: Path) -> None:
+        self._files, self._state = files.resolve(), _state_of(files)
+
+    @property
+    def _folder(self) -> Path:
+        return cache_folder() / "converted" / f"{fingerprint(str(self._files))}-{self._state}"
+
+    def description(self, make: Callable[[], tuple[Description, Vocabulary]]) -> tuple[Description, Vocabulary]:
+        """Return what is kept, or else what `make` gives, which is kept if the model can be converted."""
+        with suppress(*_UNUSABLE):
+            described = Description.model_validate(read_json(self._folder / MANIFEST)["description"])
+            return described, Vocabulary.load(self._folder)
+        described, vocabulary = make()
+        if described.is_convertible:
+            with suppress(*_UNUSABLE), atomic_folder(self._folder) as draft:
+                self._remove_outdated()
+                fields = {"description": described.model_dump(), "vocabulary": vocabulary.table.model_dump()}
+                (draft / MANIFEST).write_text(json.dumps(fields))
+                (draft / _ORIGIN).write_bytes(bytes(self._files))
+                vocabulary.write_models(draft)
+        return described, vocabulary
+
+    def weights(self, make: Callable[[], Weights]) -> Weights:
+        """The same for the weights. Those that are kept are mapped into memory, and read only as they are used."""
+        with suppress(*_UNUSABLE), safe_open(self._folder / WEIGHTS, "pt") as kept:
+            architecture = Architecture.model_validate_json(kept.metadata()["architecture"])
+            return architecture, {name: kept.get_tensor(name) for name in kept.keys()}  # noqa: SIM118 (it is no dict)
+        architecture, weights = make()
+        if _state_of(self._files) == self._state:  # else the files changed while they were read
+            with suppress(*_UNUSABLE), atomic(self._folder / WEIGHTS) as draft:
+                save_file(weights, draft, {"architecture": architecture.model_dump_json()})
+        return architecture, weights
+
+    def _remove_outdated(self) -> None:
+        """Remove this model's earlier entries, and those of models that no longer exist."""
+        for origin in self._folder.parent.glob(f"[!.]*/{_ORIGIN}"):
+            model = Path(origin.read_text(errors="surrogateescape"))
+            if model == self._files or not model.exists():
+                shutil.rmtree(origin.parent, ignore_errors=True)
+
+
+def _state_of(files: Path) -> str:
+    """A fingerprint that changes with the model's files, and with the code that converts them.
+
+    A file's `ctime` moves with every write, even if the file keeps its size and is given its old date back.
+    """
+    states = {file.name: file.stat() for file in files.iterdir() if file.is_file()}
+    package = Path(__file__).parents[2]
+    code = sorted([*package.glob("models/**/*.py"), *package.glob("subwords/*.py")])
+    return fingerprint([{name: [s.st_size, s.st_ctime_ns] for name, s in states.items()}, checksum("sha256", *code)])
