@@ -12,9 +12,10 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 State = TypeVar("State", bound=Hashable)
 Answer = TypeVar("Answer")
@@ -97,17 +98,18 @@ class Chain(Generic[State, Answer]):
         self,
         weights: Iterable[int],
         state: State,
-        guess: Callable[[int, State], State],
+        guess: Callable[[int], State],
         guesser: Guesser,
         progress: Callable[[int], object] | None = None,
     ) -> None:
         """`weights` is the work at each position, above 0, and `state` is that of the first.
 
-        `guess` gives a state for a position, from the latest state that is known to be true.
+        `guess` gives a state for any position.
         """
         self.answers: list[Answer] = []
         """The answers that are certain, from the first position on."""
-        self._ends, self._state = [0, *accumulate(weights)], state
+        self._states = [state]  # the true state of each of those positions, and of the next
+        self._ends = [0, *accumulate(weights)]
         self._guess, self._guesser, self._progress = guess, guesser, progress
         self._touched = bytearray(len(self._ends) - 1)
         # For each position that is not yet certain, the states that it was asked with. None is an answer to come.
@@ -130,9 +132,9 @@ class Chain(Generic[State, Answer]):
     def begin(self) -> list[Question[State, Answer]]:
         """Ask the first uncertain position with its true state, unless that has been asked."""
         position = len(self.answers)
-        if self.is_done or self._state in self._links.get(position, ()):
+        if self.is_done or self._states[-1] in self._links.get(position, ()):
             return []
-        return [self._ask(position, self._state)]
+        return [self._ask(position, self._states[-1])]
 
     def answered(self, question: Question[State, Answer], link: Link[State, Answer]) -> list[Question[State, Answer]]:
         """Take an answer, and return the questions that it makes worth asking."""
@@ -167,10 +169,11 @@ class Chain(Generic[State, Answer]):
 
     def _confirm(self) -> None:
         """Take over the answers that follow from the true state."""
-        while link := self._links.get(len(self.answers), {}).get(self._state):
+        while link := self._links.get(len(self.answers), {}).get(self._states[-1]):
             del self._links[len(self.answers)]
             self.answers.append(link.answer)
-            self._state, self._certain = link.state, self._certain + link.sentences
+            self._states.append(link.state)
+            self._certain += link.sentences
         done = self._certain + int(_GUESSED_PROGRESS * (self._answered - self._certain))
         if self._progress and done > self._reported:
             more, self._reported = done - self._reported, done
@@ -185,22 +188,38 @@ class Chain(Generic[State, Answer]):
         """Cut an untouched stretch into parts of equal weight, and begin each later part with a guess."""
         start, weight = self._ends[stretch.start], self.weight(stretch)
         places = sorted({bisect_left(self._ends, start + weight * part / parts) for part in range(1, parts)})
-        questions = [self._ask(place, self._guess(place, self._state)) for place in places if place in stretch]
+        questions = [self._ask(place, self._guess(place)) for place in places if place in stretch]
         self._credit += credit * len(questions)
         return questions
 
+    def go_back(self, position: int) -> list[Question[State, Answer]]:
+        """Take back a finished chain's answers from a position on, and ask that position again."""
+        del self.answers[position:], self._states[position + 1 :]
+        # The progress has been told already, and these repeats say nothing about the cost of a cut.
+        self._links, self._progress, self._guesser = {}, None, copy(self._guesser)
+        return self.begin()
+
+    def correct(self, wrong: Sequence[int]) -> list[Question[State, Answer]]:
+        """Ask some positions of a finished chain again, given in order. The other answers stay if their states do."""
+        states, later = self._states[:], range(wrong[0] + 1, len(self.answers))
+        kept = {position: Link(self.answers[position], states[position + 1]) for position in later}
+        first = self.go_back(wrong[0])
+        self._links |= {position: {states[position]: link} for position, link in kept.items()}
+        self._credit, self._gave_up = _PATIENCE * self._guesser.cost * len(wrong), False
+        return [*first, *(self._ask(position, states[position]) for position in wrong[1:])]
+
 
 def in_rounds(
-    chains: Sequence[Chain[State, Answer]],
+    first: Iterable[Question[State, Answer]],
     answer: Callable[[Sequence[Question[State, Answer]]], Iterable[Link[State, Answer]]],
     guesser: Guesser | None,
     size: int,
 ) -> None:
-    """Finish chains whose questions are answered a batch at a time. Guesses fill a batch up to `size`."""
-    questions: list[Question[Any, Any]] = [question for chain in chains for question in chain.begin()]
+    """Finish the chains of the `first` questions, a batch of questions at a time. Guesses fill a batch up to `size`."""
+    questions = list(first)
     while questions:
         if guesser and len(questions) < size:
-            questions += guesser.guesses(chains, size - len(questions), size)
+            questions += guesser.guesses(dict.fromkeys(each.chain for each in questions), size - len(questions), size)
         links = zip(questions, list(answer(questions)), strict=True)
         following = [each for question, link in links for each in question.chain.answered(question, link)]
         questions = [each for each in following if each.position >= len(each.chain.answers)]

@@ -195,7 +195,7 @@ class Translator:
         weights = (sum(map(len, document.source[search.first : search.last + 1])) for search in searches)
         before = range(max(opening.earliest, opening.first - self.windows.target), opening.first)
         progress = request.searched.append if isinstance(request, Tentative) else self.report
-        return Chain(weights, tuple(document.known[part] for part in before), lambda *_: (), self._guesser, progress)
+        return Chain(weights, tuple(document.known[part] for part in before), lambda _: (), self._guesser, progress)
 
     def report(self, sentences: int) -> None:
         """Tell `progress` that more sentences are done."""

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 _CHUNK_SENTENCES = 5000  # are read at a time, so that memory stays flat
 _CHUNK_BATCHES = 8  # and at least this many batches, since sentences are grouped by length within a chunk
+_LONG_CHUNK = 25  # times as many are read if documents are long, since whole ones fill a batch at less cost than parts
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def chunks(requests: Iterable[Request], documents: int = 1, batch: int = 1) -> I
     for request in requests:
         chunk.append(request)
         sentences += max(1, len(request.source))
-        if sentences >= (usual if len(chunk) >= documents else max(usual, 50 * _CHUNK_SENTENCES)):
+        if sentences >= (usual if len(chunk) >= documents else max(usual, _LONG_CHUNK * _CHUNK_SENTENCES)):
             yield chunk
             chunk, sentences = [], 0
     if chunk:

@@ -1,6 +1,7 @@
 """Steering: the form of address, the glossary and the approved translations that a user asks for, with any method.
 
 - `running` takes documents through the method and through the steps below, and `changes` records what they did.
+  `chained` does so for a search that reads its own earlier translations.
 - `pairs` reads the user's files. `terms` finds a glossary's terms, and `glossary` gets them in by `redrafting`.
   `word_order` mends the sentence around a term that is a verb.
 - `repeats` holds a repeated word to its first translation.

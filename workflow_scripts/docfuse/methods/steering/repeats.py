@@ -43,6 +43,11 @@ def keep_first_translations(documents: Sequence[Document], language: Language, r
         line.rewrite("consistency", text)
 
 
+def noun_keys(source: str, language: Language) -> list[str]:
+    """The keys of `Request.settled` that a sentence may read or settle, whatever the glossary."""
+    return [_KEY + noun for noun in _nouns(Line(source, ""), language)]
+
+
 def _repeats(document: Document, language: Language) -> Iterator[tuple[Line, _Use]]:
     """Each line that may be changed, with the first use of each noun that it repeats."""
     settled = dict(document.settled)

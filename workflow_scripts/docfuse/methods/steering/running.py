@@ -9,17 +9,19 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby, tee
 from typing import TYPE_CHECKING
 
 from docfuse.methods.steering import FORMALITY, check_formality
+from docfuse.methods.steering.chained import ChainedSteering
 from docfuse.methods.steering.changes import Steered, approval
 from docfuse.methods.steering.formality import set_formality
 from docfuse.methods.steering.glossary import TermSetter
 from docfuse.methods.steering.language import language_of
 from docfuse.methods.steering.lines import Document, Line
 from docfuse.methods.steering.redrafting import Redrafter
-from docfuse.methods.steering.repeats import keep_first_translations
-from docfuse.search.requests import Request, Translation, chunks
+from docfuse.methods.steering.repeats import keep_first_translations, noun_keys
+from docfuse.search.requests import Request, Translation
 from docfuse.search.settings import NO_CONTEXT
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ Results = list[list[Translation]]
 class Steering:
     def __init__(self, translator: Translator) -> None:
         self._translator, self._pairs, self._setup = translator, translator.loaded.pairs, translator.loaded.setup
+        self._chained = ChainedSteering(translator, self._keys)
 
     @cached_property
     def _redrafter(self) -> Redrafter:
@@ -41,11 +44,17 @@ class Steering:
         return TermSetter(self._pairs.terms, self._setup.languages, self._redrafter)
 
     def sentences(self, requests: Iterable[Request]) -> Iterator[list[Translation]]:
+        """Chunks with nothing to steer go to the method as one stream, so that its batch stays full."""
         translator = self._translator
-        for chunk in chunks(requests, translator.batch_size if translator.windows.is_chained else 1):
-            chunk = [self._with_approved(request) for request in chunk] if self._pairs.approved else chunk
-            results = self._translate(chunk) if any(map(self._steers, chunk)) else translator.unsteered(chunk)
-            for request, sentences in zip(chunk, results, strict=True):
+        chunks = translator.chunks(map(self._with_approved, requests) if self._pairs.approved else requests)
+        for steers, run in groupby(chunks, lambda chunk: any(map(self._steers, chunk))):
+            results: Iterable[tuple[Request, list[Translation]]]
+            if steers:
+                results = (pair for chunk in run for pair in zip(chunk, self._translate(chunk), strict=True))
+            else:
+                ahead, behind = tee(request for chunk in run for request in chunk)
+                results = zip(behind, translator.unsteered(ahead), strict=True)
+            for request, sentences in results:
                 yield self._noting_approved(request, sentences) if self._pairs.approved else sentences
 
     def _steers(self, request: Request) -> bool:
@@ -84,7 +93,7 @@ class Steering:
         if translator.method.takes_drafts:
             results = self._before_method(widened)
         elif translator.windows.strategy == "own-output" and translator.windows.target:
-            results = self._sentence_by_sentence(widened)
+            results = self._chained.translate(widened)
         else:
             results = self.steered(widened, list(translator.unsteered(widened)))
         wanted = (len(request.source) - request.context for request in requests)
@@ -107,22 +116,10 @@ class Steering:
         pairs = zip(documents, self._translator.unsteered(supplied), strict=True)
         return [list(map(_result, document.lines, own, [True] * len(own))) for document, own in pairs]
 
-    def _sentence_by_sentence(self, requests: Sequence[Request]) -> Results:
-        """For a search that reads its own earlier translations, which must therefore be steered before it goes on."""
-        results: Results = [[] for _ in requests]
-        going = {n: _next(r, 0, r, self._translator.context) for n, r in enumerate(requests) if r.source[r.context :]}
-        while going:
-            pieces = list(going.values())
-            found = zip(going.items(), self.steered(pieces, list(self._translator.unsteered(pieces))), strict=True)
-            going = {}
-            for (number, piece), (sentence,) in found:
-                request, done = requests[number], results[number]
-                done.append(sentence)
-                if request.context + len(done) < len(request.source):
-                    given, settled = [*piece.given, sentence.as_context()], {**piece.settled, **sentence.settles}
-                    before = replace(piece, given=given, settled=settled)
-                    going[number] = _next(request, len(done), before, self._translator.context)
-        return results
+    def _keys(self, source: str) -> list[str]:
+        """The keys of `Request.settled` that the steps may read for a sentence."""
+        language = language_of(self._setup.languages) if self._setup.consistent_terms else None
+        return [FORMALITY, *(noun_keys(source, language) if language else ())]
 
     def steered(self, requests: Sequence[Request], results: Results) -> Results:
         """Steer the finished translations of some requests."""
@@ -148,20 +145,6 @@ class Steering:
             for place, sentence in enumerate(sentences, request.context)
         ]
         return Document(lines, form, request.settled, request.terms)
-
-
-def _next(request: Request, done: int, before: Request, context: int) -> Request:
-    """The request for one sentence of a document. `before` has the translations and choices that precede it."""
-    place = request.context + done
-    kept = min(context, len(before.given))
-    return replace(
-        before,
-        source=request.source[place - kept : place + 1],
-        context=kept,
-        given=before.given[len(before.given) - kept :],
-        following=request.source[place + 1 : place + 2] or request.following,
-        fixed={kept: request.fixed[place]} if place in request.fixed else {},
-    )
 
 
 def _result(line: Line, sentence: Translation, is_revised: bool = False) -> Translation:
