@@ -67,6 +67,7 @@ def test_a_file_read_in_blocks_translates_as_it_does_whole(translate, models, mo
     text = "\n".join([*LINES, "", *LINES[::-1]])
     whole = translate(text, "--tm", models[tm])
     monkeypatch.setattr(stream, "FIRST", 2)
+    monkeypatch.setattr(stream, "MOST", 2)
     assert translate(text, "--tm", models[tm]) == whole
 
 

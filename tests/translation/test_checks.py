@@ -157,6 +157,7 @@ def test_sentences_are_split_unless_that_is_turned_off(fake):
 @pytest.mark.parametrize("first_block", [1, 2, 64])
 def test_a_translation_in_the_file_is_kept_and_is_context(fake, monkeypatch, first_block):
     monkeypatch.setattr(stream, "FIRST", first_block)
+    monkeypatch.setattr(stream, "MOST", first_block)
     fake.function = str.upper
     segments = [["One."], Segment(["The lamp."], translation=["Die Lampe."]), ["It is."], Segment(["New."], 9, True)]
     assert [result.content for result in fake.results(*segments)] == [["ONE."], ["Die Lampe."], ["IT IS."], ["NEW."]]

@@ -124,6 +124,7 @@ def test_an_interrupted_run_goes_on_and_ends_as_an_unbroken_one(translate, plant
     lines = [line for line in (planted / "test.en").read_text().splitlines() if line][:14]
     (source := tmp_path / "in.txt").write_text("".join(f"<b>%s</b> <i>{line[:5]}</i>{line[5:]}\n" for line in lines))
     monkeypatch.setattr(stream, "FIRST", 2)
+    monkeypatch.setattr(stream, "MOST", 2)
     unbroken, blocks, original = translate(source)[1], [], SentenceTranslator.translate
 
     def interrupted(self, block):

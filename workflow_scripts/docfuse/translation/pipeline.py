@@ -20,10 +20,11 @@ from docfuse.translation.masking import Masked
 from docfuse.translation.preparing import Preparer
 from docfuse.translation.repair import Attempt
 from docfuse.translation.sentences import Block, Done, Outcome, SentenceTranslator
-from docfuse.translation.stream import groups
+from docfuse.translation.stream import MOST, groups
 
 # Sentences in a block. Our engine refills its batch, which pays only in a large block, and it is fast.
 _REFILLING, _OTHER = 5000, 400
+_BATCHES = 4  # the batch drains at a block's end, so a GPU's large batch needs a larger block
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ class Pipeline:
         refills = all(scorer.refills for scorer in system.models.scorers.values())
         batch = self.translator.batch_size
         self._usual = _REFILLING if refills else max(_OTHER, 2 * batch)
+        while refills and self._usual < min(_BATCHES * batch, MOST):  # doubling, so that free memory seldom matters
+            self._usual *= 2
         self._documents = batch if self.translator.windows.is_chained else 0
 
     @property

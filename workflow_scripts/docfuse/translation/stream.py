@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from docfuse.translation.preparing import Prepared
 from docfuse.translation.sentences import Sentence
 
-# Blocks double in size from the first to the usual one. They grow further, up to the most, if their documents are too
-# few to fill a batch.
-FIRST, _MOST = 64, 40_000
+# Blocks double in size from the first to the usual one. One whose documents are too few to fill a batch grows further,
+# up to the most, since its documents are then cut into parts, and short parts repeat too much of each other's work.
+FIRST, MOST = 64, 40_000
+_PART = 64  # sentences
 
 
 @dataclass
@@ -29,19 +30,24 @@ class Group:
         self.documents[-1] += prepared.sentences
         self.size += max(len(prepared.sentences), 1)
 
-    def is_full(self, sentences: int, documents: int) -> bool:
-        has_enough = len(self.documents) > documents or len(self.documents[-1]) >= sentences
-        return self.size >= (sentences if has_enough else _MOST)
+    def is_full(self, sentences: int, documents: int, is_waiting: Callable[[], bool] | None) -> bool:
+        if self.size < sentences:
+            return False
+        has_enough = len(self.documents) > documents or self.size >= min(_PART * documents, MOST)
+        return has_enough or bool(is_waiting and is_waiting())
 
 
 def groups(
     segments: Iterable[Prepared], usual: int, documents: int, is_waiting: Callable[[], bool] | None = None
 ) -> Iterator[Group]:
-    """`documents` is how many fill a batch. While `is_waiting` for input, a group ends with its document."""
+    """`documents` is how many fill a batch.
+
+    While `is_waiting` for input, a group ends with its document, and does not grow to fill a batch.
+    """
     group, sentences = Group(), min(FIRST, usual)
     for prepared in segments:
         starts = prepared.segment.starts_document
-        if group.is_full(sentences, documents):
+        if group.is_full(sentences, documents, is_waiting):
             group.following = [] if starts else [each.source for each in prepared.sentences[:1]]
             yield group
             group, sentences = Group(), min(2 * sentences, usual)
