@@ -75,6 +75,24 @@ def test_the_decoding_beam_is_no_part_of_any_model():
     assert not changed & {TrainJob, MiniAttentionJob, BackTranslateJob}
 
 
+def back_translation(**task):
+    """Its precisions on a CPU and on a GPU, and the lineage of a model that learns from it."""
+    own = plan(task)
+    model = own.job_for(Path("results/demo/demo/models/tm_bt"))
+    (job,) = (job for job in own.graph.ancestors([model.output]) if isinstance(job, BackTranslateJob))
+    return job.settings_for("cpu").precision, job.settings_for("cuda").precision, model.lineage
+
+
+def test_a_gpu_back_translates_in_half_precision_which_counts_in_no_lineage():
+    *precisions, lineage = back_translation(back_translation={})
+    assert precisions == ["fp32", "fp16"]
+    assert back_translation(back_translation={"precision": "fp32"}) == ("fp32", "fp32", lineage)
+
+
+def test_a_model_that_is_not_trained_in_fp16_does_not_back_translate_in_it():
+    assert back_translation(recipes={"backward": {"precision": "bf16"}})[:2] == ("fp32", "fp32")
+
+
 @pytest.mark.parametrize("role", ["tm", "lm", "ilm", "backward"])
 def test_another_seed_changes_no_finished_job(role):
     old, new = plan(seeds={"tm": [1, 5]}), plan(seeds={"tm": [1, 5], role: [1, 5, 7]})

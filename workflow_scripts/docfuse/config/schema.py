@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, cast, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -78,7 +78,8 @@ class BackTranslation(Record):
     max_sentences: PositiveInt | None = None
     """Back-translate only this many monolingual sentences, from the first on."""
     beam: BeamSize = 4
-    precision: Precision = "fp32"
+    precision: Precision | Literal["auto"] = "auto"
+    """`auto` is fp16 on a GPU if the model's recipe is, and else fp32. It has the same lineage as `fp32`."""
     shards: ShardCount = 1
     count_copies: bool = True
     """Training on the mixed data is longer in proportion to its size. Whether oversampled copies count in that size."""

@@ -28,6 +28,14 @@ class BackTranslateJob(Job):
     max_sentences: int | None
     shard: Shard = Shard()
     decoding: BeamSettings
+    half_on_gpu: bool = False
+    """Use fp16 if the job runs on a GPU. Like the device itself, this counts in no lineage."""
+
+    incidental = ("half_on_gpu",)
+
+    def settings_for(self, device: str) -> BeamSettings:
+        is_half = self.half_on_gpu and device == "cuda"
+        return self.decoding.model_copy(update={"precision": "fp16"}) if is_half else self.decoding
 
     def run(self) -> None:
         from docfuse.models.ensemble import load_ensemble
@@ -36,11 +44,12 @@ class BackTranslateJob(Job):
 
         documents = self.shard.documents(self.corpus, self.max_sentences)
         requests, targets = tee(Request([text for (text,) in document]) for document in documents)
-        translator = Translator(assemble(load_ensemble(self.model), None), self.decoding)
+        models = load_ensemble(self.model)
+        translator = Translator(assemble(models, None), self.settings_for(models.device.type))
         start = time.perf_counter()
         pairs = zip(translator.translate(requests), targets, strict=True)
         write_documents(self.output, (list(zip(source, target.source, strict=True)) for source, target in pairs))
-        self.write_summary(start, cut=translator.counts)
+        self.write_summary(start, cut=translator.counts, precision=translator.settings.precision)
 
 
 def plan_back_translation(plan: TaskPlan, corpus: str, seeds: Seeds) -> Path:
@@ -54,9 +63,18 @@ def plan_back_translation(plan: TaskPlan, corpus: str, seeds: Seeds) -> Path:
         model=plan.model("backward", seeds),
         corpus=plan_corpus(plan, corpus),
         max_sentences=settings.max_sentences if corpus == "mono" else None,
-        decoding=BeamSettings(beam=settings.beam, precision=settings.precision),
+        decoding=BeamSettings(
+            beam=settings.beam, precision="fp32" if settings.precision == "auto" else settings.precision
+        ),
+        half_on_gpu=settings.precision == "auto" and _is_trained_in_half(plan, "backward"),
     )
     return plan_synthetic(plan, whole, corpus)
+
+
+def _is_trained_in_half(plan: TaskPlan, model: str) -> bool:
+    """Any other model may overflow in fp16."""
+    recipe = getattr(plan.task.recipes, plan.task.records[model].recipe)
+    return model not in plan.task.models and recipe.precision == "fp16"
 
 
 class RoundTripJob(Job):
