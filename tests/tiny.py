@@ -33,6 +33,8 @@ def save(folder, tokenizer, kind, config, sharpness=6):
             values.normal_(std=0.05 * sharpness)
         elif "t5" in config.model_type:
             values.normal_(1, 0.3)
+        if name.endswith(".q.weight"):  # T5 does not scale its attention's scores, and has smaller queries instead
+            values.mul_(config.d_kv**-0.5)
     if getattr(config, "is_gated_act", False) and config.model_type == "t5":  # its output layer is its own
         model.lm_head.weight = torch.nn.Parameter(0.3 * torch.randn_like(model.lm_head.weight))
     model.save_pretrained(folder)

@@ -189,7 +189,8 @@ void layer_norm(int64_t threads, int64_t rows, int64_t width, const float *x, co
         const float inverse = 1 / sqrtf(sum_of(squares) / width + *epsilon);
         for (int64_t i = 0; i < width; i += LANES) {
             floats scaled = (load(values + i, width - i, 0) - mean) * inverse * load(weight + i, width - i, 0);
-            store(y + row * width + i, width - i, bias ? scaled + load(bias + i, width - i, 0) : scaled);
+            if (bias) scaled += load(bias + i, width - i, 0);
+            store(y + row * width + i, width - i, scaled);
         }
     }
 }
