@@ -23,6 +23,8 @@ class Trial(Record):
     engine: Literal["docfuse", "ctranslate2", "fairseq"]
     models: Path
     """The folder that holds the model folders tm, lm and ilm."""
+    pretrained: str | None = None
+    """The name of a T5 model that translates English to German, in place of the folder tm."""
     fusion: Literal["none", "one LM", "static", "on-the-fly"] = "none"
     precision: Precision = "fp32"
     documents: Documents

@@ -1,6 +1,7 @@
 """A trial of CTranslate2."""
 
 from collections.abc import Callable
+from typing import Any
 
 import ctranslate2
 
@@ -19,6 +20,9 @@ def load(trial: Trial) -> Callable[[Documents], list[str]]:
         intra_threads=trial.threads // workers,
     )
 
+    if trial.pretrained:
+        return _with_tokenizer(trial, translator)
+
     def search(sources: list[tuple[int, ...]], least: int, most: int) -> list[list[int]]:
         names = [list(map(str, source)) for source in sources]
         limits = {"min_decoding_length": least, "max_decoding_length": most}
@@ -28,6 +32,22 @@ def load(trial: Trial) -> Callable[[Documents], list[str]]:
         return [list(map(int, result.hypotheses[0])) for result in found]
 
     return translating(trial, search)
+
+
+def _with_tokenizer(trial: Trial, translator: ctranslate2.Translator) -> Callable[[Documents], list[str]]:
+    """Translate with T5 as CTranslate2's manual shows. It sorts the sentences by length itself."""
+    from transformers import AutoTokenizer
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(str(trial.pretrained))
+
+    def translate(documents: Documents) -> list[str]:
+        lines = [f"translate English to German: {line}" for document in documents for line in document]
+        sources = list(map(tokenizer.convert_ids_to_tokens, tokenizer(lines).input_ids))
+        rows = 64 if trial.device == "cpu" else 512
+        found = translator.translate_batch(sources, beam_size=trial.beam, max_batch_size=rows)
+        return [tokenizer.convert_tokens_to_string(result.hypotheses[0]) for result in found]
+
+    return translate
 
 
 if __name__ == "__main__":

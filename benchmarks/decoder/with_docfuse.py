@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from benchmarks.decoder.trial import SCALES, Documents, Trial, serve
-from docfuse.api import BeamSettings, Request, Translator, load_system
+from docfuse.api import BeamSettings, Request, Translator, Usage, load_system
 
 
 def load(trial: Trial) -> Callable[[Documents], list[str]]:
     tm, lm, ilm = (trial.models / name for name in ("tm", "lm", "ilm"))
-    if trial.fusion == "none":
+    if trial.pretrained:
+        system = load_system(trial.pretrained, device=trial.device, usage=Usage(target_language="de"))
+    elif trial.fusion == "none":
         system = load_system(tm, device=trial.device)
     else:
         scales = ",".join(map(str, SCALES)) if trial.fusion == "static" else trial.fusion

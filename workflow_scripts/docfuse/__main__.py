@@ -1,12 +1,19 @@
+"""What `docfuse` and `python -m docfuse` run."""
+
 import gc
 import sys
 
-# A workflow starts this for each of hundreds of jobs. The collector's passes over the modules, while torch is imported
-# and again at the exit, would take a third of a short job's time.
-gc.set_threshold(20_000)
 
-from docfuse.cli.main import main  # noqa: E402
+def command() -> int:
+    # The collector's passes over the modules, while torch is imported and again at the exit, would take a third of a
+    # short run's time. A workflow starts hundreds of those.
+    gc.set_threshold(20_000)
+    from docfuse.cli.main import main
 
-status = main()
-gc.freeze()
-sys.exit(status)
+    status = main()
+    gc.freeze()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(command())

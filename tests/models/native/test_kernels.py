@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docfuse.errors import UserError
-from docfuse.models.native.kernels.attention import Sight, attend, remember
+from docfuse.models.native.kernels.attention import Bias, Sight, attend, remember
 from docfuse.models.native.kernels.compiler import kernels_for
 from docfuse.models.native.kernels.linear import LEVELS, Linear, layer_norm, quantise_weights
 from docfuse.models.native.kernels.memory import allocate
 from docfuse.models.native.kernels.selection import Mixture, best_extensions
+from docfuse.models.native.parts import RootMeanSquareNorm
 from support import backend, threads
 
 pytestmark = pytest.mark.usefixtures("vectors")
@@ -83,20 +84,33 @@ def test_layer_normalisation(rows, width, _):
     torch.testing.assert_close(layer_norm(module)(x), module(x), atol=1e-4, rtol=0)
 
 
-@given(st.lists(st.integers(1, 40), min_size=1, max_size=40), st.sampled_from([6, 8, 24, 64]), both, seeds)
-def test_attention(lengths, size, name, _):
+@given(st.integers(1, 9), st.integers(2, 70), seeds)
+def test_root_mean_square_normalisation(rows, width, _):
+    module, x = RootMeanSquareNorm(width, 0.01).requires_grad_(False), 3 + torch.randn(rows, width)
+    expected = torch.nn.functional.rms_norm(x, [width], module.weight.normal_(), eps=0.01)
+    for found in (module(x), layer_norm(module)(x)):
+        torch.testing.assert_close(found, expected)
+
+
+@given(
+    st.lists(st.integers(1, 40), min_size=1, max_size=40), st.sampled_from([6, 8, 24, 64]), both, st.booleans(), seeds
+)
+def test_attention(lengths, size, name, is_biased, _):
     heads, rows = 3, len(lengths)
     projected, store = torch.randn(50, 3 * heads * size), torch.full((60, 2 * heads * size), torch.nan)
     places, slots = torch.randperm(60)[:50], torch.stack([torch.randperm(50)[: max(lengths)] for _ in lengths])
+    sight, bias = (
+        Sight(places[slots].int(), torch.tensor(lengths)),
+        Bias(torch.randn(heads, 80), torch.randint(40, [rows])),
+    )
     with backend(name), threads(2):
         remember(store, places, projected[:, heads * size :])
-        found = attend(
-            projected[:rows, : heads * size], store, Sight(places[slots].int(), torch.tensor(lengths)), heads
-        )
+        found = attend(projected[:rows, : heads * size], store, sight, heads, bias=bias if is_biased else None)
     queries, keys, values = projected.unflatten(1, (3, heads, size)).unbind(1)
     for row, length in enumerate(lengths):
         seen = slots[row, :length]
-        weights = (torch.einsum("hd,thd->ht", queries[row], keys[seen]) / size**0.5).softmax(dim=1)
+        added = is_biased * bias.table[:, 40 + torch.arange(length) - bias.positions[row]]
+        weights = (torch.einsum("hd,thd->ht", queries[row], keys[seen]) / size**0.5 + added).softmax(dim=1)
         torch.testing.assert_close(found[row], torch.einsum("ht,thd->hd", weights, values[seen]).flatten())
 
 

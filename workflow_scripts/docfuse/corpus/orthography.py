@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from docfuse.corpus.languages import bleu_tokeniser, primary
@@ -33,25 +33,37 @@ def estimate_words(sentence: str) -> float:
 class Orthography:
     """`orthography.yaml` explains the fields."""
 
+    language: str
     letters: str
     leading: frozenset[str]
-    abbreviations: frozenset[str]
+    listed_abbreviations: frozenset[str]
     openers: frozenset[str]
     ordinals: bool
     length: float
+
+    @cached_property
+    def abbreviations(self) -> frozenset[str]:
+        """Those that the file lists, and Moses' for the language."""
+        from sacremoses.corpus import NonbreakingPrefixes  # slow to import
+
+        return self.listed_abbreviations.union(NonbreakingPrefixes().words(self.language))
 
 
 @cache
 def orthography(language: str) -> Orthography:
     import yaml  # the environment for word alignment lacks it
-    from sacremoses.corpus import NonbreakingPrefixes  # slow to import
 
     code = primary(language)
     own = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes()).get(code, {})
     leading, abbreviations, openers = (
         frozenset(own.get(k, "").split()) for k in ("leading", "abbreviations", "openers")
     )
-    known = abbreviations.union(NonbreakingPrefixes().words(code))
     return Orthography(
-        own.get("letters", ""), leading, known, openers, own.get("ordinals", False), own.get("length", 1.0)
+        code,
+        own.get("letters", ""),
+        leading,
+        abbreviations,
+        openers,
+        own.get("ordinals", False),
+        own.get("length", 1.0),
     )

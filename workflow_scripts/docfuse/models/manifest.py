@@ -40,7 +40,8 @@ class Architecture(Record):
     encoder_layers: NonNegativeInt
     decoder_layers: PositiveInt
     pre_norm: bool
-    tied: Tying
+    tied: Tying | Literal["inputs"]
+    """With `inputs`, which only a converted model has, the embeddings are shared and the output layer is apart."""
     max_positions: PositiveInt = 1024
     activation: Literal["relu", "gelu", "gelu_tanh", "silu"] = "relu"
     first_position: NonNegativeInt = 2

@@ -1,4 +1,4 @@
-"""Turns the Hugging Face translation models that our transformer can represent into it, so that our engine runs them."""
+"""Converts a Hugging Face translation model to our transformer where that can represent it, so our engine runs it."""
 
 from pathlib import Path
 from typing import Any

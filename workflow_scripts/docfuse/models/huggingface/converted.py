@@ -21,6 +21,7 @@ from docfuse.records import Record
 from docfuse.subwords.vocabulary import MANIFEST, Vocabulary
 
 _ORIGIN = "origin.txt"
+_CONVERTING = ("models/*", "models/huggingface/*", "models/fairseq/weights", "subwords/*")
 _UNUSABLE = (OSError, RuntimeError, ValueError, KeyError, TypeError, SafetensorError, UserError)
 Weights = tuple[Architecture, dict[str, Tensor]]
 
@@ -85,5 +86,5 @@ def _state_of(files: Path) -> str:
     """
     states = {file.name: file.stat() for file in files.iterdir() if file.is_file()}
     package = Path(__file__).parents[2]
-    code = sorted([*package.glob("models/**/*.py"), *package.glob("subwords/*.py")])
+    code = sorted(file for pattern in _CONVERTING for file in package.glob(f"{pattern}.py"))
     return fingerprint([{name: [s.st_size, s.st_ctime_ns] for name, s in states.items()}, checksum("sha256", *code)])

@@ -19,7 +19,7 @@ def fits(config: Any) -> bool:
 def convert(module: Any) -> tuple[Architecture, dict[str, Tensor]]:
     config = module.config
     source, target = (stack.embed_tokens.weight for stack in (module.encoder, module.decoder))
-    is_tied = torch.equal(source, target) and torch.equal(target, module.lm_head.weight)
+    is_tied = torch.equal(source, target)
     architecture = Architecture(
         width=config.d_model,
         heads=config.num_heads,
@@ -28,7 +28,7 @@ def convert(module: Any) -> tuple[Architecture, dict[str, Tensor]]:
         encoder_layers=config.num_layers,
         decoder_layers=config.num_decoder_layers,
         pre_norm=True,
-        tied="all" if is_tied else "none",
+        tied="inputs" if is_tied else "none",
         activation=_ACTIVATIONS[config.dense_act_fn],
         gated=config.is_gated_act,
         output_bias=True,
@@ -37,14 +37,24 @@ def convert(module: Any) -> tuple[Architecture, dict[str, Tensor]]:
             count=config.relative_attention_num_buckets, reach=config.relative_attention_max_distance
         ),
     )
-    weights = {"embedding": target}
-    if not is_tied:
-        weights |= {"source_embedding": source, "output_weight": module.lm_head.weight}
+    weights = {"embedding": target} | ({} if is_tied else {"source_embedding": source})
     for name in ("encoder", "decoder"):
         weights |= {f"{name}.{part}": values for part, values in _stack(getattr(module, name), config)}
-    if getattr(config, "scale_decoder_outputs", False):
-        weights["decoder.norm.weight"] = weights["decoder.norm.weight"] * config.d_model**-0.5
+    weights["output_weight"], sizes = _levelled(module.lm_head.weight)
+    scale = config.d_model**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1
+    weights["decoder.norm.weight"] = weights["decoder.norm.weight"] * sizes * scale
     return architecture, weights
+
+
+def _levelled(output: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the output layer [V, D] with columns of mean 0 and size 1, and the sizes [D] that its input must take on.
+
+    All of T5's subwords share a few huge weights, which would use up the levels of int8. Removing what they share
+    moves every logit by the same amount, so the probabilities stay as they are.
+    """
+    centred = output - output.mean(dim=0)
+    sizes = centred.std(dim=0).clamp(min=1e-12)
+    return centred.div_(sizes), sizes
 
 
 def _stack(stack: Any, config: Any) -> Iterator[tuple[str, Tensor]]:

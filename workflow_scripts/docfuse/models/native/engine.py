@@ -14,6 +14,7 @@ from torch.nn import functional
 from docfuse.models.native.cache import Cache
 from docfuse.models.native.kernels.attention import Bias, Sight, attend, remember
 from docfuse.models.native.kernels.linear import DTYPES, Linear, layer_norm
+from docfuse.models.native.parts import RootMeanSquareNorm
 from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Stack, Transformer
 
 
@@ -60,7 +61,10 @@ class _CrossAttention:
 
 class _FeedForward:
     def __init__(self, layer: Layer, precision: str) -> None:
-        self.expand, self.contract = _prepared(layer.expand, precision), _prepared(layer.contract, precision)
+        # In T5, the block's output can exceed the largest number of fp16.
+        overflows = precision == "fp16" and isinstance(layer.feed_forward_norm, RootMeanSquareNorm)
+        self.expand = _prepared(layer.expand, precision)
+        self.contract = _prepared(layer.contract, "fp32" if overflows else precision)
         self.activation, self.gate = layer.activation, _prepared(layer.gate, precision) if layer.gate else None
 
     def __call__(self, x: Tensor, residual: Tensor, reading: _Reading) -> Tensor:

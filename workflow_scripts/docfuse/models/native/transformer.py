@@ -157,8 +157,9 @@ class Transformer(nn.Module):
             return nn.Parameter(nn.init.normal_(torch.empty(vocabulary_size, width), std=width**-0.5))
 
         self.embedding = matrix()
-        self.source_embedding = matrix() if architecture.encoder_layers and architecture.tied != "all" else None
-        self.output_weight = matrix() if architecture.tied == "none" else None
+        has_own_source = architecture.encoder_layers and architecture.tied in ("output", "none")
+        self.source_embedding = matrix() if has_own_source else None
+        self.output_weight = matrix() if architecture.tied in ("inputs", "none") else None
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size)) if architecture.output_bias else None
         self.encoder = Stack(architecture, decoder=False)
         self.decoder = Stack(architecture, decoder=True)
