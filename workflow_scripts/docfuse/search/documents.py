@@ -167,7 +167,8 @@ class Translator:
         found: dict[int, Found] = {}
         for search, prompt, best, cuts in (answer for chain in document.chains for answer in chain.answers):
             found |= {part: Found(prompt, best, part - search.last - 1) for part in range(search.kept, search.last + 1)}
-            self._counts_of(document.request).update(cuts)
+            if cuts:
+                self._counts_of(document.request).update(cuts)
         return [
             [found[part] for part in range(*span)] for span in pairwise(document.bounds[document.request.context :])
         ]
@@ -203,7 +204,8 @@ class Translator:
             self._progress(sentences)
 
     def _pending(self, document: _Document, question: Question[_Window, _Searched]) -> scheduler.Pending:
-        chain, position, cuts = question.chain, question.position, Counter[str]()
+        cuts: Counter[str] = Counter()
+        chain, position = question.chain, question.position
         search = document.chains[chain][position]
         prompt = self._prompt(document, search, question.state, cuts)
 

@@ -1,9 +1,10 @@
 """Keeping the beams full: which waiting sentences join the search, and when."""
 
 import heapq
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol
 
 import torch
@@ -100,7 +101,8 @@ class Scheduler:
         self._in_waves = share or not all(scorer.refills for scorer in beams.system.models.scorers.values())
         self.unfinished = 0
         """How many sentences are running or waiting. Equal ones count separately, although they share a place."""
-        self._known = ChainMap[Prompt, Hypothesis]()  # equal prompts are searched once
+        self._known: dict[Prompt, Hypothesis] = {}  # equal prompts are searched once
+        self._stale = 0  # how many of them were known at the last `forget`
         self._waiting: dict[Prompt, list[Pending]] = {}
         self._groups: dict[tuple, list[Prompt]] = {}
         self._order: list[tuple] = []  # a heap of the groups' keys
@@ -141,7 +143,8 @@ class Scheduler:
 
     def forget(self) -> None:
         """Drop the results that were found before the last call of this, so that a stream's memory stays flat."""
-        self._known = ChainMap({}, self._known.maps[0])
+        self._known = dict(islice(self._known.items(), self._stale, None))
+        self._stale = len(self._known)
 
     def _queue(self, pending: Pending) -> None:
         key: tuple = (pending.portion, -pending.remaining)
