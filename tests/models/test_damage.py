@@ -7,11 +7,14 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from sentencepiece import SentencePieceTrainer
 
 from docfuse.errors import UserError
+from docfuse.files import write_json
 from docfuse.models.checksums import CHECKSUMS
 from docfuse.models.native.folder import load_model
 from docfuse.models.native.kernels import compiler
+from docfuse.subwords.vocabulary import Vocabulary, VocabularyTable
 
 places = st.floats(0, 0.999)
 
@@ -44,6 +47,14 @@ def test_a_manifest_that_contradicts_the_model_is_refused(copy, old, new):
     (path := copy() / "manifest.json").write_text(path.read_text().replace(old, new))
     with pytest.raises(UserError, match=r"manifest\.json"):
         load_model(path.parent)
+
+
+def test_a_subword_model_need_not_list_the_special_symbols(tmp_path):
+    options = {"model_type": "word", "use_all_vocab": True, "vocab_size": 5, "minloglevel": 2}
+    SentencePieceTrainer.train(sentence_iterator=iter("ab"), model_prefix=tmp_path / "subwords", **options)
+    table = VocabularyTable.of(["<s>", "<pad>", "</s>", "<unk>", "<sep>", "<title>", "<upper>", "▁a", "▁b"], "none")
+    write_json(tmp_path / "manifest.json", {"vocabulary": table.model_dump()})
+    assert Vocabulary.load(tmp_path).encode("b a") == [8, 7]
 
 
 def test_sha256sum_reads_the_checksums_and_a_folder_without_them_opens(copy, models):

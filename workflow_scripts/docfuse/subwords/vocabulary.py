@@ -180,7 +180,8 @@ def _subword_model(path: Path, table: VocabularyTable) -> bytes:
             processor = SentencePieceProcessor()
             processor.load_from_serialized_proto(model)
             pieces = processor.id_to_piece(list(range(len(processor))))
-            is_whole = bool(table.foreign) or set(pieces) == set(table.pieces)
+            symbols = {table.pieces[index] for _, index in table.symbols if index < len(table.pieces)}  # are never text
+            is_whole = bool(table.foreign) or set(pieces) - symbols == set(table.pieces) - symbols
     except (RuntimeError, ValueError):
         is_whole = False
     if not is_whole:
