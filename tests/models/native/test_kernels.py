@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from docfuse.errors import UserError
 from docfuse.models.native.kernels.attention import Bias, Sight, attend, remember
 from docfuse.models.native.kernels.compiler import kernels_for
-from docfuse.models.native.kernels.linear import LEVELS, Linear, layer_norm, quantise_weights
+from docfuse.models.native.kernels.linear import LEVELS, Kind, Linear, _PackedProduct, layer_norm, quantise_weights
 from docfuse.models.native.kernels.memory import allocate
 from docfuse.models.native.kernels.selection import Mixture, best_extensions
 from docfuse.models.native.parts import RootMeanSquareNorm
@@ -59,6 +59,32 @@ def test_linear_layers(rows, inputs, outputs, relu, adds, _):
         torch.testing.assert_close(found.double(), expected, atol=tolerance, rtol=0)
 
 
+def paired(weight, bias):
+    """The product that only large layers on some processors get."""
+    return _PackedProduct(kernels_for(torch.device("cpu")), weight, bias, Kind.PAIRED)
+
+
+@given(
+    st.integers(1, 23), st.integers(1, 600), st.integers(1, 70), st.sampled_from(["plain", "positive", "peaked"]), seeds
+)
+def test_paired_products_round_like_plain_ones_at_any_scale(rows, inputs, outputs, shape, _):
+    x, weight = torch.randn(rows, inputs), torch.randn(outputs, inputs)
+    x, weight = {"plain": (x, weight), "positive": (x + 9, weight), "peaked": (x**7, weight**5)}[shape]
+    x, weight = (values * 10.0 ** torch.randint(-8, 9, (len(values), 1)) for values in (x, weight))
+    sizes = x.double().norm(dim=1)[:, None] * weight.double().norm(dim=1) + 1e-15
+    error = paired(weight, torch.zeros(outputs))(x) - x.double() @ weight.double().T
+    assert (error.abs() / sizes).max() < 2e-6
+
+
+@given(st.integers(1, 23), st.integers(1, 70), st.integers(1, 70), seeds)
+def test_paired_products_with_a_bias_a_residual_and_zeros(rows, inputs, outputs, _):
+    x, weight, bias, residual = map(torch.randn, [(rows, inputs), (outputs, inputs), (outputs,), (rows, outputs)])
+    x[0], weight[-1] = 0, 0
+    torch.testing.assert_close(
+        paired(weight, bias)(x, True, residual), (x @ weight.T + bias).relu() + residual, atol=1e-4, rtol=0
+    )
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_int8_sums_do_not_overflow(sign):
     weight, x = sign * (1 + 0.02 * torch.rand(50, 256, generator=torch.manual_seed(0))), torch.ones(3, 256)
@@ -66,13 +92,14 @@ def test_the_largest_int8_sums_do_not_overflow(sign):
     torch.testing.assert_close(Linear(weight, None, "int8")(x).double(), int8_twin(x, weight, 0), atol=1e-3, rtol=0)
 
 
-@pytest.mark.parametrize("precision", ["fp32", "int8"])
+@pytest.mark.parametrize("precision", ["fp32", "int8", "paired"])
 def test_a_rows_result_is_the_same_in_any_batch_and_on_any_threads(precision):
     torch.manual_seed(0)
-    linear, x = Linear(torch.randn(700, 300), torch.randn(700), precision), torch.randn(101, 300)
+    weight, bias, x = torch.randn(700, 300), torch.randn(700), torch.randn(101, 300)
+    linear = paired(weight, bias) if precision == "paired" else Linear(weight, bias, precision)
     with threads(3):
         together = linear(x)
-    assert torch.equal(together, torch.cat([linear(part) for part in x.split(5)]))
+    assert torch.equal(together, torch.cat([linear(part) for part in x.split(7)]))
     x[3, 7] = torch.nan
     assert linear(x, relu=True).isnan().all(dim=1).nonzero().tolist() == [[3]]
 

@@ -29,6 +29,8 @@ class Kernels:
         self._library = ctypes.CDLL(str(path))
         self.lanes: int = self._library.lanes()
         """How many fp32 values one of the processor's vectors holds."""
+        self.pairs_pay = bool(self._library.pairs_pay())
+        """True if the products of pairs.h are the faster ones on this processor."""
 
     def call(self, name: str, *arguments: int | Tensor | None) -> int:
         """Call a kernel. Each takes the number of threads first, then 64-bit integers and pointers to tensors."""

@@ -1,6 +1,7 @@
 /* y = x W^T + bias, then a ReLU or a residual, with prepacked fp32 or int8 weights. See linear.py for the packing.
  *
  * Every output is summed in one fixed order, so a row's result does not depend on its batch or on the threads. */
+#include "pairs.h"
 #include "vectors.h"
 
 #define ROWS 6             /* a tile of ROWS x COLUMNS sums stays in registers */
@@ -9,12 +10,8 @@
 #define LEVELS 127         /* the largest level of an int8 input; the smallest is 0 */
 #define BLOCK (128 * 1024) /* bytes of weights that stay in the second-level cache */
 
-/* The compiler would otherwise reorder a tile's sums, and run out of registers. */
-#ifdef X86
-#define PIN(value) __asm__ volatile("" : "+v"(value))
-#else
-#define PIN(value)
-#endif
+enum { FP32, INT8, PAIRED }; /* the kinds of product, as in linear.py */
+#define HEIGHT(kind) ((kind) == PAIRED ? PAIRED_ROWS : ROWS)
 
 /* A word is one fp32 value or four int8 values. */
 INLINE void tile_fp32(const void *x[ROWS], const void *panel, int64_t words, floats sums[ROWS][2]) {
@@ -85,23 +82,26 @@ static void quantise(const float *restrict x, int64_t size, uint8_t *restrict le
 }
 
 typedef struct {
-    int64_t rows, outputs, words, relu;
+    int64_t kind, rows, outputs, words, relu;
     const char *x, *weights;
-    const float *columns; /* [3, padded outputs]: the bias, and for int8 each column's step and sum */
+    const float *columns; /* [3, padded outputs]: the bias, and unless plain fp32 each column's step and sum */
     const float *ranges, *residual;
     float *y;
 } Product;
 
-INLINE void finish(const Product p, int int8, int64_t row, int64_t column, int64_t rows, int64_t columns,
+INLINE void finish(const Product p, int kind, int64_t row, int64_t column, int64_t rows, int64_t columns,
                    floats sums[ROWS][2]) {
-    const int64_t padded = PARTS(p.outputs, COLUMNS) * 2;
+    const int64_t padded = PARTS(p.outputs, COLUMNS) * 2, height = HEIGHT(kind);
     const floats *bias = (const floats *)(p.columns + column), *steps = bias + padded, *weights = steps + padded;
-    UNROLLED for (int r = 0; r < ROWS; r++) {
+    UNROLLED for (int r = 0; r < height; r++) {
         if (r >= rows) break;
+        const float *range = kind == FP32 ? NULL : p.ranges + 2 * (row + r);
         UNROLLED for (int c = 0; c < 2; c++) {
             const int64_t place = (row + r) * p.outputs + column + c * LANES, left = columns - c * LANES;
             floats y = sums[r][c];
-            if (int8) y = add_product(weights[c] * p.ranges[2 * (row + r)], y, steps[c] * p.ranges[2 * (row + r) + 1]);
+            if (kind == INT8) y = add_product(weights[c] * range[0], y, steps[c] * range[1]);
+            if (kind == PAIRED && c) y = y - weights[c] - range[0];
+            if (kind == PAIRED) y *= steps[c] * range[1];
             PIN(y); /* whole tiles and those at the edges round alike */
             y += bias[c];
             if (p.relu) y = larger(splat(0), y);
@@ -112,37 +112,49 @@ INLINE void finish(const Product p, int int8, int64_t row, int64_t column, int64
 }
 
 static __attribute__((noinline)) void finish_edge(const Product *p, int64_t row, int64_t column, floats sums[ROWS][2]) {
-    finish(*p, p->ranges != NULL, row, column, p->rows - row, p->outputs - column, sums);
+    finish(*p, p->kind, row, column, p->rows - row, p->outputs - column, sums);
 }
 
-/* Compute the tiles of six rows that lie between two columns. */
-INLINE void strip(const Product *p, int int8, int64_t row, int64_t start, int64_t end) {
+/* Compute the tiles of one band of rows that lie between two columns. */
+INLINE void strip(const Product *p, int kind, int64_t row, int64_t start, int64_t end) {
+    const int64_t height = HEIGHT(kind);
     const void *x[ROWS];
-    UNROLLED for (int r = 0; r < ROWS; r++) x[r] = p->x + MIN(row + r, p->rows - 1) * p->words * 4;
-    for (int64_t column = start; column < end; column += COLUMNS) {
+    UNROLLED for (int r = 0; r < height; r++) x[r] = p->x + MIN(row + r, p->rows - 1) * p->words * 4;
+    /* Each paired tile fetches its share of the next block of weights as it goes. */
+    const int64_t pace = MIN(64, PARTS(LANES * COLUMNS * 4, PARTS(p->rows, PAIRED_ROWS)));
+    const int64_t share = pace * (p->words / LANES);
+    const char *next = p->weights + end * p->words * 4 + row / PAIRED_ROWS * PARTS(end - start, COLUMNS) * share;
+    for (int64_t column = start; column < end; column += COLUMNS, next += share) {
         floats sums[ROWS][2], edge[ROWS][2];
-        if (int8) tile_int8(x, p->weights + column * p->words * 4, p->words, sums);
-        else tile_fp32(x, p->weights + column * p->words * 4, p->words, sums);
-        if (row + ROWS <= p->rows && column + COLUMNS <= p->outputs) {
-            finish(*p, int8, row, column, ROWS, COLUMNS, sums);
+        const void *panel = p->weights + column * p->words * 4;
+        if (kind == INT8) tile_int8(x, panel, p->words, sums);
+        else if (kind == PAIRED) tile_paired(x[0], panel, p->words, next, pace, sums);
+        else tile_fp32(x, panel, p->words, sums);
+        if (row + height <= p->rows && column + COLUMNS <= p->outputs) {
+            finish(*p, kind, row, column, ROWS, COLUMNS, sums);
         } else {
-            UNROLLED for (int r = 0; r < ROWS; r++) edge[r][0] = sums[r][0], edge[r][1] = sums[r][1];
+            UNROLLED for (int r = 0; r < height; r++) edge[r][0] = sums[r][0], edge[r][1] = sums[r][1];
             finish_edge(p, row, column, edge);
         }
     }
 }
 
 static __attribute__((noinline)) void strip_fp32(const Product *p, int64_t row, int64_t start, int64_t end) {
-    strip(p, 0, row, start, end);
+    strip(p, FP32, row, start, end);
 }
 
 static __attribute__((noinline)) void strip_int8(const Product *p, int64_t row, int64_t start, int64_t end) {
-    strip(p, 1, row, start, end);
+    strip(p, INT8, row, start, end);
+}
+
+static __attribute__((noinline)) void strip_paired(const Product *p, int64_t row, int64_t start, int64_t end) {
+    strip(p, PAIRED, row, start, end);
 }
 
 /* Each block of weights is read from memory once, and meets all rows while it is in the cache. */
 static void multiply(const Product *p) {
-    const int64_t threads = omp_get_num_threads(), bytes = p->words * 4, tiles = PARTS(p->rows, ROWS);
+    void (*const strips[])(const Product *, int64_t, int64_t, int64_t) = {strip_fp32, strip_int8, strip_paired};
+    const int64_t threads = omp_get_num_threads(), bytes = p->words * 4, tiles = PARTS(p->rows, HEIGHT(p->kind));
     const int64_t panels = PARTS(p->outputs, COLUMNS), shared_out = PARTS(panels, PARTS(4 * threads, tiles));
     const int64_t wide = COLUMNS * MAX(1, MIN(BLOCK / (bytes * COLUMNS), shared_out));
     const int64_t ahead = PARTS(wide * bytes / 64, tiles) * 64, all = panels * COLUMNS * bytes;
@@ -150,24 +162,29 @@ static void multiply(const Product *p) {
     for (int64_t start = 0; start < p->outputs; start += wide)
         for (int64_t tile = 0; tile < tiles; tile++) {
             const int64_t next = (start + wide) * bytes + tile * ahead; /* the next block arrives meanwhile */
-            for (int64_t at = next; at < MIN(next + MIN(ahead, 8192), all); at += 64)
+            for (int64_t at = next; p->kind != PAIRED && at < MIN(next + MIN(ahead, 8192), all); at += 64)
                 __builtin_prefetch(p->weights + at, 0, 2);
-            (p->ranges ? strip_int8 : strip_fp32)(p, tile * ROWS, start, MIN(start + wide, p->outputs));
+            strips[p->kind](p, tile * HEIGHT(p->kind), start, MIN(start + wide, p->outputs));
         }
 }
 
-/* `levels` [rows, 4 * words] and `ranges` [rows, 2] are room for the inputs of an int8 product, else null. */
-void linear(int64_t threads, int64_t rows, int64_t inputs, int64_t outputs, int64_t words, int64_t relu, const float *x,
-            const char *weights, const float *columns, const float *residual, uint8_t *levels, float *ranges, float *y) {
+/* `levels` [rows + ROWS, words] and `ranges` [rows + ROWS, 2] are room for the prepared inputs. */
+void linear(int64_t threads, int64_t rows, int64_t inputs, int64_t outputs, int64_t words, int64_t kind, int64_t relu,
+            const float *x, const char *weights, const float *columns, const float *residual, float *levels,
+            float *ranges, float *y) {
     const char *input = levels ? (const char *)levels : (const char *)x;
-    const Product p = {rows, outputs, words, relu, input, weights, columns, ranges, residual, y};
+    const Product p = {kind, rows, outputs, words, relu, input, weights, columns, ranges, residual, y};
+    const int64_t padded = kind == PAIRED ? PARTS(rows, PAIRED_ROWS) * PAIRED_ROWS : rows;
     if (rows == 0) return;
 #pragma omp parallel num_threads(threads) if (rows * words * outputs > 1 << 17)
     {
         if (levels) {
 #pragma omp for
-            for (int64_t row = 0; row < rows; row++)
-                quantise(x + row * inputs, inputs, levels + row * words * 4, ranges + 2 * row);
+            for (int64_t row = 0; row < padded; row++) {
+                const float *values = x + MIN(row, rows - 1) * inputs;
+                if (kind == INT8) quantise(values, inputs, (uint8_t *)(levels + row * words), ranges + 2 * row);
+                else level_input(values, inputs, words, row, levels, ranges + 2 * row);
+            }
         }
         multiply(&p);
     }

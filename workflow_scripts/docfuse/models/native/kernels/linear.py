@@ -1,6 +1,7 @@
 """Linear layers with their weights prepared for one precision, and layer normalisation."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from functools import cached_property, partial
 
 import torch
@@ -9,11 +10,18 @@ from torch.nn import functional
 
 from docfuse.errors import UserError
 from docfuse.models.native.kernels.compiler import Kernels, kernels_for
-from docfuse.models.native.kernels.memory import Room
+from docfuse.models.native.kernels.memory import Room, allocate
 from docfuse.models.native.parts import RootMeanSquareNorm
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-LEVELS, RUN = 127, 8  # as in linear.c
+LEVELS, RUN, ROWS = 127, 8, 6  # as in linear.c
+LEAST_PAIRED = 2**18  # weights; in a smaller layer, preparing the inputs costs as much as pairing them saves
+
+
+class Kind(IntEnum):
+    """How the C kernel multiplies. `PAIRED` is fp32 with fewer multiplications; pairs.h explains it."""
+
+    FP32, INT8, PAIRED = range(3)
 
 
 def resolve_precision(name: str, device: torch.device) -> str:
@@ -39,7 +47,8 @@ class Linear:
     def product(self) -> "Product":
         kernels = kernels_for(self.weight.device)
         if kernels and self.precision in ("fp32", "int8"):
-            return _PackedProduct(kernels, self.weight, self.bias, self.precision == "int8")
+            fp32 = Kind.PAIRED if kernels.pairs_pay and self.weight.numel() >= LEAST_PAIRED else Kind.FP32
+            return _PackedProduct(kernels, self.weight, self.bias, Kind.INT8 if self.precision == "int8" else fp32)
         return _TorchProduct(self.weight, self.bias, DTYPES[self.precision])
 
     def __call__(self, x: Tensor, relu: bool = False, residual: Tensor | None = None) -> Tensor:
@@ -70,17 +79,26 @@ class _PackedProduct:
     The weights lie in panels [outputs / columns, words, columns], where a word is one fp32 value or four int8 values.
     """
 
-    def __init__(self, kernels: Kernels, weight: Tensor, bias: Tensor, int8: bool) -> None:
-        self.kernels, self.int8, (self.outputs, self.inputs) = kernels, int8, weight.shape
+    def __init__(self, kernels: Kernels, weight: Tensor, bias: Tensor, kind: Kind) -> None:
+        self.kernels, self.kind, (self.outputs, self.inputs) = kernels, kind, weight.shape
         columns = 2 * kernels.lanes
-        vectors = [bias]
-        if int8:
+        padding, vectors = -self.outputs % columns, [bias]
+        if kind == Kind.INT8:
             levels, steps = quantise_weights(weight)
             weight, vectors = levels.view(torch.int32), [bias, steps, steps * levels.sum(dim=1)]
-        padding, self.words = -self.outputs % columns, weight.size(1)
-        self.columns = functional.pad(torch.stack(vectors), (0, padding))
-        weight = functional.pad(weight, (0, 0, 0, padding)) if padding else weight
-        self.panels = weight.unflatten(0, (-1, columns)).transpose(1, 2).contiguous()
+        self.words = weight.size(1)
+        self.columns = functional.pad(torch.stack(vectors), (0, padding, 0, 3 - len(vectors)))
+        if kind == Kind.PAIRED:
+            self.words += -self.inputs % columns
+            self.panels = allocate((self.outputs + padding) // columns, self.words, columns, like=self.columns)
+            sizes, room = (
+                (self.inputs, self.outputs, self.words),
+                torch.empty(torch.get_num_threads(), columns, self.words),
+            )
+            kernels.call("pack_pairs", *sizes, weight.float().contiguous(), room, self.panels, self.columns)
+        else:
+            weight = functional.pad(weight, (0, 0, 0, padding)) if padding else weight
+            self.panels = weight.unflatten(0, (-1, columns)).transpose(1, 2).contiguous()
 
     def __call__(
         self, x: Tensor, relu: bool = False, residual: Tensor | None = None, room: Room | None = None
@@ -88,8 +106,10 @@ class _PackedProduct:
         rows = x.size(0)
         assert is_plain(x, (rows, self.inputs)) and (residual is None or is_plain(residual, (rows, self.outputs)))
         y = room.take(rows, self.outputs) if room else torch.empty(rows, self.outputs)
-        levels, ranges = (torch.empty(rows, self.words), torch.empty(rows, 2)) if self.int8 else (None, None)
-        sizes = rows, self.inputs, self.outputs, self.words
+        levels, ranges = (
+            (torch.empty(rows + ROWS, self.words), torch.empty(rows + ROWS, 2)) if self.kind else (None, None)
+        )
+        sizes = rows, self.inputs, self.outputs, self.words, int(self.kind)
         self.kernels.call("linear", *sizes, relu, x, self.panels, self.columns, residual, levels, ranges, y)
         return y
 

@@ -60,6 +60,15 @@ INLINE floats add_product(floats sum, floats a, floats b) {
 #endif
 }
 
+/* These keep a tile's sums in their order and in their registers. The compiler would otherwise run out of them. */
+#ifdef X86
+#define PIN(value) __asm__ volatile("" : "+v"(value))
+#define ADD_PRODUCT(sum, a, b) __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#else
+#define PIN(value)
+#define ADD_PRODUCT(sum, a, b) ((sum) += (a) * (b))
+#endif
+
 INLINE int any_above(floats values, float bound) {
 #if LANES == 16
     return _mm512_cmp_ps_mask(values, splat(bound), _CMP_GT_OQ);
