@@ -1,8 +1,15 @@
 """Which word forms exist. The word lists are those of simplemma, and each is read when it is first needed."""
 
 from collections.abc import Collection, Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from docfuse.corpus.languages import primary
+
+if TYPE_CHECKING:
+    from simplemma import Lemmatizer
+    from simplemma.strategies import DictionaryLookupStrategy
 
 
 def if_available(language: str) -> str | None:
@@ -18,18 +25,25 @@ def available(language: str) -> str:
     return language
 
 
+@cache
+def _readers() -> tuple["DictionaryLookupStrategy", "Lemmatizer"]:
+    from simplemma import Lemmatizer
+    from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy
+
+    from docfuse.methods.revision.word_list import KeptLists
+
+    lists = KeptLists()
+    return DictionaryLookupStrategy(lists), Lemmatizer(lemmatization_strategy=DefaultStrategy(dictionary_factory=lists))
+
+
 def knows(language: str | None, word: str) -> bool:
     """Without a word list, every word passes."""
-    from simplemma import is_known
-
-    return language is None or bool(word and is_known(word, language))
+    return language is None or bool(word and _readers()[0].get_lemma(normalize("NFC", word), language) is not None)
 
 
 def lemma(language: str | None, word: str) -> str:
     """The word's dictionary form, in lower case."""
-    from simplemma import lemmatize
-
-    return (lemmatize(word, language) if language and word else word).lower()
+    return (_readers()[1].lemmatize(word, language) if language and word else word).lower()
 
 
 def is_lemma(language: str | None, word: str) -> bool:
