@@ -1,5 +1,7 @@
 """The judges' scores, against plain transformers."""
 
+import random
+
 import pytest
 import torch
 import transformers
@@ -10,6 +12,9 @@ from docfuse.errors import UserError
 from docfuse.methods.revision.judges import MaskedJudge, TranslationJudge
 from docfuse.methods.revision.questions import Question
 from docfuse.models.huggingface.masked import MaskedLM
+from docfuse.models.native import forcing
+from docfuse.models.native.forcing import Stretch
+from docfuse.search.stretches import plain_scores, stretch_scores
 
 CPU = torch.device("cpu")
 WORDS = "[PAD] [UNK] [CLS] [SEP] [MASK] die der lampe fiel er sie es ist alt lehrer ##in ."
@@ -26,6 +31,10 @@ def masked_lm(tmp_path_factory):
     return tiny.save(tmp_path_factory.mktemp("masked"), tokenizer, transformers.AutoModelForMaskedLM, config)
 
 
+def _differences(scores):
+    return [score - scores[0] for score in scores]
+
+
 def test_the_masked_lm_fills_in_the_words_that_differ(masked_lm):
     model = transformers.AutoModelForMaskedLM.from_pretrained(masked_lm).requires_grad_(False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(masked_lm)
@@ -38,7 +47,9 @@ def test_the_masked_lm_fills_in_the_words_that_differ(masked_lm):
     people = Question("", ("Der Lehrer fiel.", "Die Lehrerin fiel."))
     pronouns, persons = MaskedJudge(MaskedLM(masked_lm, CPU)).scores([QUESTION, people])
     expected = [filled("Die Lampe fiel. [MASK] ist alt.", word) for word in ("es", "er", "sie")]
-    assert pronouns == pytest.approx(expected, abs=1e-3)
+    assert _differences(pronouns) == pytest.approx(_differences(expected), abs=1e-3)
+    gapped = [(f"Die Lampe fiel. {text}", [(16, text.index(" ") + 16)]) for text in QUESTION.versions]
+    assert MaskedLM(masked_lm, CPU).log_probs(gapped) == pytest.approx(expected, abs=1e-3)
     expected = [
         filled("[MASK] " * len(each) + "fiel.", *each) for each in (["der", "lehrer"], ["die", "lehrer", "##in"])
     ]
@@ -57,12 +68,12 @@ def test_another_kind_of_model_is_no_masked_lm(tmp_path, sentences):
         MaskedLM(tiny.language_model(tmp_path, "gpt2", sentences[:200]), CPU)
 
 
-@pytest.mark.parametrize("family", ["t5", "marian"])
+@pytest.mark.parametrize("family", ["t5", "marian", "umt5"])
 def test_the_tm_scores_what_differs_after_the_forced_context(tmp_path, sentences, family):
     folder = tiny.translation_model(tmp_path / family, family, sentences[:1200:2], sentences[1:1200:2])
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).requires_grad_(False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
-    source = tokenizer(f"{'translate English to German: ' * (family == 't5')}{sentences[0]} {sentences[2]}").input_ids
+    source = tokenizer(f"{'translate English to German: ' * ('t5' in family)}{sentences[0]} {sentences[2]}").input_ids
 
     def forced(words):
         labels = torch.tensor([tokenizer(text_target=f"{sentences[1]} {words}").input_ids[:-1]])
@@ -76,3 +87,15 @@ def test_the_tm_scores_what_differs_after_the_forced_context(tmp_path, sentences
         [forced(start) - forced(starts[0]) for start in starts], abs=1e-2
     )
     assert too_long == [0, 0]
+
+
+@pytest.mark.parametrize("batch_tokens", [1, 768])
+def test_stretches_that_share_prefixes_score_as_they_do_in_padded_batches(models, monkeypatch, batch_tokens):
+    monkeypatch.setattr(forcing, "_BATCH_TOKENS", batch_tokens)
+    monkeypatch.setattr(forcing, "_OUTPUT_ROWS", 5)
+    ensemble, draw = api.load_system(models["tm"]).models, random.Random(0)
+    sources = [tuple(draw.choices(range(10, 40), k=length)) for length in (1, 4, 9)]
+    targets = [tuple(draw.choices((20, 21), k=draw.randint(0, 7))) for _ in range(60)]
+    stretches = [Stretch(draw.choice(sources), target, draw.randint(0, len(target))) for target in targets]
+    expected = plain_scores(ensemble.scorers["tm"], stretches)
+    assert stretch_scores(ensemble, stretches) == pytest.approx(expected, abs=1e-3) and len(set(expected.values())) > 20
