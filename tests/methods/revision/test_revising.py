@@ -1,6 +1,7 @@
 """The order of judging, the record of changes, and fitting, with a TM and judges whose answers are known."""
 
 import math
+import random
 
 import pytest
 
@@ -11,7 +12,7 @@ from docfuse.methods.revision.drafting import draft_documents
 from docfuse.methods.revision.fitting import fit
 from docfuse.methods.revision.language import language_of
 from docfuse.methods.revision.logit import Choice, fit_logit
-from docfuse.methods.revision.questions import Question
+from docfuse.methods.revision.questions import Question, ask
 from docfuse.methods.revision.reviser import Reviser
 from docfuse.search.requests import Request
 from docfuse.testsets.passages import Passage
@@ -82,7 +83,45 @@ def test_sites_that_do_not_depend_on_each_other_share_a_batch():
     source = ["The lamp fell.", "It is old.", "Hello.", "The table fell.", "It is old.", "It is old."]
     (document,) = revise([Request(source)], judge)
     assert [document[place].text for place in (1, 4, 5)] == ["Sie ist alt.", "Er ist alt.", "Er ist alt."]
-    assert judge.batches == [2, 1]
+    assert [size for size in judge.batches if size] == [2, 1]
+
+
+class Erratic:
+    """Gives each question scores of its own, which are now and then extreme, and counts the questions."""
+
+    def __init__(self, name):
+        self.name, self.asked = name, []
+
+    def scores(self, questions):
+        self.asked += questions
+        draws = [random.Random(f"{self.name} {question}") for question in questions]
+        pairs = zip(draws, questions, strict=True)
+        return [[-draw.random() * draw.choice([3, 30, 5000]) for _ in question.versions] for draw, question in pairs]
+
+
+@pytest.mark.parametrize("caution", [-1, 0, 2])
+def test_skipping_judges_changes_no_decision(caution):
+    source = random.Random(0).choices(list(DRAFTS), k=200)
+    judges = {name: Erratic(name) for name in ("tm", "masked_lm")}
+    gates, expected = gate.read_weights().of(judges), []
+    for sentence in draft_documents([Request(source)], drafter, GERMAN, 2)[0]:
+        changes = []
+        while sentence.sites:
+            question, site = sentence.question(), sentence.sites.pop(0)
+            (opinions,) = ask(judges, [question])
+            place, odds = gate.choose(gates.pronoun, gate.candidates(site, question, opinions), caution)
+            sentence.edits += site.variants[place].edits
+            changes += [(opinions[place], odds)] * bool(place)
+        expected.append((sentence.text, changes))
+    (document,) = Reviser(judges, gates, caution).revise(draft_documents([Request(source)], drafter, GERMAN, 2))
+    assert [(each.text, [(c.opinions, c.log_odds) for c in each.changes]) for each in document] == expected
+    assert any(changes for _, changes in expected)
+
+
+def test_a_site_that_cannot_change_is_not_judged_without_its_context():
+    judge = Erratic("tm")
+    assert last("The lamp fell.", "It is old.", judge=judge, caution=20).text == "Es ist alt."
+    assert [question.target_context for question in judge.asked] == [("Die Lampe fiel.",)]
 
 
 def test_given_translations_are_the_context_and_unneeded_context_is_not_drafted():

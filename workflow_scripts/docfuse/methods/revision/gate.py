@@ -22,6 +22,8 @@ CHANGE = "change"
 GAIN = " gain"
 """Ends the name of each feature that holds what the context adds to a judge's score."""
 NO_ANTECEDENT = "no antecedent"
+MOST_GAIN = 1e4
+"""A bound in nats on what a context adds to a judge's preference. Real gains are a hundred times smaller."""
 KINDS = ("pronoun", "person", "contrast")
 
 Features = dict[str, float]
@@ -110,3 +112,10 @@ def choose(weights: Mapping[str, float], offered: Mapping[int, Features], cautio
     odds = {place: score(weights, features) - score(weights, offered[0]) for place, features in offered.items()}
     best = max((place for place in odds if place), key=odds.__getitem__, default=0)
     return (best, odds[best]) if odds[best] > caution else (0, 0.0)
+
+
+def may_change(weights: Mapping[str, float], offered: Mapping[int, Features], caution: float = 0.0) -> bool:
+    """False if the draft stays whatever the judges say without the context. The gains in `offered` must be 0."""
+    reach = math.asinh(MOST_GAIN) * sum(abs(weight) for name, weight in weights.items() if name.endswith(GAIN))
+    draft = score(weights, offered[0])
+    return any(score(weights, features) - draft + reach > caution for place, features in offered.items() if place)

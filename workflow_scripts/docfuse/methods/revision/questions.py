@@ -76,14 +76,27 @@ Opinions = dict[str, Opinion]
 """Of one version, by the judge's name."""
 
 
+Preferences = list[dict[str, float]]
+"""For each version of a question, by how many nats each judge prefers it to the first one."""
+
+
+def preferences(judges: Mapping[str, Judge], questions: Sequence[Question]) -> list[Preferences]:
+    """Each judge gets all the questions at once, and equal ones only once."""
+    found: dict[Question, Preferences] = {question: [{} for _ in question.versions] for question in questions}
+    for name, judge in judges.items() if questions else ():
+        for versions, scores in zip(found.values(), judge.scores(list(found)), strict=True):
+            for version, score in zip(versions, scores, strict=True):
+                version[name] = score - scores[0]
+    return [found[question] for question in questions]
+
+
+def opinions_of(in_context: Preferences, alone: Preferences) -> list[Opinions]:
+    """Each version's opinions, from the answers to one question with its context and without it."""
+    pairs = zip(in_context, alone, strict=True)
+    return [{name: Opinion(own[name], other[name]) for name in own} for own, other in pairs]
+
+
 def ask(judges: Mapping[str, Judge], questions: Sequence[Question]) -> list[list[Opinions]]:
     """For each question and each of its versions, every judge's opinion with the context and without it."""
-    distinct = list(dict.fromkeys([*questions, *(question.with_context(0) for question in questions)]))
-    answers: list[list[Opinions]] = [[{} for _ in question.versions] for question in questions]
-    for name, judge in judges.items() if questions else ():
-        scores = dict(zip(distinct, judge.scores(distinct), strict=True))
-        for question, answer in zip(questions, answers, strict=True):
-            in_context, alone = scores[question], scores[question.with_context(0)]
-            for place, opinions in enumerate(answer):
-                opinions[name] = Opinion(in_context[place] - in_context[0], alone[place] - alone[0])
-    return answers
+    found = preferences(judges, [*questions, *(question.with_context(0) for question in questions)])
+    return list(map(opinions_of, found[: len(questions)], found[len(questions) :]))
