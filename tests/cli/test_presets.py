@@ -92,7 +92,7 @@ def test_a_mistake_is_named_and_writes_nothing(docfuse, preset, models, tmp_path
 def test_it_says_once_what_it_will_download(monkeypatch, capsys):
     fetched = []
     monkeypatch.setattr(hub, "is_on_this_machine", fetched.__contains__)
-    monkeypatch.setattr(hub, "download_with_progress", fetched.append)
+    monkeypatch.setattr(hub, "files_of", lambda name, progress: fetched.append(str(name)))
     for preset in [*presets.PRESETS.values()] * 2:
         presets._download([preset["tm"], preset["method"]["masked_lm"]])
     said = capsys.readouterr().err.splitlines()
