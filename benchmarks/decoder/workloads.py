@@ -20,6 +20,7 @@ from docfuse.training.recipes import Recipe
 
 CHAT, DEMO = Path("results/chat/chat"), Path("results/demo/demo")
 SUBWORDS, SUBWORDS_A_WORD = 32_000, 1.35
+_NARROW, _NARROW_SUBWORDS = {"width": 32, "heads": 2, "feed_forward": 64}, 1009  # a prime, unlike any other size
 _RESERVED = ["<s>", "<pad>", "</s>", "<unk>", "<sep>", "<title>", "<upper>"]
 # The number of German words in sentences 3 to 6 of the first 16 documents of newstest2018 that have six.
 NEWSTEST = [
@@ -42,10 +43,13 @@ class Workload:
     """The reference translations, or None if the models are random and the lengths are forced."""
 
 
-def base(folder: Path, copies: int = 1) -> Workload:
-    """Build the workload with random weights. A GPU needs several `copies` of the documents to be busy."""
-    words = [f"w{index}" for index in range(SUBWORDS - len(_RESERVED))]
-    _write_models(folder, words)
+def base(folder: Path, copies: int = 1, narrow: bool = False) -> Workload:
+    """Build the workload with random weights. A GPU needs several `copies` of the documents to be busy.
+
+    `narrow` models have the same layers, and so run the same operations, but on far smaller arrays.
+    """
+    words = [f"w{index}" for index in range((_NARROW_SUBWORDS if narrow else SUBWORDS) - len(_RESERVED))]
+    _write_models(folder, words, _NARROW if narrow else {})
     rng = random.Random(1)
     documents = [[" ".join(rng.choices(words, k=size - 1)) for size in sizes] for sizes in forced_lengths() * copies]
     ordered = sorted((line for document in documents for line in document), key=lambda line: line.count(" "))
@@ -66,12 +70,13 @@ def forced_lengths() -> list[list[int]]:
     return lengths
 
 
-def _write_models(folder: Path, words: list[str]) -> None:
+def _write_models(folder: Path, words: list[str], sizes: dict[str, int]) -> None:
     subword_model = io.BytesIO()
     options: dict[str, Any] = {
         "model_type": "word",
         "use_all_vocab": True,
-        "vocab_size": len(words) + 3,
+        "vocab_size": len(words) + len(_RESERVED),
+        "control_symbols": [symbol for symbol in _RESERVED if symbol not in ("<s>", "</s>", "<unk>")],
         "minloglevel": 2,
     }
     SentencePieceTrainer.train(sentence_iterator=iter(words), model_writer=subword_model, **options)
@@ -79,8 +84,8 @@ def _write_models(folder: Path, words: list[str]) -> None:
     vocabulary = Vocabulary(table, subword_model.getvalue())
     for seed, (name, context) in enumerate({"tm": 0, "lm": 2, "ilm": 0}.items()):
         torch.manual_seed(seed)
-        architecture = Recipe(pre_norm=name == "lm").architecture(name == "tm")
-        network = Transformer(architecture, SUBWORDS).requires_grad_(False)
+        architecture = Recipe(pre_norm=name == "lm").architecture(name == "tm").model_copy(update=sizes)
+        network = Transformer(architecture, len(vocabulary)).requires_grad_(False)
         network.embedding.mul_(0.1)  # with larger embeddings, each model would only repeat its input
         network.embedding[: len(_RESERVED)] = 0  # the end symbol then never wins before the length limit
         manifest = Manifest(
