@@ -21,6 +21,7 @@ from docfuse.models.manifest import Architecture, Manifest, Training
 from docfuse.models.native.folder import save_model
 from docfuse.models.native.transformer import Transformer
 from docfuse.search.beam import Beams
+from replay import StandIn
 
 ROOT = Path(__file__).resolve().parents[1]
 CONDA_PREFIX = ROOT / ".snakemake" / "conda"
@@ -35,9 +36,13 @@ BACKENDS = [
 
 @contextmanager
 def backend(name):
-    """Gives its device. `portable` is the code for GPUs, on the CPU."""
+    """Gives its device. `portable` is torch without the C kernels, and `replayed` adds the fixed step of a GPU."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DOCFUSE_KERNELS", "1" if name == "kernels" else "0")
+        patch.delenv("DOCFUSE_STEP", raising=False)
+        if name == "replayed":
+            patch.setenv("DOCFUSE_STEP", "graph")
+            patch.setattr("docfuse.models.native.graphs.recorder_for", lambda _: StandIn())
         yield "cuda" if name == "cuda" else "cpu"
 
 

@@ -5,10 +5,10 @@ Views, bare allocations and conversions that change nothing do not count. A GPU 
 some, such as `topk` and `sort`, as several.
 
 A *wait* is a call that makes the host wait until a GPU has done all its work:
-- reading a tensor (`item`, `bool`, `int`, `tolist`, `cpu`);
+- reading a tensor (`item`, `bool`, `int`, `tolist`, `cpu`, a `copy_` with `non_blocking=False`);
 - an operation whose result's shape depends on values (`nonzero`, `unique`, indexing by a mask);
 - a blocking copy from the host (`torch.tensor(..., device=...)`, `new_tensor`, `to(device)`, a list as an index).
-A copy to or from the device is also an operation, whether it blocks or not.
+A copy to or from the device is also an operation, whether it blocks or not. What NumPy does on the host is neither.
 
 An *array* is a matrix of rows by vocabulary that an operation writes, in place or not. A stack of five counts five.
 """
@@ -82,7 +82,15 @@ class _Transfers(TorchFunctionMode):
         names_device = "device" in kwargs or any(isinstance(each, torch.device) for each in args)
         index = args[1] if name in ("__getitem__", "__setitem__") else ()
         by_list = any(isinstance(each, list) for each in (index if isinstance(index, tuple) else (index,)))
-        if name in _READS or name == "new_tensor" or by_list or (name in ("tensor", "as_tensor", "to") and names_device):
+        if (
+            name in _READS
+            or name == "new_tensor"
+            or by_list
+            or (name in ("tensor", "as_tensor", "to") and names_device)
+        ):
             self._counts.operations += 1
             self._counts.waits += not kwargs.get("non_blocking")
+        elif name == "copy_" and "non_blocking" in kwargs:
+            self._counts.operations += args[0].device != args[1].device  # `_Operations` counts it on a CPU
+            self._counts.waits += not kwargs["non_blocking"]
         return func(*args, **kwargs)

@@ -153,7 +153,7 @@ def test_a_grid_runs_each_model_once_for_each_prefix_that_it_can_tell_apart(toy,
             note(prompt, [()])
             ended = beams.step([replace(prompt, variant=0)])
             while not ended:
-                note(prompt, beams._live.tokens[beams._live.total.isfinite()].tolist())
+                note(prompt, beams._live.tokens[beams._live.total > -torch.inf].tolist())
                 ended = beams.step()
             alone.append(ended[0][1])
         beams = Beams(System(models, Static(*points)), options, share=True)

@@ -19,7 +19,7 @@ FAMILIES = {
 }
 
 
-@pytest.mark.parametrize("name", BACKENDS)
+@pytest.mark.parametrize("name", [*BACKENDS, "replayed"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family, name):
     folder, (usage, prefix), pairs = pretrained(family), FAMILIES[family], [*parallel[0][:3], *parallel[9][2:5]]
@@ -28,7 +28,9 @@ def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family,
         scores = sentence_scores(system, [make_example(system.models, [s], [t]) for s, t in pairs])
         settings = BeamSettings(beam=1, max_length_ratio=0, max_length_extra=9, stopping="fairseq")
         (lines,) = Translator(system, settings, 4).translate([Request([source for source, _ in pairs])])
-    assert isinstance(system.models.scorers["tm"], TranslationScorer) == (family != "umt5")  # which runs in transformers
+    assert isinstance(system.models.scorers["tm"], TranslationScorer) == (
+        family != "umt5"
+    )  # which runs in transformers
 
     tags = {"src_lang": usage.source_language, "tgt_lang": usage.target_language} if usage.source_language else {}
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **tags)

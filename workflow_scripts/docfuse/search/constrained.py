@@ -8,13 +8,15 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from docfuse.models.native.kernels.selection import Mixture
+from docfuse.models.native.transfer import upload
 from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.beam import Beams, Goals, Hypothesis, Live, normalised
 from docfuse.search.scheduler import Pending, Scheduler, Searcher
+from docfuse.search.stepping import Batch, PlainStepper
 
 _Required = tuple[tuple[Ids, ...], ...]
 _Extension = tuple[float, int, int]
@@ -24,18 +26,25 @@ _Extension = tuple[float, int, int]
 class ConstrainedBeams(Beams):
     """Searches each prompt under its `required` phrases. A search that finds nothing gives no sentences."""
 
-    def _extensions(self, mixture: Mixture, going_on: Tensor, ending: Tensor, live: Live, goals: Goals) -> list[Tensor]:
-        scores = mixture.scores()  # [G, K, V]
+    def _new_stepper(self) -> PlainStepper:
+        """The choice needs all the scores, which only the plain stepper gives."""
+        return PlainStepper(self.system, self._mixer, self.settings.precision, self._share, self.evaluated)
+
+    def _extensions(self, batch: Batch, live: Live) -> list[np.ndarray]:
+        assert isinstance(self._stepper, PlainStepper)
+        scores = self._stepper.mixture(batch).scores()  # [G, K, V]
+        going_on, ending = (upload(each, scores.device) for each in (batch.going_on, batch.ending))
         ended = (ending + scores[..., self._eos]).tolist()
         scores = scores.add_(self.system.barred).add_(going_on[..., None])
         scores[..., self._eos] = -torch.inf
         chosen = [
             self._choose(prompt.required, [tuple(ids[:count][::-1]) for ids in own], own_scores.cpu(), own_ended)
             for prompt, own, count, own_scores, own_ended in zip(
-                self.prompts, live.tokens.tolist(), goals.steps.tolist(), scores, ended, strict=True
+                self.prompts, live.tokens.tolist(), batch.steps.tolist(), scores, ended, strict=True
             )
         ]
-        return [torch.tensor([[each[n] for each in own] for own in chosen], device=scores.device) for n in range(3)]
+        kinds = np.float32, np.int64, np.int64
+        return [np.array([[each[n] for each in own] for own in chosen], kind) for n, kind in enumerate(kinds)]
 
     def _choose(self, required: _Required, written: list[Ids], scores: Tensor, ended: list[float]) -> list[_Extension]:
         """One beam's 2K extensions: the best of each bank, from the furthest bank down, then each second best."""
@@ -55,9 +64,9 @@ class ConstrainedBeams(Beams):
         nothing = (-torch.inf, 0, int(self._eos == 0))  # any subword but the end symbol
         return [*(extension for _, extension in sorted(ranked)), *[nothing] * size][:size]
 
-    def _are_over(self, goals: Goals, live: Live) -> Tensor:
+    def _are_over(self, goals: Goals, live: Live) -> np.ndarray:
         """Only one bank can finish, so the search does not wait for a whole beam of finished hypotheses."""
-        return goals.best_score >= normalised(live.total.amax(dim=1), goals, self.settings)
+        return goals.best_score >= normalised(live.total.max(axis=1), goals.steps, self.settings)
 
     def _hypothesis(self, tokens: list[int], score: float) -> Hypothesis:
         return Hypothesis((), score) if score == -torch.inf else super()._hypothesis(tokens, score)

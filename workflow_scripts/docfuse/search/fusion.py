@@ -72,7 +72,10 @@ def fuse(step: Step, scales: Sequence[Tensor | float], per_subword: bool = False
         if prediction := step.predictions.get(role):
             # A scale that all subwords share cancels the model's own normaliser, which saves a softmax.
             values = prediction.log_probs if per_subword else prediction.logits
-            total = torch.addcmul(total, torch.as_tensor(scale).to(values), values, value=sign)
+            if isinstance(scale, Tensor):
+                total = torch.addcmul(total, scale.to(values), values, value=sign)
+            else:  # as a tensor, the number would be copied to a GPU at every step
+                total = torch.add(total, values, alpha=sign * scale)
     return total.log_softmax(dim=-1)
 
 

@@ -28,7 +28,8 @@ class Mixer:
         self._system, self._roles = system, list(system.models.scorers)
         self._terms: list[_Term] = []  # stays empty for a rule that has no fast path
         self._outside: Tensor | None = system.barred
-        self._is_ladder = False
+        self.is_ladder = False
+        """See `Mixture.is_ladder`."""
         self.unweighted: dict[str, set[int]] = {}
         """For each role, the variants that give its model the scale 0."""
         # With `share`, each model has rows of its own, so their output layers cannot be joined. In int8, joined layers
@@ -44,6 +45,7 @@ class Mixer:
             points = self._use_static(rule)
         elif type(rule) is fusion.OnTheFly:
             points = self._use_on_the_fly(rule, share)
+        self._is_unscaled = points == [[[1.0]]]
         self._points = torch.tensor(points, dtype=torch.float32, device=system.models.device)
 
     def _use_static(self, rule: fusion.Static) -> list[list[list[float]]]:
@@ -61,7 +63,7 @@ class Mixer:
         # Under the restriction two terms suffice: the TM, and the document LM minus the internal LM.
         difference = {role: sign for role, sign in self._signed([0, 1, 1]).items() if sign}
         lm_scales = [scale for _, scale, _ in rule.points]
-        self._terms, self._is_ladder = [_Logits("tm"), _Sum(difference)], _is_ladder(lm_scales)
+        self._terms, self.is_ladder = [_Logits("tm"), _Sum(difference)], _is_ladder(lm_scales)
         return [[[1.0, scale] for scale in lm_scales]]
 
     def _signed(self, point: Sequence[float]) -> dict[str, float]:
@@ -75,7 +77,8 @@ class Mixer:
             scores = self._system.fuse(dict(predictions), variant).expand(shape).flatten(0, 1)
             return Mixture([(scores, torch.arange(len(scores), device=scores.device).view(shape[:2]))])
         points = self._points[variant] if len(self._points) > 1 else self._points.expand(len(variant), -1, -1)
-        return Mixture([term(predictions) for term in self._terms], points, self._outside, self._is_ladder)
+        terms = [term(predictions) for term in self._terms]
+        return Mixture(terms, points, self._outside, self.is_ladder, self._is_unscaled)
 
 
 def _is_ladder(scales: list[float]) -> bool:
@@ -92,7 +95,7 @@ class _Logits:
     def __call__(self, predictions: Mapping[str, Placed]) -> tuple[Tensor, Tensor]:
         placed = predictions[self._role]
         hidden, linear = placed.of_rows.hidden, placed.of_rows.linear
-        return linear.product(hidden, room=self._room).float() if linear else placed.of_rows.logits, placed.rows
+        return linear.product(hidden, room=self._room) if linear else placed.of_rows.logits, placed.rows
 
 
 class _Sum:
@@ -112,7 +115,7 @@ class _Sum:
         self._product = self._product or self._join(linears)
         hidden = {role: model.hidden for role, model in models.items()}
         joined = torch.cat([_weighted(hidden, scales) for scales in self._inputs], dim=1)
-        return self._product(joined, room=self._room).float(), rows
+        return self._product(joined, room=self._room), rows
 
     def _join(self, linears: dict[str, Linear]) -> Product:
         """Put the models' output layers side by side, as one product over their concatenated states.

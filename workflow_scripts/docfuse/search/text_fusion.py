@@ -11,8 +11,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-import torch
-from torch import Tensor
+import numpy as np
 
 from docfuse.models.scorer import Ids, Prompt, Text
 from docfuse.search.fusion import Static
@@ -34,13 +33,14 @@ class TextFusion:
         found = iter(self._reader.log_probs([text for own in terms for _, text in own]))
         return [sum(scale * next(found) for scale, _ in own) for own in terms]
 
-    def rescored(self, prompts: Sequence[Prompt], histories: Tensor, is_real: Tensor) -> Tensor:
+    def rescored(self, prompts: Sequence[Prompt], histories: np.ndarray, is_real: np.ndarray) -> np.ndarray:
         """Return the terms [G, C] of C candidates. `histories` [G, C, T] has their subwords, newest first, then -1."""
         rows = histories[is_real].tolist()
         tokens = (tuple(token for token in reversed(row) if token >= 0) for row in rows)
-        owners = (prompts[index] for index in is_real.nonzero()[:, 0].tolist())
-        terms = torch.zeros(is_real.shape, device=is_real.device)
-        return terms.masked_scatter_(is_real, terms.new_tensor(self.scores(list(zip(owners, tokens, strict=True)))))
+        owners = (prompts[index] for index in is_real.nonzero()[0].tolist())
+        terms = np.zeros(is_real.shape, np.float32)
+        terms[is_real] = self.scores(list(zip(owners, tokens, strict=True)))
+        return terms
 
     def increments(self, prompt: Prompt, tokens: Ids) -> tuple[list[float], dict[str, list[float]]]:
         """Return what each subword adds to the term, and to the LM's log-probability with and without context."""

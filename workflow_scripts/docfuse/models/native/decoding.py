@@ -25,11 +25,16 @@ class Reader(Protocol):
     def prefix(self, prompt: Prompt) -> list[int]: ...
 
 
+class Encoder(Protocol):
+    def encode(self, sources: Sequence[Sequence[int]]) -> Tensor:
+        """See `Engine.encode`."""
+
+
 @runtime_checkable
 class SourceReader(Protocol):
     """A reader whose model also attends to a source. See `LanguageScorer.encoded`."""
 
-    def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
+    def encoded(self, engine: Encoder, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]: ...
 
 
 class Decoder(Protocol):
@@ -88,7 +93,7 @@ class TransformerDecoding:
         assert self._source and cache and isinstance(self.reader, SourceReader) and isinstance(self.engine, Engine)
         encoded, lengths = self.reader.encoded(self.engine, prompts)
         slots = cache.take(len(encoded), self._source)
-        self.engine.remember(encoded, slots, cache)
+        self.engine.remember(encoded, slots, cache.stores)
         return Sight.of_runs(slots, lengths)
 
 
@@ -108,14 +113,14 @@ class WindowDecoding(TransformerDecoding):
         begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
         self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
         hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
-        ends = [self.symbols.eos, self.symbols.separator]
-        return _Swapped(hidden, self.engine.output.over, self._separators_due > 0, ends)
+        ends = self.symbols.eos, self.symbols.separator
+        return Swapped(hidden, self.engine.output.over, self._separators_due > 0, ends)
 
 
-class _Swapped(Prediction):
+class Swapped(Prediction):
     """A prediction in which the logits of the two symbols `ends` trade places, for the rows where `swap` is true."""
 
-    def __init__(self, hidden: Tensor, layer: Callable[[Tensor], Tensor], swap: Tensor, ends: list[int]) -> None:
+    def __init__(self, hidden: Tensor, layer: Callable[[Tensor], Tensor], swap: Tensor, ends: tuple[int, int]) -> None:
         self._swapped, self._swap = partial(_swapped_logits, layer, ends), swap
         super().__init__(hidden, partial(self._swapped, swap))
 
@@ -123,7 +128,8 @@ class _Swapped(Prediction):
         return partial(self._swapped, self._swap[rows])
 
 
-def _swapped_logits(layer: Callable[[Tensor], Tensor], ends: list[int], swap: Tensor, hidden: Tensor) -> Tensor:
+def _swapped_logits(layer: Callable[[Tensor], Tensor], ends: tuple[int, int], swap: Tensor, hidden: Tensor) -> Tensor:
     logits = layer(hidden)
-    logits[..., ends] = torch.where(swap[..., None], logits[..., ends[::-1]], logits[..., ends])
+    first, second = (logits[..., end] for end in ends)  # a list as the index would be copied from the host
+    logits[..., ends[0]], logits[..., ends[1]] = torch.where(swap, second, first), torch.where(swap, first, second)
     return logits

@@ -4,7 +4,7 @@ It runs the same weights, prepared for one precision, on rows without padding an
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from docfuse.models.native.cache import Cache
-from docfuse.models.native.kernels.attention import Bias, Sight, attend, remember
+from docfuse.models.native.kernels.attention import Bias, Masked, Sight, attend, remember
 from docfuse.models.native.kernels.linear import DTYPES, Linear, layer_norm
 from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Stack, Transformer
 
@@ -22,10 +22,10 @@ class _Reading:
     """What the attentions of one forward pass need. Each attention takes the next store of its kind."""
 
     slots: Tensor  # [N], where the rows' own keys and values go
-    past: Sight
+    past: Sight | Masked
     stores: Iterator[Tensor]
     bias: Bias | None
-    source: Sight | None = None
+    source: Sight | Masked | None = None
     source_stores: Iterator[Tensor] | None = None
 
 
@@ -134,9 +134,9 @@ class Engine:
         stores = iter([store] * self._encoder.self_attentions)
         return self._encoder(x, _Reading(slots, sight, stores, self._encoder.bias(positions, sight)))
 
-    def remember(self, encoded: Tensor, slots: Tensor, cache: Cache) -> None:
+    def remember(self, encoded: Tensor, slots: Tensor, stores: Iterable[Tensor]) -> None:
         """Store each cross-attention's keys and values for the encoder's states in `slots` of the source cache."""
-        for attention, store in zip(self._crossing, cache.stores, strict=True):
+        for attention, store in zip(self._crossing, stores, strict=True):
             remember(store, slots, attention.key_value(encoded))
 
     def decode(
@@ -150,6 +150,17 @@ class Engine:
         bias = self._decoder.bias(positions, past)
         reading = _Reading(slots, past, iter(caches[0].stores), bias, source, source_stores)
         return self._decoder(self._embed(tokens, positions, past, None), reading)
+
+    def run_encoder(self, x: Tensor, slots: Tensor, sight: Masked, store: Tensor) -> Tensor:
+        """Run the encoder's layers on padded rows that are already embedded. All layers use the one `store`."""
+        return self._encoder(x, _Reading(slots, sight, iter([store] * self._encoder.self_attentions), None))
+
+    def run_decoder(
+        self, x: Tensor, slots: Tensor, past: Masked, stores: Tensor, source: tuple[Masked, Tensor] | None
+    ) -> Tensor:
+        """The same for the decoder, with stacked `stores`. `source` is a sight and the stores that it refers to."""
+        sight, source_stores = (source[0], iter(source[1])) if source else (None, None)
+        return self._decoder(x, _Reading(slots, past, iter(stores), None, sight, source_stores))
 
     def _embed(self, tokens: Tensor, positions: Tensor, sight: Sight, table: Tensor | None) -> Tensor:
         embedded = functional.embedding(tokens, self.network.embedding if table is None else table)

@@ -6,8 +6,7 @@ import torch
 from torch import Tensor
 
 from docfuse.models.manifest import Estimate, Framing
-from docfuse.models.native.decoding import TransformerDecoding, WindowDecoding
-from docfuse.models.native.engine import Engine
+from docfuse.models.native.decoding import Encoder, TransformerDecoding, WindowDecoding
 from docfuse.models.native.folder import Model
 from docfuse.models.native.transformer import Memory
 from docfuse.models.scorer import Decoding, Ids, Prediction, Prompt, Scorer, pad
@@ -42,12 +41,16 @@ class LanguageScorer:
         """Return the encoded sources for `force`, or None for a model without cross-attention."""
         return None
 
-    def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]:
+    def encoded(self, engine: Encoder, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]:
         """Return the encoder's states [N, D] for search, and how many belong to each prompt.
 
         Only a model with cross-attention is asked. The default is one state of zeros, which is the h = 0 estimate.
         """
         return torch.zeros(len(prompts), self.width, device=self.device), [1] * len(prompts)
+
+    def source_length(self, prompt: Prompt) -> int:
+        """Return how many states `encoded` gives for the prompt."""
+        return 1
 
     def start(self, precision: str) -> Decoding:
         return TransformerDecoding(self, self.model.engine(precision))
@@ -118,9 +121,12 @@ class TranslationScorer(LanguageScorer):
         tokens, real = pad(self._sources(prompts), self.symbols.pad, self.device)
         return self.network.remember(self.network.encode(tokens, real), real)
 
-    def encoded(self, engine: Engine, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]:
+    def encoded(self, engine: Encoder, prompts: Sequence[Prompt]) -> tuple[Tensor, list[int]]:
         sources = self._sources(prompts)
         return engine.encode(sources), list(map(len, sources))
+
+    def source_length(self, prompt: Prompt) -> int:
+        return len(self._sources([prompt])[0])
 
     def start(self, precision: str) -> Decoding:
         return (WindowDecoding if self.context else TransformerDecoding)(self, self.model.engine(precision))

@@ -68,6 +68,13 @@ class Sight:
 
 
 @dataclass(frozen=True)
+class Masked:
+    """A sight with fixed shapes: the rows form G equal groups, and each group attends to its own Gth of the store."""
+
+    mask: Tensor  # [G, H or 1, rows of a group or 1, slots of a group]: added to the scores, with any bias
+
+
+@dataclass(frozen=True)
 class Bias:
     """What is added to the attention's scores for the distance between a query and a key."""
 
@@ -90,12 +97,20 @@ def remember(store: Tensor, slots: Tensor, keys_values: Tensor) -> None:
 
 
 def attend(
-    queries: Tensor, store: Tensor, sight: Sight, heads: int, cap: float | None = None, bias: Bias | None = None
+    queries: Tensor,
+    store: Tensor,
+    sight: Sight | Masked,
+    heads: int,
+    cap: float | None = None,
+    bias: Bias | None = None,
 ) -> Tensor:
     """Attend from queries [N, D] to the keys and values in a store [S, 2D], and return the mixed values [N, D].
 
     With `cap`, a score s becomes cap * tanh(s / cap), as in Gemma 2.
     """
+    if isinstance(sight, Masked):
+        assert not cap and not bias
+        return _attend_in_groups(queries, store, sight.mask, heads)
     rows, width = queries.shape
     kernels = kernels_for(store.device)
     if cap or not kernels or width // heads % 8:
@@ -115,6 +130,13 @@ def attend(
 def _is_columns(values: Tensor, rows: int, width: int) -> bool:
     """True if `values` is fp32 of this shape with contiguous rows, as a slice of a wider matrix's columns is."""
     return values.shape == (rows, width) and values.stride(1) == 1 and values.dtype == torch.float32
+
+
+def _attend_in_groups(queries: Tensor, store: Tensor, mask: Tensor, heads: int) -> Tensor:
+    keys, values = store.view(len(mask), mask.size(3), 2, heads, -1).permute(2, 0, 3, 1, 4)
+    grouped = queries.unflatten(0, (len(mask), -1)).unflatten(2, (heads, -1)).transpose(1, 2)
+    mixed = functional.scaled_dot_product_attention(grouped, keys, values, mask)
+    return mixed.transpose(1, 2).reshape(queries.shape).contiguous()  # fused kernels already write this order
 
 
 def _attend_in_blocks(

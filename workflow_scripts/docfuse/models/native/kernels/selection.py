@@ -30,6 +30,8 @@ class Mixture:
     """[V]: minus infinity for the subwords that stay out of the softmax's denominator, else zero."""
     is_ladder: bool = False
     """True if the points are (1, 0), (1, s), (1, 2s) and so on, for which the kernel has a faster path."""
+    is_unscaled: bool = False
+    """True if there is one term, and its scale is always 1."""
 
     def scores(self) -> Tensor:
         """Compute the scores [G, K, V] in torch."""
@@ -56,9 +58,13 @@ def best_extensions(mixture: Mixture, barred: Tensor, going_on: Tensor, ending: 
     kernels = kernels_for(barred.device)
     arguments = mixture, barred, going_on, ending, eos
     total, choice, failed = _in_one_pass(kernels, *arguments) if kernels else _plainly(*arguments)
-    if failed:
-        raise UserError("a score is NaN; check the fusion rule, the models' weights and the precision")
+    check_scores(failed)
     return [total, choice // len(barred), choice % len(barred)]
+
+
+def check_scores(has_nan: bool) -> None:
+    if has_nan:
+        raise UserError("a score is NaN; check the fusion rule, the models' weights and the precision")
 
 
 def _plainly(
