@@ -9,7 +9,7 @@ MODELS = $(BIN)/snakemake $(addprefix results/$1/$1/,models/tm models/lm models/
 # Python would otherwise compile the same modules for each of hundreds of jobs.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-fast rehearsal bench bench-decoder bench-data lint format schema
+.PHONY: setup demo test test-fast rehearsal bench bench-decoder bench-data gpu-check lint format schema
 
 setup: $(READY)
 
@@ -46,6 +46,10 @@ bench-decoder: $(READY)
 bench-data: $(READY)
 	$(BIN)/python -m benchmarks.planning
 	$(BIN)/python -m benchmarks.data_steps
+
+# It installs nothing, so any Python with docfuse's `dev` packages will do.
+gpu-check:
+	@$(or $(wildcard $(BIN)/python),$(PYTHON)) -m benchmarks.decoder.gpu_check $(CHECK)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -104,10 +104,7 @@ class Tape(TorchDispatchMode):
 
 
 class StandIn:
-    """A `Recorder` that counts its captures and replays."""
-
-    def __init__(self):
-        self.captures = self.replays = 0
+    """A `Recorder` for the CPU."""
 
     def rehearse(self, work):
         work()
@@ -116,10 +113,4 @@ class StandIn:
         with HostValues(), Tape() as tape:
             work()
         tape.undo()
-        self.captures += 1
-
-        def replay():
-            self.replays += 1
-            tape.replay()
-
-        return replay
+        return tape.replay

@@ -88,7 +88,10 @@ def count(
 
         with patch.object(beams, "step", counted):
             list(translator.translate(map(Request, workload.documents)))
-    operations, waits = [each.counts.operations for each in steps], [each.counts.waits + each.captures for each in steps]
+    operations, waits = (
+        [each.counts.operations for each in steps],
+        [each.counts.waits + each.captures for each in steps],
+    )
     return {
         "steps": len(steps),
         "operations": mean(operations),
