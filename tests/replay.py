@@ -72,8 +72,8 @@ class Tape(TorchDispatchMode):
         inputs = tensors((arguments, options))
         if name in WAITING or (name.startswith("index") and any(i.dtype == torch.bool for i in tensors(arguments[1]))):
             raise Illegal(f"{name} waits for the device")
-        # Memory that torch cannot resize is NumPy's, or has been handed to NumPy.
-        if any(not each.untyped_storage().resizable() for each in inputs if each.numel()):
+        # Memory that torch cannot resize is NumPy's, or has been handed to NumPy. Weights may be a mapped file.
+        if any(not each.untyped_storage().resizable() for each in inputs if not isinstance(each, torch.nn.Parameter)):
             raise Illegal(f"{name} reads the host's memory")
         if operation._schema.is_mutable:
             written = tensors(options) or inputs[:1]

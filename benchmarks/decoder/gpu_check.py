@@ -70,7 +70,7 @@ def main() -> None:
     given, deadline = parser.parse_args(), time.monotonic() + SECONDS
     report: dict[str, Any] = {"machine": machine(given.rehearse)}
     print("Running the GPU's tests", flush=True)
-    chosen = "replayed and test_fixed" if given.rehearse else "cuda"
+    chosen = "replayed and on-the-fly" if given.rehearse else "cuda"
     tests = ["pytest", "-q", "--tb=short", "-k", chosen, "tests/search", "tests/models"]
     report["tests"] = run(tests, TEST_SECONDS, quiet=True)
     print(*report["tests"]["output"][-1:], flush=True)

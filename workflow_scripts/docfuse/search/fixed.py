@@ -163,8 +163,10 @@ class FixedStepper:
         needs = [size for model, own in pairs for size in model.needs(self._ledger.seats, own)]
         # A translation is about as long as its source, and its beam's hypotheses share all but their last subwords.
         expected = max(needs[1::2]) + 4 * self._beam
-        needed, wanted = [seats, slots, *needs], [_seats(seats), *map(_slots, (max(slots, expected), *needs))]
-        few = [self._few_seats, *[_FEW_SLOTS] * (len(needed) - 1)]
+        is_small = max(seats, self._sizes[0]) <= self._few_seats
+        rounded = map(_coarse_slots if is_small else _slots, (max(slots, expected), *needs))
+        needed, wanted = [seats, slots, *needs], [_seats(seats), *rounded]
+        few = [self._few_seats, *[_FEW_SLOTS * (4 if is_small else 1)] * (len(needed) - 1)]
         spare = [size > least and size >= 2 * want for size, want, least in zip(self._sizes, wanted, few, strict=True)]
         self._wasteful = self._wasteful + 1 if any(spare) else 0
         if self._wasteful > _PATIENCE or any(need > size for need, size in zip(needed, self._sizes, strict=True)):
@@ -202,3 +204,8 @@ def _seats(count: int) -> int:
 def _slots(count: int) -> int:
     """Round up to 0, 16, 32, 48, 64, 96, 128, 192 and so on."""
     return count + -count % max(ALIGNMENT, 1 << max(0, count.bit_length() - 2))
+
+
+def _coarse_slots(count: int) -> int:
+    """Round up to 0, 128, 256 and so on: for a small batch, whose steps take far less time than a capture."""
+    return count and max(_FEW_SLOTS, 1 << (count - 1).bit_length())

@@ -215,7 +215,7 @@ def _padded(sequences: Sequence[Sequence[int]], width: int, left: bool) -> np.nd
     for row, sequence in enumerate(sequences):
         span = slice(width - len(sequence), width) if left else slice(len(sequence))
         tokens[row, span], positions[row, span] = sequence, np.arange(len(sequence))
-    slots.flat = np.arange(slots.size)
+    slots[:] = np.arange(slots.size).reshape(slots.shape)
     return inputs
 
 
