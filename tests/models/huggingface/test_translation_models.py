@@ -19,7 +19,7 @@ FAMILIES = {
 }
 
 
-@pytest.mark.parametrize("name", BACKENDS)
+@pytest.mark.parametrize("name", [*BACKENDS, "replayed"])
 @pytest.mark.parametrize("family", FAMILIES)
 def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family, name):
     folder, (usage, prefix), pairs = pretrained(family), FAMILIES[family], [*parallel[0][:3], *parallel[9][2:5]]
