@@ -2,6 +2,7 @@
 
 import argparse
 import platform
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,13 +12,14 @@ from typing import Any
 
 import torch
 
-from benchmarks.decoder import grid, scaling, speed, workloads
+from benchmarks.decoder import grid, preset, pretrained, scaling, speed, steps, workloads
 from benchmarks.decoder.ratios import LIMITS, ratios
 from docfuse.files import read_json, write_json
 from docfuse.models.device import choose_device
+from docfuse.models.native.kernels.compiler import kernels_for
 
 OUTPUT = Path("results/benchmarks")
-PARTS = ("base", "chat", "scaling", "grid", "racing")
+PARTS = ("base", "chat", "scaling", "pretrained", "preset", "gpu_step", "grid", "racing")
 
 
 def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, Callable[[], dict[str, Any]]]:
@@ -34,11 +36,11 @@ def measurements(folder: Path, device: torch.device, repeats: int) -> dict[str, 
         "chat": lambda: speed.compare(chat(), device, repeats, fairseq),
         "scaling": lambda: {
             "tenfold": scaling.tenfold(chat(), device),
-            "one_document": {
-                "base": scaling.one_document(base(), 12, device),
-                "chat": scaling.one_document(chat(), 100, device),
-            },
+            "one_document": scaling.one_document(chat(), device, repeats),
         },
+        "pretrained": lambda: {"start_up": pretrained.start_up(2 * repeats + 1), **pretrained.compare(folder, device)},
+        "preset": lambda: preset.measure(options=["--device", device.type]),
+        "gpu_step": lambda: {"fusions": steps.measure(folder / "narrow")},
         "grid": lambda: {
             "racing": grid.racing_cost(task(workloads.CHAT, 12), journals),
             "exact": grid.exact_cost(task(workloads.CHAT, 12)),
@@ -56,6 +58,13 @@ def _fairseq_python(device: torch.device) -> Path | None:
     return next((program.with_name("python") for program in Path(".snakemake/conda").glob(pattern)), None)
 
 
+def _processor() -> str:
+    """The CPU's name and the width of the kernels' vectors, on which the ratios depend."""
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    kernels = kernels_for(torch.device("cpu"))
+    return f"{(names or [platform.machine()])[0]}, {f'{32 * kernels.lanes}-bit' if kernels else 'no'} kernels"
+
+
 def show(parts: dict[str, Any]) -> None:
     for workload in ("base", "chat"):
         if workload in parts:
@@ -63,6 +72,8 @@ def show(parts: dict[str, Any]) -> None:
             for name, s in parts[workload]["systems"].items():
                 bleu = "" if s["bleu"] is None else f"{s['bleu']:7.2f}"
                 print(f"{name:32}{s['subwords_a_second']:10.1f}{s['peak_gb']:9.2f}{s['share_of_ceiling']:12.0%}{bleu}")
+    if "preset" in parts:
+        print("\nA film of {cues} cues takes {seconds:.0f} s and {peak_gb:.1f} GB.".format(**parts["preset"]["film"]))
     print()
 
 
@@ -73,7 +84,7 @@ def main() -> None:
     parser.add_argument("--device", default="auto", help="auto (the default), cpu or cuda")
     given = parser.parse_args()
     device = choose_device(given.device)
-    processor = torch.cuda.get_device_name(device) if device.type == "cuda" else platform.machine()
+    processor = torch.cuda.get_device_name(device) if device.type == "cuda" else _processor()
     machine = {"device": processor, "threads": torch.get_num_threads(), "torch": torch.__version__}
     with tempfile.TemporaryDirectory() as folder:
         measure = measurements(Path(folder), device, given.repeats)
@@ -84,6 +95,7 @@ def main() -> None:
     parts = {part: measured for part, measured in parts.items() if measured["machine"] == machine}
     write_json(OUTPUT / "ratios.json", found := dict(ratios(parts)))
     show(parts)
+    print(processor)
     for key, limit in LIMITS.items():
         print(f"{key:24}{f'{found[key]:.2f}' if key in found else 'not run':>8}   {limit}")
     if missed := [key for key, value in found.items() if not LIMITS[key].allows(value)]:

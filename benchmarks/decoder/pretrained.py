@@ -56,7 +56,7 @@ def compare(folder: Path, device: torch.device) -> dict[str, Any]:
         if has_peer or engine == "docfuse":
             outcome = measure(Trial.model_validate({"engine": engine, "precision": precision, **common}))
             bleu = corpus_bleu(outcome.lines, [[pair[1] for pair in pairs]]).score
-            systems[f"{engine}/{precision}"] = {"seconds": outcome.seconds, "peak_gb": outcome.peak_gb, "bleu": bleu}
+            systems[f"{engine}/none/{precision}"] = {"seconds": outcome.seconds, "bleu": bleu}
             print(f"{MODEL}, {engine}/{precision}: {outcome.seconds:.1f} s, {bleu:.2f} BLEU", file=sys.stderr)
     return {"sentences": len(pairs), "systems": systems}
 

@@ -79,7 +79,7 @@ def _states(engine: Engine, tree: _Tree, encoded: Tensor, source_lengths: Sequen
     caches, nothing = engine.caches(), Sight.of_runs(torch.zeros(0, device=engine.device), [])
     assert caches[1]
     slots, source_slots = caches[0].take(len(tree.rows), nothing), caches[1].take(len(encoded), nothing)
-    engine.remember(encoded, source_slots, caches[1])
+    engine.remember(encoded, source_slots, caches[1].stores)
     tokens, sources, lengths, owners = torch.tensor(tree.rows, device=engine.device).T.contiguous()
     paths = Sight.of_runs(slots[[row for path in tree.paths for row in path]], list(map(len, tree.paths)))
     source = Sight.of_runs(source_slots, source_lengths).select(sources)
