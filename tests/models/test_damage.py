@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sentencepiece import SentencePieceTrainer
 
 from docfuse.errors import UserError
-from docfuse.files import write_json
+from docfuse.files import read_json, write_json
 from docfuse.models.checksums import CHECKSUMS
 from docfuse.models.native.folder import load_model
 from docfuse.models.native.kernels import compiler
@@ -55,6 +55,12 @@ def test_a_subword_model_need_not_list_the_special_symbols(tmp_path):
     table = VocabularyTable.of(["<s>", "<pad>", "</s>", "<unk>", "<sep>", "<title>", "<upper>", "▁a", "▁b"], "none")
     write_json(tmp_path / "manifest.json", {"vocabulary": table.model_dump()})
     assert Vocabulary.load(tmp_path).encode("b a") == [8, 7]
+
+
+def test_a_trained_models_architecture_has_only_the_keys_of_format_one(models):
+    released = {"width", "heads", "feed_forward", "encoder_layers", "decoder_layers", "pre_norm", "tied", "activation"}
+    released |= {"max_positions", "first_position", "output_bias", "mini_self_attention", "sinusoids"}
+    assert set(read_json(models["tm"] / "manifest.json")["architecture"]) == released
 
 
 def test_sha256sum_reads_the_checksums_and_a_folder_without_them_opens(copy, models):

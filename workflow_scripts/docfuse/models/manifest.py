@@ -4,7 +4,15 @@ import unicodedata
 from pathlib import Path
 from typing import Any, Final, Literal
 
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from docfuse.errors import UserError
 from docfuse.files import read_json, read_record
@@ -29,6 +37,9 @@ class Buckets(Record):
 
     count: PositiveInt
     reach: PositiveInt
+
+
+_PARTS_OF_T5 = ("relative_positions", "head_size", "gated", "rms_epsilon")
 
 
 class Architecture(Record):
@@ -65,6 +76,11 @@ class Architecture(Record):
         if self.width % self.heads and not self.head_size:
             raise ValueError("`width` must be a multiple of `heads`")
         return self
+
+    @model_serializer(mode="wrap")
+    def _without_unused_parts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Only a model with T5's parts names them, so that other manifests stay readable for format version 1."""
+        return {name: value for name, value in dump(self).items() if value or name not in _PARTS_OF_T5}
 
     @property
     def attention_width(self) -> int:
