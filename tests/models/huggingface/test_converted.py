@@ -11,6 +11,7 @@ from safetensors.torch import load_file, save_file
 
 from docfuse.api import Request, Translator, Usage, load_system
 from docfuse.models.huggingface import hub
+from docfuse.models.huggingface.conversion import convert
 from docfuse.search.forced import make_example, sentence_scores
 from docfuse.search.settings import BeamSettings
 
@@ -51,6 +52,33 @@ def test_new_weights_with_the_old_size_and_date_replace_the_entry(model):
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert file.stat().st_size == before.st_size and score(model) != pytest.approx(first)
     assert len(list(model.parent.glob("cache/converted/*"))) == 1
+
+
+@pytest.mark.parametrize("stage", ["hub.read_settings", "model.convert"])
+def test_a_job_that_converts_more_slowly_leaves_the_first_ones_entry_alone(model, monkeypatch, stage):
+    """A third job may have mapped the weights, and on a network file system it would die if they were replaced."""
+    target, links = f"docfuse.models.huggingface.{stage}", model.parent / "links"
+    original = hub.read_settings if stage.startswith("hub") else convert
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(target, original)
+        score(model)
+        shutil.copytree(*model.parent.glob("cache/converted/*"), links, copy_function=os.link)
+        return original(*arguments)
+
+    monkeypatch.setattr(target, overtaken)
+    score(model)
+    assert {file.stat().st_nlink for file in links.iterdir()} == {2}
+
+
+@pytest.mark.parametrize(("host", "entries"), [("first", 1), ("second", 2)])
+def test_only_the_host_that_made_an_entry_finds_its_model_gone(model, monkeypatch, host, entries):
+    """A cluster's nodes share the cache, but each may keep the model on a disk of its own."""
+    monkeypatch.setattr("platform.node", lambda: "first")
+    first = score(model)
+    monkeypatch.setattr("platform.node", lambda: host)
+    assert score(model.rename(model.with_name("moved"))) == first
+    assert len(list(model.parent.glob("cache/converted/*"))) == entries
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(model, pretrained):
