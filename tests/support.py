@@ -19,6 +19,7 @@ from docfuse.files import exclusive
 from docfuse.formats import Reading, read_named
 from docfuse.models.manifest import Architecture, Manifest, Training
 from docfuse.models.native.folder import save_model
+from docfuse.models.native.graphs import Replayer
 from docfuse.models.native.transformer import Transformer
 from docfuse.search.beam import Beams
 from replay import StandIn
@@ -43,7 +44,9 @@ def backend(name):
         if name == "replayed":
             patch.setenv("DOCFUSE_STEP", "graph")
             patch.setattr("docfuse.models.native.graphs.recorder_for", lambda _: StandIn())
+        patch.setattr(Replayer, "failed", False)
         yield "cuda" if name == "cuda" else "cpu"
+        assert not (name == "cuda" and Replayer.failed), "a step could not be captured, and ran without a graph"
 
 
 @contextmanager
