@@ -1,5 +1,8 @@
 """Each family of translation model against transformers itself."""
 
+import json
+import shutil
+
 import pytest
 import torch
 import transformers
@@ -7,6 +10,8 @@ import transformers
 from docfuse.api import BeamSettings, Request, Translator, Usage, UserError, load_system
 from docfuse.models.native.scorers import TranslationScorer
 from docfuse.search.forced import make_example, sentence_scores
+from docfuse.search.settings import MergingScales
+from docfuse.search.system import System, untrained_rule
 from docfuse.subwords.foreign import OFFSET
 from support import BACKENDS, backend, beam_search
 
@@ -17,6 +22,7 @@ FAMILIES = {
     "m2m": (Usage(source_language="en", target_language="de"), ""),
     "nllb": (Usage(source_language="eng_Latn", target_language="deu_Latn"), ""),
 }
+PAIR = (["Everyone is here."], ["Alle sind hier."])
 
 
 @pytest.mark.parametrize("name", [*BACKENDS, "replayed"])
@@ -48,6 +54,39 @@ def test_scores_and_greedy_output_are_the_librarys(pretrained, parallel, family,
         found = model.generate(**inputs, decoder_input_ids=start, max_new_tokens=9, num_beams=1, **options)
         assert line.split() == tokenizer.decode(found[0, start.size(1) :], skip_special_tokens=True).split()
     assert len(set(lines)) > 1
+
+
+def on_both_engines(folder, monkeypatch, tmp_path, **options):
+    """The system on our engine, and the same in transformers."""
+    ours = load_system(folder, **options)
+    monkeypatch.setattr("docfuse.models.huggingface.converted.cache_folder", lambda: tmp_path / "empty")
+    monkeypatch.setattr("docfuse.models.huggingface.model.fits", lambda _: False)
+    theirs = load_system(folder, **options)
+    assert [isinstance(each.models.scorers["tm"], TranslationScorer) for each in (ours, theirs)] == [True, False]
+    return ours, theirs
+
+
+def test_a_source_tag_may_follow_the_end_symbol(pretrained, monkeypatch, tmp_path):
+    """NLLB's tokenizer first put it there, and models that were fine-tuned then still need that."""
+    settings = shutil.copytree(pretrained("nllb"), tmp_path / "nllb") / "tokenizer_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"legacy_behaviour": True}))
+    systems = on_both_engines(settings.parent, monkeypatch, tmp_path, usage=FAMILIES["nllb"][0])
+    assert len(systems[0].models.scorers["tm"].framing.after_source) == 2
+    ours, theirs = (sentence_scores(each, [make_example(each.models, *PAIR)]) for each in systems)
+    assert ours == pytest.approx(theirs, abs=1e-4)
+
+
+def test_a_merging_module_reads_the_states_that_transformers_gives(pretrained, monkeypatch, tmp_path):
+    """So one that was fitted while T5 ran in transformers still holds."""
+    options = {"lm": "cache", "ilm": "zero", "scales": "1,0.1,0.1", "usage": FAMILIES["t5"][0]}
+    scores = []
+    for system in on_both_engines(pretrained("t5"), monkeypatch, tmp_path, **options):
+        torch.manual_seed(0)
+        rule = untrained_rule(system.models, MergingScales())
+        torch.nn.init.normal_(rule.output.weight)
+        example = make_example(system.models, ["Hello.", *PAIR[0]], ["Alle hier.", *PAIR[1]])
+        scores.append(sentence_scores(System(system.models, rule), [example]))
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
 
 @pytest.mark.parametrize("family", ["flan-t5", "umt5", "nllb"])

@@ -149,9 +149,14 @@ class Learned(FusionRule):
 class Merging(FusionRule):
     """An approximation of Jean & Cho's merging module: the decoder states predict both LM scales."""
 
-    def __init__(self, inputs: Sequence[int], width: int) -> None:
-        """`inputs` has each model's width. A state may have more columns, which only its output layer reads."""
+    def __init__(self, inputs: Sequence[int], width: int, sizes: Tensor | None = None) -> None:
+        """`inputs` has each model's width. A state may have more columns, which only its output layer reads.
+
+        The joined states are divided by `sizes`, so that a fitted module holds whichever engine runs the models.
+        """
         super().__init__()
+        self.sizes: Tensor
+        self.register_buffer("sizes", torch.ones(sum(inputs)) if sizes is None else sizes, persistent=False)
         self._inputs, self.hidden = inputs, nn.Linear(sum(inputs), width)
         self.output = nn.Linear(width, 2)
         nn.init.zeros_(self.output.weight)  # it starts as the TM alone
@@ -160,7 +165,7 @@ class Merging(FusionRule):
     def _lm_scales(self, step: Step) -> Tensor:
         pairs = zip(step.predictions.values(), self._inputs, strict=True)
         states = torch.cat([prediction.hidden[..., :width] for prediction, width in pairs], dim=-1)
-        return self.output(self.hidden(states).relu())
+        return self.output(self.hidden(states / self.sizes).relu())
 
     def forward(self, step: Step) -> Tensor:
         return fuse(step, (1.0, *self._lm_scales(step).split(1, dim=-1)))

@@ -11,9 +11,11 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from docfuse.errors import UserError
+from docfuse.models.cache_lm import CacheScorer
 from docfuse.models.checksums import verify_checksums
 from docfuse.models.ensemble import Ensemble
-from docfuse.models.scorer import Prediction, Prompt
+from docfuse.models.native.scorers import LanguageScorer
+from docfuse.models.scorer import Prediction, Prompt, Scorer
 from docfuse.search import fusion, settings
 from docfuse.search.custom import custom_rule
 
@@ -106,4 +108,12 @@ def untrained_rule(models: Ensemble, scales: settings.LearnedScales | settings.M
     if isinstance(scales, settings.LearnedScales):
         return fusion.Learned(len(models.vocabulary), scales.restricted, scales.per_subword)
     widths = [scorer.width for scorer in models.scorers.values()]
-    return fusion.Merging(widths, widths[0])
+    return fusion.Merging(widths, widths[0], torch.cat([_state_sizes(each) for each in models.scorers.values()]))
+
+
+def _state_sizes(scorer: Scorer) -> Tensor:
+    """Return `Model.state_sizes` for the scorer's states, with 1 for each column that conversion has not scaled."""
+    sizes, own = torch.ones(scorer.width), scorer.background if isinstance(scorer, CacheScorer) else scorer
+    if isinstance(own, LanguageScorer) and own.model.state_sizes is not None:
+        sizes[: own.width] = own.model.state_sizes
+    return sizes

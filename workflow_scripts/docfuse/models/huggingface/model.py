@@ -82,6 +82,7 @@ class Pretrained:
     @cached_property
     def _native(self) -> Model:
         architecture, weights = self._converted.weights(lambda: convert(self.files, self.vocabulary))
+        sizes = weights.pop("state_sizes", None)
         try:
             network = Transformer.holding(architecture, weights)
         except RuntimeError as error:
@@ -89,7 +90,7 @@ class Pretrained:
         described = {"source_language": "", "target_language": "", "context": 0, "architecture": architecture}
         training = Training(seed=0, label_smoothing=0)
         manifest = Manifest.model_validate({**described, "training": training, "vocabulary": self.vocabulary.table})
-        return Model(self.folder, manifest, self.vocabulary, network.to(self._device), self._framing)
+        return Model(self.folder, manifest, self.vocabulary, network.to(self._device), self._framing, sizes)
 
     @cached_property
     def _seq2seq(self) -> Network:

@@ -43,7 +43,7 @@ def convert(module: Any) -> tuple[Architecture, dict[str, Tensor]]:
     weights["output_weight"], sizes = _levelled(module.lm_head.weight)
     scale = config.d_model**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1
     weights["decoder.norm.weight"] = weights["decoder.norm.weight"] * sizes * scale
-    return architecture, weights
+    return architecture, weights | {"state_sizes": sizes}
 
 
 def _levelled(output: Tensor) -> tuple[Tensor, Tensor]:

@@ -27,6 +27,8 @@ class Model:
     vocabulary: Vocabulary
     network: Transformer
     framing: Framing | None = None
+    state_sizes: torch.Tensor | None = None
+    """[D]: the factors by which a converted model's decoder states differ from those of the original."""
 
     def __post_init__(self) -> None:
         """Take from the manifest the attributes that a Hugging Face model has too."""

@@ -113,9 +113,9 @@ class TranslationScorer(LanguageScorer):
 
     def _sources(self, prompts: Sequence[Prompt]) -> list[list[int]]:
         """Return the encoder's input for each prompt."""
-        (end,), looks_ahead = self.framing.after_source, self.window and self.window.following
+        (end, *after), looks_ahead = self.framing.after_source, self.window and self.window.following
         windows = ([*view.source, *([view.following] if looks_ahead else [])] for view in map(self.view, prompts))
-        return [[*self.framing.before_source, *join(window, self.between, end)] for window in windows]
+        return [[*self.framing.before_source, *join(window, self.between, end), *after] for window in windows]
 
     def memory(self, prompts: Sequence[Prompt]) -> Memory:
         tokens, real = pad(self._sources(prompts), self.symbols.pad, self.device)
