@@ -23,14 +23,14 @@ def test_the_client_translates_lists_languages_and_reads_its_usage(served):
 
 
 def test_the_context_stands_before_each_text_and_no_text_before_another(served, fake):
-    results = served.deepl.translate_text(["It is old.", "Go. Run."], target_lang="DE", context="Look. A lamp\n\nfell.")
+    results = served.deepl.translate_text(["It is old.", "Go. Run."], target_lang="DE", context="Look. A lamp\n\nbroke.")
     assert [result.text for result in results] == ["It is eld.", "Ge. Run."]
-    context = ["Look.", "A lamp", "fell."]
+    context = ["Look.", "A lamp", "broke."]
     assert fake.documents == [[*context, "It is old."], [*context, "Go.", "Run."]]
 
 
 def test_only_the_end_of_a_long_context_is_translated(served, fake):
-    sentences = [f"Here are {number} lamps." for number in range(200)]
+    sentences = [f"Look at {number} lamps." for number in range(200)]
     served.translate("It is old.", context=" ".join(sentences))
     assert fake.documents == [[*sentences[-16:], "It is old."]]
 

@@ -129,7 +129,7 @@ def test_a_failed_job_stops_no_other_and_the_preflight_probes_inside_a_job(check
     status, output = checkout.run("preflight", "--configfile", "broken.yaml", "-j1", "--verbose")
     logs = [log.read_text() for log in checkout.folder.glob(".snakemake/slurm_logs/rule_read_testset/*/*.log")]
     assert "DOCFUSE_SCHEDULER" in "".join(logs) and "open-sesame" not in "".join([output, *logs])
-    assert status and "they must match line for line" in output
+    assert status and "their sentences would be paired wrongly" in output
     probes = [(job["JobState"], job["TresPerNode"]) for job in checkout.cluster.jobs("check_gpu")]
     assert probes == [("COMPLETED", "gres:gpu:a100-80gb:1")] * 2
     (failed,) = [job for job in checkout.cluster.jobs("read_testset") if job["JobState"] == "FAILED"]
