@@ -157,7 +157,7 @@ def test_an_interrupted_race_repeats_nothing_and_other_data_reuses_nothing(
 def test_samples_grow_to_the_whole_set(lengths, seed):
     samples = [dict(round_.sample) for round_ in racing.rounds(lengths, 1331, 12, seed)]
     assert samples[-1] == dict(enumerate(lengths))
-    assert sum(samples[0].values()) <= 1.5 * max(24, sum(lengths) / 80 + 1)
+    assert sum(samples[0].values()) <= 1.5 * max(12, sum(lengths) / 160 + 1)
     for smaller, larger in pairwise(samples):
         assert all(size <= larger[document] for document, size in smaller.items())
 
@@ -186,13 +186,53 @@ def test_only_clearly_worse_points_are_dropped_and_a_tie_is_thinned_evenly():
     assert racing.survivors(np.array([ahead] * 8 + [points[0]] * 8), 4) == [2, 6, 10, 14]
 
 
+def test_the_middle_of_a_tie_goes_on_and_its_neighbours_join():
+    points = Grid(tm=[1], lm=[0, 0.1, 0.2, 0.5, 9], ilm=[0, 0.5, 1]).points()  # steps count, not values
+    positions, tie = racing.grid_positions(points), np.array([statistics(np.random.default_rng(0), 0.7)] * len(points))
+    assert [points[p] for p in racing.survivors(tie, 1, positions)] == [(1, 0.2, 0.5)]
+    cross = [(1, 0.1, 0.5), (1, 0.2, 0), (1, 0.2, 0.5), (1, 0.2, 1), (1, 0.5, 0.5)]
+    assert [points[p] for p in racing.survivors(tie, 5, positions)] == cross
+    leaders = [points.index((1, lm, 0)) for lm in (0, 0.1, 0.2)]
+    around = Grid(tm=[1], lm=[0, 0.1, 0.2], ilm=[0, 0.5]).points()
+    assert [points[p] for p in racing.neighbours(positions, leaders)] == around
+
+
 def test_a_dropped_neighbour_of_the_leader_comes_back_and_wins(models, passages, monkeypatch):
     race, true = search(models, MANY, passages[:5], mode="racing"), MANY.index(TRUE.values)
     beside, far = MANY.index((1, 0.2, 0.1)), MANY.index((0.5, 0.2, 0.1))
-    monkeypatch.setattr(racing, "survivors", lambda statistics, most: [beside if len(statistics) > 1 else 0])
+    survivors = racing.survivors
+    monkeypatch.setattr(racing, "survivors", lambda s, *more: [beside] if len(s) == len(MANY) else survivors(s, *more))
     best, trials = race.choose()
-    assert best is trials[true] and best.bleu == pytest.approx(100) and len(best.rounds) == 3
-    assert trials[far].bleu is None and sum(trial.bleu is not None for trial in trials) == 2 * (9 + 9 - 4)
+    assert best is trials[true] and best.bleu == pytest.approx(100) and len(best.rounds) == 1 + 4
+    assert len(trials[far].rounds) == 1 and sum(len(trial.rounds) > 1 for trial in trials) == 2 * (9 + 9 - 4)
+
+
+def test_a_race_goes_on_from_a_journal_of_other_rounds(models, passages, race, tmp_path):
+    """An earlier release scored other samples at other points."""
+    earlier = search(models, MANY, passages, journals=tmp_path, mode="racing")
+    document, size = earlier.rounds[0].sample[0]
+    earlier.decode([Entry(2, document, size, 0), Entry(2, document, 1, 1), Entry(3, document, 2, 2)], 0)
+    (again := search(models, MANY, passages, journals=tmp_path, mode="racing")).resume()
+    assert Entry(2, document, size, 0) in again.sheet and again.choose() == race
+
+
+def test_a_race_of_the_papers_grid_decodes_few_sentences_and_finds_a_smooth_peak(models, monkeypatch):
+    points, peak, rng = Grid().points(), np.array([0.8, 0.3, 0.2]), np.random.default_rng(0)
+    chance, work = rng.random((40, 25, 4, 1)) + rng.normal(0, 0.2, (40, 25, 4, 200)), []
+
+    def decode(self, entries):
+        work.append(sum(entry.beam * entry.sentences for entry in entries))
+        rows = [
+            (chance[e.document, : e.sentences] < 0.6 - np.square(points[e.point] - peak).sum()).sum(axis=2)
+            for e in entries
+        ]
+        return Block(entries, np.pad(np.concatenate(rows), [(0, 0), (2, 4)], constant_values=200), 0)
+
+    monkeypatch.setattr(candidates.Candidates, "decode", decode)
+    documents = [Passage(["a"] * 25, ["b"] * 25)] * 40
+    best, _ = search(models, points, documents, decoding=BeamSettings(), mode="racing").choose()
+    assert best.scales.values == tuple(peak)
+    assert sum(work) < 40 * 12 * 1000  # exact mode would take 1,331 decodings of the 1,000 sentences
 
 
 @pytest.fixture

@@ -3,26 +3,42 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from docfuse.files import read_record
 from docfuse.records import Record
 
-TENTHS = [step / 10 for step in range(11)]
-RACING_ROUNDS = [(1 / 80, 0), (1 / 32, 448), (1 / 12, 160), (1 / 5, 64), (2 / 5, 32), (1, 16)]
-RACING_STEPS = 2
-RACING_ROUNDS += RACING_ROUNDS[-1:] * RACING_STEPS
-"""For each round, its share of the validation sentences, and the most points that go on into it (0: all).
 
-Each of the last `RACING_STEPS` drops none, and adds the leader's neighbours in the grid.
-"""
+class RacingRound(NamedTuple):
+    """A round of racing, for any grid and validation set."""
+
+    share: float
+    """Its share of the validation sentences."""
+    least: int
+    """It scores at least this many sentences, if the set has them."""
+    most: int | None
+    """The most points that go on into it. With None it drops no point, and adds the leader's neighbours in the grid."""
+
+
+TENTHS = [step / 10 for step in range(11)]
+MOST_POINTS = 1_000_000  # of a grid
+RACING_ROUNDS = [
+    RacingRound(1 / 160, 12, MOST_POINTS),
+    RacingRound(1 / 40, 48, 384),
+    RacingRound(1 / 16, 72, 80),
+    RacingRound(1 / 5, 120, 24),
+    RacingRound(1 / 5, 120, None),
+    RacingRound(1 / 5, 120, None),
+    RacingRound(1 / 2, 180, 10),
+    RacingRound(1, 0, 4),
+]
+_MOST_UNRACED = 16  # points; lineages depend on it, since a grid this small is planned in exact mode
 SCALES_FILE, SCALES_WEIGHTS = "scales.json", "scales.safetensors"
 TRIALS = "trials.json"
 SCALES_FORMAT_VERSION = 1
 
-MOST_POINTS = 1_000_000  # of a grid
 _LEAST_SCALE = 1e-4
 NO_WEIGHT = "these scales give no weight to the TM or the LM, so no model would choose the words; try 1 for the TM"
 
@@ -103,8 +119,8 @@ def described(values: Sequence[float]) -> str:
 
 
 def races(mode: GridMode, points: int) -> bool:
-    """A grid no larger than racing's last round is searched exactly."""
-    return mode == "racing" and points > RACING_ROUNDS[-1][1]
+    """A grid of a few points is searched exactly."""
+    return mode == "racing" and points > _MOST_UNRACED
 
 
 def restricted_points(values: list[float], has_ilm: bool = True) -> list[Point]:

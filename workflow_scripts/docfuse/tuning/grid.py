@@ -19,7 +19,7 @@ from docfuse.models.ensemble import load_ensemble
 from docfuse.models.locations import Models
 from docfuse.models.manifest import Usage
 from docfuse.search.documents import Translator
-from docfuse.search.settings import RACING_STEPS, Scales
+from docfuse.search.settings import Scales
 from docfuse.testsets.passages import Passage
 from docfuse.tuning import racing
 from docfuse.tuning.candidates import Candidates
@@ -61,7 +61,8 @@ class GridSearch:
         if plan.rounds > 1:
             self.rounds = racing.rounds(lengths, plan.points, plan.decoding.beam, plan.seed)
         self.journal = Journal(journals / _identity(models, usage, plan, passages)) if journals else None
-        self._grid, self._entrants = plan.candidates, [list(range(plan.points))]
+        self._positions = None if isinstance(plan.candidates, CustomChoice) else racing.grid_positions(plan.candidates)
+        self._entrants = [list(range(plan.points))]
 
     def add(self, blocks: Iterable[Block]) -> None:
         """Take in the statistics that other jobs have decoded."""
@@ -96,19 +97,18 @@ class GridSearch:
                 trials[point].rounds.append({"sentences": round_.sentences, "beam": round_.beam, "bleu": score})
         for point, score in bleu.items():
             trials[point].bleu = score
-        best, likelihoods = self._leader(round_, list(bleu))
+        if len(tied := self._leaders(round_, list(bleu))) == 1:
+            return trials[tied[0]], trials
+        likelihoods = dict(zip(tied, self.candidates.likelihoods(round_.sample, tied), strict=True))
         for point, likelihood in likelihoods.items():
             trials[point].log_likelihood = likelihood
-        return trials[best], trials
+        return trials[max(tied, key=likelihoods.__getitem__)], trials
 
-    def _leader(self, round_: racing.Round, points: list[int]) -> tuple[int, dict[int, float]]:
-        """The best point, and the likelihoods that decided a tie."""
+    def _leaders(self, round_: racing.Round, points: list[int]) -> list[int]:
+        """The points that tie for the best BLEU."""
         bleu = {point: self.bleu(round_, point) for point in points}
         highest = max(bleu.values())
-        if len(tied := [point for point in points if bleu[point] >= highest - 1e-9]) == 1:
-            return tied[0], {}
-        likelihoods = dict(zip(tied, self.candidates.likelihoods(round_.sample, tied), strict=True))
-        return max(tied, key=likelihoods.__getitem__), likelihoods
+        return [point for point in points if bleu[point] >= highest - racing.TIE]
 
     def bleu(self, round_: racing.Round, point: int) -> float:
         return bleu_of(self.sheet.statistics(round_.beam, round_.sample, point).sum(axis=0, dtype=float))
@@ -134,14 +134,19 @@ class GridSearch:
     def _points(self, number: int) -> list[int]:
         while (last := len(self._entrants) - 1) < number:
             self.decode(self._entries(last), last)
-            points, round_ = self._entrants[last], self.rounds[last]
-            if last + 1 < len(self.rounds) - RACING_STEPS:
-                statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, p) for p in points], float)
-                points = [points[place] for place in racing.survivors(statistics, self.rounds[last + 1].most)]
-            elif not isinstance(self._grid, CustomChoice):
-                points = sorted({*points, *racing.neighbours(self._grid, self._leader(round_, points)[0])})
-            self._entrants.append(points)
+            self._entrants.append(self._going_on(last))
         return self._entrants[number]
+
+    def _going_on(self, number: int) -> list[int]:
+        """The points of the round after this one, which must have been decoded."""
+        points, round_, most = self._entrants[number], self.rounds[number], self.rounds[number + 1].most
+        grid = self._positions
+        if most is None:
+            joining = [] if grid is None else racing.neighbours(grid, self._leaders(round_, points))
+            return sorted({*points, *joining})
+        statistics = np.array([self.sheet.statistics(round_.beam, round_.sample, p) for p in points], float)
+        positions = None if grid is None or number < racing.SPREADING_ROUNDS else grid[points]
+        return [points[place] for place in racing.survivors(statistics, most, positions)]
 
     def _entries(self, number: int) -> list[Entry]:
         """The entries that a round needs and the round before it did not."""

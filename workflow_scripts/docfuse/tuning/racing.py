@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from docfuse.metrics.overlap import bleu_of
 from docfuse.search.settings import RACING_ROUNDS, Point
 from docfuse.tuning.sheet import Sample
 
-_LEAST_SENTENCES = 24  # the first round scores at least this many, and each later round at least this many more
+TIE = 1e-9  # points whose BLEU is this close count as equal
+SPREADING_ROUNDS = 2  # their samples may hold no sentence that needs context, so any part of a tie may hold the best
 _FIRST_BEAM = 2  # most points of a full grid write junk up to the length limit, and a narrow beam reveals that too
 _CLEARLY = 3.0  # a point this many standard errors behind the leader is dropped
 
@@ -22,8 +24,8 @@ class Round:
 
     sample: Sample
     beam: int
-    most: int
-    """The most points that take part in the round."""
+    most: int | None
+    """The most points that go on into the round. With None all do, and the leader's neighbours join them."""
 
     @property
     def sentences(self) -> int:
@@ -33,12 +35,12 @@ class Round:
 def rounds(lengths: Sequence[int], points: int, beam: int, seed: int) -> list[Round]:
     """Plan the rounds for documents of these `lengths`.
 
-    The documents are shuffled once. Each round scores a longer start of that order, and the last rounds score it all.
+    The documents are shuffled once. Each round scores a longer start of that order, and the last round scores it all.
     """
     order = random.Random(seed).sample(range(len(lengths)), len(lengths))
     found: list[Round] = []
-    for number, (share, most) in enumerate(RACING_ROUNDS):
-        wanted = max(round(share * sum(lengths)), _LEAST_SENTENCES * (number + 1))
+    for number, (share, least, most) in enumerate(RACING_ROUNDS):
+        wanted = max(round(share * sum(lengths)), least)
         sample, missing = [], wanted
         for document in order:
             if missing > 0:
@@ -47,28 +49,29 @@ def rounds(lengths: Sequence[int], points: int, beam: int, seed: int) -> list[Ro
                 whole = lengths[document] - missing <= wanted // 2
                 sample.append((document, lengths[document] if whole else missing))
                 missing -= lengths[document]
-        found.append(Round(sample, beam if number else min(beam, _FIRST_BEAM), most or points))
+        found.append(Round(sample, beam if number else min(beam, _FIRST_BEAM), most and min(most, points)))
     return found
 
 
-def survivors(statistics: Array, most: int) -> list[int]:
+def survivors(statistics: Array, most: int, positions: Array | None = None) -> list[int]:
     """Return the points that go on: at most `most` of the best, and none that is clearly behind the leader.
 
     `statistics` [points, sentences, 10] are BLEU's. Points that tie usually wrote the same translations, and often fail
-    together later. So they take at most half of the places while there are others, and those that go on are spread
-    evenly through the grid.
+    together later. So they take at most half of the places while there are others. Those that go on are the middle of
+    the tie if the points' `positions` [points, 3] are given, and else are spread evenly through the grid.
     """
     bleu = np.array([bleu_of(totals) for totals in statistics.sum(axis=1)])
     leader = int(bleu.argmax())
     differences = (shares := _contributions(statistics, bleu)) - shares[leader]
     error = differences.std(axis=1) * np.sqrt(statistics.shape[1])
-    close = np.flatnonzero(bleu[leader] - bleu <= _CLEARLY * error + 1e-9)
+    close = np.flatnonzero(bleu[leader] - bleu <= _CLEARLY * error + TIE)
     close = close[np.argsort(-bleu[close], kind="stable")]
+    thin = _spread if positions is None else partial(_middle, positions)
     kept, spare = list[int](), list[int]()
-    for tied in np.split(close, np.flatnonzero(-np.diff(bleu[close]) > 1e-9) + 1):
-        kept += (chosen := _spread(tied.tolist(), min((most + 1) // 2, most - len(kept))))
+    for tied in np.split(close, np.flatnonzero(-np.diff(bleu[close]) > TIE) + 1):
+        kept += (chosen := thin(tied.tolist(), min((most + 1) // 2, most - len(kept))))
         spare += sorted({*tied.tolist()} - {*chosen})
-    return sorted(kept + _spread(spare, most - len(kept)))
+    return sorted(kept + thin(spare, most - len(kept)))
 
 
 def _spread(points: list[int], most: int) -> list[int]:
@@ -77,13 +80,27 @@ def _spread(points: list[int], most: int) -> list[int]:
     return [points[(2 * place + 1) * len(points) // (2 * count)] for place in range(count)]
 
 
-def neighbours(points: Sequence[Point], centre: int) -> list[int]:
-    """Return the points within one grid step of `centre` on every axis.
+def _middle(positions: Array, points: list[int], most: int) -> list[int]:
+    """Choose the `most` points that are nearest to the mean of them all.
+
+    Worse points begin just beyond the edge of a tie, so a point at the edge is the likeliest to fail on more text.
+    """
+    offsets = len(points) * positions[points] - positions[points].sum(axis=0)  # whole numbers, equal on any machine
+    return [points[place] for place in np.argsort((offsets**2).sum(axis=1), kind="stable")[:most]]
+
+
+def grid_positions(points: Sequence[Point]) -> Array:
+    """Return each point's position [points, 3] in the grid, counted in steps along each axis."""
+    return np.stack([np.unique(axis, return_inverse=True)[1] for axis in zip(*points, strict=True)], axis=1)
+
+
+def neighbours(positions: Array, leaders: list[int]) -> list[int]:
+    """Return the points within one step, on every axis, of the leader. Of `leaders` that tie, the middle one counts.
 
     A small sample can drop the best point, but seldom all the points near it.
     """
-    steps = np.stack([np.unique(axis, return_inverse=True)[1] for axis in zip(*points, strict=True)], axis=1)
-    return np.flatnonzero(abs(steps - steps[centre]).max(axis=1) <= 1).tolist()
+    (centre,) = _middle(positions, leaders, 1)
+    return np.flatnonzero(abs(positions - positions[centre]).max(axis=1) <= 1).tolist()
 
 
 def _contributions(statistics: Array, bleu: Array) -> Array:

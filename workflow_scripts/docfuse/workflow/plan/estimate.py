@@ -38,6 +38,7 @@ BASIS = (
 _TRAINING_HOURS = 7 * 8 / (60.5e6 * 100_000 * 22_000)  # for one parameter and subword
 # Table 4: its 2,169 validation sentences took 5.4 minutes at beam 12 with three models (131M parameters).
 _SEARCH_HOURS = 5.4 / 60 / (2169 * 12 * 131e6)  # for one sentence, hypothesis and parameter
+_NEW_NEIGHBOURS = 12  # how many points a round of racing typically adds around the leader
 _BINARY_BYTES = 0.6  # for each byte of text: about 4 bytes a subword, 2 bytes an id, and the index
 _CHECKPOINT_BYTES = 3 * 12  # for each parameter: the newest, last and best, each with Adam's two averages
 
@@ -122,8 +123,8 @@ class Estimator:
 
     def _grid(self, models: Models, grid: GridPlan) -> float:
         sentences = self.sizes.testset(grid.valid).part(grid.documents).sentences
-        rounds = RACING_ROUNDS if grid.rounds > 1 else [(1, 0)]
-        passes = sum(part * min(most or grid.points, grid.points) for part, most in rounds)
+        raced = sum(share * min(most or _NEW_NEIGHBOURS, grid.points) for share, _, most in RACING_ROUNDS)
+        passes = raced if grid.rounds > 1 else grid.points
         return self._search(models, passes * sentences, grid.decoding.beam)
 
     def _find_text(self, path: Path) -> tuple[float, float]:
