@@ -23,7 +23,9 @@ def test_the_client_translates_lists_languages_and_reads_its_usage(served):
 
 
 def test_the_context_stands_before_each_text_and_no_text_before_another(served, fake):
-    results = served.deepl.translate_text(["It is old.", "Go. Run."], target_lang="DE", context="Look. A lamp\n\nbroke.")
+    results = served.deepl.translate_text(
+        ["It is old.", "Go. Run."], target_lang="DE", context="Look. A lamp\n\nbroke."
+    )
     assert [result.text for result in results] == ["It is eld.", "Ge. Run."]
     context = ["Look.", "A lamp", "broke."]
     assert fake.documents == [[*context, "It is old."], [*context, "Go.", "Run."]]
