@@ -173,9 +173,17 @@ TEXTS = st.lists(phrases(9) | st.sampled_from(["%s", "%5.2f", "%%", '"', "\\", "
 MESSAGES = st.lists(TEXTS.map(lambda parts: " ".join(["x", *parts])), min_size=1, max_size=3, unique=True)
 
 
+def wrapped(text):
+    """The writer leaves a msgid as it is, and polib's lines can be wider than gettext's."""
+    if max(map(len, message(text).split("\n"))) < 80:
+        return message(text)
+    parts = "".join(f'"{polib.escape(text[start : start + 35])}"\n' for start in range(0, len(text), 35))
+    return f'msgid ""\n{parts}msgstr ""\n\n'
+
+
 @given(MESSAGES, SEEDS)
 def test_any_catalogue_keeps_its_messages_and_takes_any_text(files, texts, seed):
-    source = GERMAN + "".join(map(message, texts))
+    source = GERMAN + "".join(map(wrapped, texts))
     assert [(x.msgid, x.msgstr) for x in polib.pofile(files.translate(source, identity))] == [(x, x) for x in texts]
     output = files.translate(source, translator := Hostile(seed))
     assert [" ".join(entry.msgstr.split()) for entry in polib.pofile(output)] == translator.texts

@@ -164,7 +164,9 @@ def test_europarls_paragraphs_are_split_and_its_markup_dropped(tmp_path):
 def test_text_without_boundaries_is_read_in_constant_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "SENTENCES", 100)
     (tmp_path / "text.gz").write_bytes(gzip.compress(b"A sentence of some forty characters here.\n" * 50_000))
-    reading = Source(files={"target": tmp_path / "text.gz"}).reading(Counter())
+    source = Source(files={"target": tmp_path / "text.gz"})
+    next(read_named("lines", source.reading(Counter())))  # so that what a first reading imports is not counted
+    reading = source.reading(Counter())
     tracemalloc.start()
     sentences = sum(len(document) for _, document in read_named("lines", reading))
     peak = tracemalloc.get_traced_memory()[1]
