@@ -16,10 +16,10 @@ from docfuse.formats.plumbing.template import (
     has_words,
     with_line_breaks,
     with_strings_joined,
-    without_collection,
     written,
 )
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span, plain_text
+from docfuse.garbage import without_collection
 
 _META_CHARSET = r"""<meta\s[^<>]{0,200}?(?<![\w-])charset\s*=\s*["']?([\w.:-]+)"""
 _CODE = names("script style pre code kbd samp var tt xmp svg math textarea rt rp")

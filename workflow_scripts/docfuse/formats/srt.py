@@ -13,8 +13,8 @@ from docfuse.formats.base import ONE_OR_TWO_SIDES, Format, Reading, Rows, UserEr
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.pairing import files_by_name, matched
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
-from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
+from docfuse.garbage import without_collection
 
 _TIME = r"(\d{1,99}):(\d\d?):(\d\d?)(?:[,.:](\d+))?"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-+>\s*{_TIME}")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.html_tree import unescape
 from docfuse.formats.plumbing.subtitles import Dialect, Shown, parse_cues
-from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
+from docfuse.garbage import without_collection
 
 _SIGNATURE = re.compile(r"WEBVTT(?!\S)")
 _TIME = r"(?:(\d{1,9}):)?(\d\d?):(\d\d?)[.,](\d{1,9})"

@@ -7,8 +7,9 @@ from functools import partial
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import XML_ENCODING, check_target_language, declared_text, declaring_utf8
 from docfuse.formats.plumbing.markup import Element, Node, Text, escape, parse_xml, with_attributes
-from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, without_collection, written
+from docfuse.formats.plumbing.template import End, Piece, Start, Template, laid_out, nested, written
 from docfuse.formats.segments import Atom, Content, DocumentFormat, Inline, Input, Parsed, Point, Span
+from docfuse.garbage import without_collection
 
 MACHINE_MADE = {
     1: {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"},

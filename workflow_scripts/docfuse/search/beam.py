@@ -17,7 +17,7 @@ from docfuse.models.scorer import Ids, Prompt
 from docfuse.search.fixed import FixedStepper, step_kind
 from docfuse.search.mixing import Mixer
 from docfuse.search.settings import BeamSettings
-from docfuse.search.stepping import Batch, PlainStepper, Stepper
+from docfuse.search.stepping import Batch, PlainStepper, Stepper, widened
 from docfuse.search.system import System
 from docfuse.search.text_fusion import TextFusion
 
@@ -69,19 +69,10 @@ def _each(change: Callable[..., np.ndarray], *records: Fields) -> Fields:
     return type(records[0])(*map(change, *(vars(record).values() for record in records)))
 
 
-def _widened(values: np.ndarray, width: int) -> np.ndarray:
-    """Pad the last dimension with zeros to at least this size."""
-    if values.shape[-1] >= width:
-        return values
-    wider = np.zeros((*values.shape[:-1], width), values.dtype)
-    wider[..., : values.shape[-1]] = values
-    return wider
-
-
 def _stacked(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Concatenate along the first dimension, after padding the last dimensions to the same size."""
     if old.ndim > 1:
-        old, new = _widened(old, new.shape[-1]), _widened(new, old.shape[-1])
+        old, new = widened(old, new.shape[-1]), widened(new, old.shape[-1])
     return np.concatenate([old, new])
 
 
@@ -226,7 +217,7 @@ class Beams:
         order = (-total).argsort(kind="stable")
         best = order[np.unique(owners[order], return_index=True)[1]]  # of each beam
         better = best[scores[best] > goals.best_score[owners[best]]]
-        goals.best_tokens = _widened(goals.best_tokens, histories.shape[1])
+        goals.best_tokens = widened(goals.best_tokens, histories.shape[1])
         goals.best_tokens[owners[better], : histories.shape[1]] = histories[better]
         goals.best_steps[owners[better]], goals.best_score[owners[better]] = steps[better], scores[better]
         if self._keeps_all:

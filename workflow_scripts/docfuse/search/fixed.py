@@ -21,7 +21,7 @@ from docfuse.models.native.transfer import Parcel, upload
 from docfuse.search import fusion
 from docfuse.search.mixing import Mixer
 from docfuse.search.states import Placed
-from docfuse.search.stepping import Batch
+from docfuse.search.stepping import Batch, widened
 from docfuse.search.system import System
 
 Array = TypeVar("Array")
@@ -65,7 +65,9 @@ class Ledger:
     def resize(self, size: int) -> None:
         """Move the sentences to the first seats, which have `size` slots from now on."""
         self.seats = np.arange(len(self.seats))
-        self.visible, self.written, self._used = (_cut(each, size) for each in (self.visible, self.written, self._used))
+        self.visible, self.written, self._used = (
+            widened(each[..., :size], size) for each in (self.visible, self.written, self._used)
+        )
 
     def seat(self, count: int, seats: int) -> np.ndarray:
         """Add `count` sentences, and return their seats."""
@@ -84,11 +86,6 @@ class Ledger:
         self.visible[beams, np.arange(beam), slots] = True
         self.written[beams, slots] = steps = batch.steps[:, None].repeat(beam, axis=1)
         return Rows(self.seats, batch.token, steps, batch.length, batch.is_last, slots, self.visible, self.written)
-
-
-def _cut(values: np.ndarray, size: int) -> np.ndarray:
-    """Cut the last dimension to `size`, or pad it with zeros."""
-    return np.pad(values[..., :size], [(0, 0)] * (values.ndim - 1) + [(0, max(0, size - values.shape[-1]))])
 
 
 class FixedStepper:

@@ -39,6 +39,15 @@ class Batch:
         return len(self.steps) - len(self.joining)
 
 
+def widened(values: np.ndarray, width: int) -> np.ndarray:
+    """Pad the last dimension with zeros to at least this size."""
+    if values.shape[-1] >= width:
+        return values
+    wider = np.zeros((*values.shape[:-1], width), values.dtype)
+    wider[..., : values.shape[-1]] = values
+    return wider
+
+
 class Stepper(Protocol):
     def extensions(self, batch: Batch) -> list[np.ndarray]:
         """Return the totals, parents and subwords [G, 2K] of each beam's best extensions, the best first."""

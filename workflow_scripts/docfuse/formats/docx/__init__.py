@@ -15,8 +15,9 @@ from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.archives import DAMAGE, damaged
 from docfuse.formats.plumbing.declarations import XML_ENCODING, declaring_utf8
 from docfuse.formats.plumbing.markup import Element, parse_xml
-from docfuse.formats.plumbing.template import Piece, Template, joined, without_collection
+from docfuse.formats.plumbing.template import Piece, Template, joined
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
+from docfuse.garbage import without_collection
 
 _TYPES = "[Content_Types].xml"
 _KINDS = ("main", "footnotes", "endnotes", "comments", "header", "footer")

@@ -4,8 +4,8 @@ markdown-it-py finds the blocks and their inline markup. Each translated block i
 lines. Rendering the whole file again, as mdformat does, would change its bullets, tables, links and blank lines too.
 """
 
-from docfuse.formats.plumbing.template import without_collection
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
+from docfuse.garbage import without_collection
 
 
 @without_collection()

@@ -1,32 +1,19 @@
 """A file as its own text with gaps for the translations, so that all but the translated text is written as it was."""
 
-import gc
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Union
 
 from docfuse.formats.plumbing import limits
 from docfuse.formats.plumbing.markup import too_deep
 from docfuse.formats.segments import Atom, Content, Inline, Parsed, Point, Segment, Span, plain_text
+from docfuse.garbage import without_collection
 
 Piece = Union[str, Callable[[], "Piece"], Sequence["Piece"]]  # noqa: UP007, since it refers to itself
 """A part of the output. A function, such as a gap, is called once the translations are known."""
 
 _LAYOUT = re.compile(r"([ \x00-\x1f]{2,}|[\x00-\x1f])")
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """Pause the garbage collector. Its passes over a large file's tree free nothing, and add up to a fifth."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def joined(piece: Piece) -> str:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from docfuse.errors import UserError
 from docfuse.formats.plumbing.declarations import check_target_language, declared_text
-from docfuse.formats.plumbing.template import Gap, Piece, Template, joined, without_collection
+from docfuse.formats.plumbing.template import Gap, Piece, Template, joined
 from docfuse.formats.po.entries import Entry, read_entries, spelled
 from docfuse.formats.po.messages import Message, directives, marker_in_use
 from docfuse.formats.segments import DocumentFormat, Input, Parsed
+from docfuse.garbage import without_collection
 
 COMMENT = "# Machine translation by docfuse."
 

@@ -4,7 +4,6 @@ A graph repeats the recorded kernels on the recorded addresses. So the work must
 that stay where they are, write its results into such tensors, and never wait for the device or copy from the host.
 """
 
-import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +11,8 @@ from typing import Protocol
 from weakref import WeakValueDictionary
 
 import torch
+
+from docfuse.garbage import without_collection
 
 logger = logging.getLogger(__name__)
 
@@ -99,7 +100,8 @@ class _CudaRecorder:
         graph = torch.cuda.CUDAGraph()
         torch.cuda.synchronize(self._stream.device)
         torch.cuda.empty_cache()  # a graph has a memory pool of its own, and nothing can be freed while it is captured
-        with self._on_own_stream(), _without_collection():
+        # Collecting garbage could destroy an older graph, which is not allowed during a capture.
+        with self._on_own_stream(), without_collection():
             graph.capture_begin(capture_error_mode="thread_local")  # other threads may go on using the GPU
             try:
                 work()
@@ -117,15 +119,3 @@ class _CudaRecorder:
         with torch.cuda.device(self._stream.device), torch.cuda.stream(self._stream):
             yield
         usual.wait_stream(self._stream)
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Collecting garbage could destroy an older graph, which is not allowed during a capture."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
