@@ -94,6 +94,8 @@ task_settings:
         checkpoint_every: 300
       lm: *small
       ilm: {updates: 900}
+      document_tm: {warm_start: true, updates: 1200, learning_rate: 0.004}
+      architectures: {updates: 600, learning_rate: 0.002, warmup: 50, checkpoint_every: 150}
     models:
       llm: {huggingface: HuggingFaceTB/SmolLM2-135M}
     back_translation: {max_sentences: 5500, shards: 2}

@@ -1,8 +1,9 @@
 # From sources to clean corpora, test sets and a vocabulary.
 
-from docfuse.corpus.planted.generator import FILES
+from docfuse.corpus.planted.generator import COHESION_FILES, FILES
 
 planted_corpora = session.jobs(layout.planted)
+cohesion_corpora = session.jobs(layout.planted_cohesion)
 corpora = session.jobs(layout.corpus)
 testsets = session.jobs(layout.testset)
 vocabularies = session.jobs(layout.vocabulary)
@@ -26,6 +27,17 @@ rule generate:
         job=planted_corpora.job,
     shell:
         STEP
+
+
+use rule generate as generate_cohesion with:
+    input:
+        outdated=cohesion_corpora.outdated,
+    output:
+        [f"{layout.planted_cohesion}/{name}" for name in COHESION_FILES],
+    log:
+        layout.log(layout.planted_cohesion),
+    params:
+        job=cohesion_corpora.job,
 
 
 rule clean_corpus:

@@ -36,6 +36,7 @@ rule train:
         vocabulary=trainings.input("vocabulary"),  # from learn_vocabulary or import_model
         recipe_is_for=trainings.input("recipe_is_for"),  # from clean_corpus
         synthetic=trainings.input("synthetic"),  # from join_shards
+        start=trainings.input("start"),  # from train or import_model
         outdated=trainings.outdated,
     output:
         directory(layout.model),

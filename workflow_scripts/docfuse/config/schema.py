@@ -15,6 +15,7 @@ from docfuse.corpus.planted.generator import Planted
 from docfuse.methods.base import REWRITE, Sides
 from docfuse.methods.noisy_channel import ChannelTuning
 from docfuse.methods.released import ChannelScales, MethodFlags, flags_as_method, with_released_settings
+from docfuse.models.contextual import DESIGNS
 from docfuse.models.imports import ExistingModel
 from docfuse.models.manifest import Estimate, Window
 from docfuse.paper.built_in import SYSTEMS
@@ -27,7 +28,7 @@ from docfuse.sources.records import DataEntry, Download, EvaluationSource, Named
 from docfuse.subwords.learning import VocabularySettings
 from docfuse.testsets.passages import Condition
 from docfuse.testsets.word_lists import WordLists, load_word_lists
-from docfuse.training.recipes import LM_DEFAULTS, Fitting, Recipe, Share
+from docfuse.training.recipes import LM_DEFAULTS, SHAPE_KEYS, Fitting, Recipe, Share
 from docfuse.tuning.choices import Choice
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_+-]*"
@@ -55,6 +56,8 @@ class Recipes(Record):
     """`tm_llm`, `lm_llm` and `ilm_llm` use the large LM's tokenizer, and start from `tm`, `lm` and `ilm`."""
     doc_repair: Recipe = Recipe()
     """Starts from `document_tm`."""
+    architectures: Recipe = Recipe()
+    """The second step of training the context-aware architectures. Starts from `tm`, with `warm_start: true`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -65,13 +68,23 @@ class Recipes(Record):
         smoothing = lm.get("label_smoothing", Recipe().label_smoothing)
         ilm = {**tm, "label_smoothing": smoothing, **given.get("ilm", {})}
         bases = {"lm": lm, "backward": tm, "document_tm": tm, "ilm": ilm, "sentence_lm": ilm}
-        bases |= {"tm_llm": tm, "lm_llm": lm, "ilm_llm": ilm, "doc_repair": {**tm, **given.get("document_tm", {})}}
+        bases |= {"tm_llm": tm, "lm_llm": lm, "ilm_llm": ilm, "architectures": {**tm, "warm_start": True}}
+        bases["doc_repair"] = {**tm, **given.get("document_tm", {})}
         recipes = {**given, **{name: {**base, **given.get(name, {})} for name, base in bases.items()}}
         for name, recipe in recipes.items():
             if recipe.get("sized"):
                 inherited = given.get("lm", {}) if name in ("lm", "lm_llm") else recipe
                 recipes[name] = {"kept": sorted({*inherited, *given.get(name, {})}), **recipe}
         return recipes
+
+    @model_validator(mode="after")
+    def _warm_starts_fit(self) -> "Recipes":
+        for name, recipe in self:
+            if name not in ("document_tm", "doc_repair") and recipe.warm_start != (name == "architectures"):
+                raise ValueError(f"only `document_tm` and `doc_repair` can set `warm_start`; remove it from `{name}`")
+            if recipe.warm_start and (other := [k for k in SHAPE_KEYS if getattr(recipe, k) != getattr(self.tm, k)]):
+                raise ValueError(f"`{name}` begins with the weights of `tm`, and so has its shape; remove `{other[0]}`")
+        return self
 
 
 class BackTranslation(Record):
@@ -91,6 +104,17 @@ class RoundTrip(Record):
     temperature: PositiveFloat = 0.5
     noise: Share = 0.1
     """The share of subwords that are replaced at random."""
+
+
+class Architectures(Record):
+    """How the context-aware architectures are built on the sentence-level TM."""
+
+    documents: Literal["parallel", "back-translated"] | None = None
+    """What they learn from. By default the parallel data if it has documents, and else back-translated ones."""
+    reach: Annotated[int, Field(gt=0, le=100)] = 6
+    """How many earlier sentences the caches hold, and how many `selected_context` chooses from."""
+    frozen: bool = True
+    """Train only the added parts. `flat` trains the whole model in any case."""
 
 
 class Ablation(Record):
@@ -149,6 +173,7 @@ class Task(Record):
     windows: dict[Name, Window] = {}
     """More document TMs, by name, with other context than `context` sentences on both sides."""
     round_trip: RoundTrip = RoundTrip()
+    architectures: Architectures = Architectures()
 
     @model_validator(mode="before")
     @classmethod
@@ -165,7 +190,17 @@ class Task(Record):
     @cached_property
     def records(self) -> dict[str, ModelRecord]:
         """The models that the task can train, by name."""
-        return MODELS | {name: replace(MODELS["tm_doc"], window=window) for name, window in self.windows.items()}
+        designs = {name: self._fitted(record, record.design) for name, record in MODELS.items() if record.design}
+        windows = {name: replace(MODELS["tm_doc"], window=window) for name, window in self.windows.items()}
+        return MODELS | designs | windows
+
+    def _fitted(self, record: ModelRecord, name: str) -> ModelRecord:
+        """An architecture's record, with this task's documents and amount of context."""
+        design, usual = DESIGNS[name], "parallel" if self.parallel_has_documents else "back-translated"
+        text = "parallel" if (self.architectures.documents or usual) == "parallel" else "pseudo_documents"
+        count = self.architectures.reach if design.looks_far else self.context
+        window = None if design.reads == "nothing" else Window(source=count, target=count * (design.reads == "both"))
+        return replace(record, documents=(text,), window=window)
 
     @cached_property
     def words(self) -> WordLists:
@@ -284,8 +319,11 @@ class Config(Record):
     @cached_property
     def all_systems(self) -> dict[str, SystemRecord]:
         """The built-in systems and the config's own, each with the method that it runs under this config."""
-        systems = SYSTEMS | self.own_systems
+        systems, first = SYSTEMS | self.own_systems, self.task_settings.get(self.tasks[0])
         for name, system in systems.items():
+            model = first.records.get(system.tm or "") if first and name not in self.own_systems else None
+            if model and model.design and model.uses_back_translation:
+                system = system.model_copy(update={"parallel": "sent", "mono": "doc"})
             search = self.decoding if system.scales else BeamSettings()
             method = with_released_settings(system.method, search, self.tuning.noisy_channel)
             systems[name] = system.model_copy(update={"method": method})

@@ -10,14 +10,13 @@ from pydantic import ValidationError
 
 from docfuse.config.schema import Config, Task
 from docfuse.config.translating import Translating
-from docfuse.corpus.planted.generator import FILES
 from docfuse.errors import UserError, unknown
 from docfuse.methods.base import FORWARD, TARGET, Sides
 from docfuse.metrics.registry import METRICS
 from docfuse.models.imports import FairseqModel
 from docfuse.models.manifest import CACHE, Estimate, Manifest, read_any_manifest
 from docfuse.paper.built_in import FURTHER_TABLES, PAPER_SYSTEMS, TABLES
-from docfuse.paper.models import LLM, MODELS
+from docfuse.paper.models import LLM, MODELS, SECOND_STEPS
 from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import CORPUS_ROWS, FIGURE
 from docfuse.search.settings import MOST_POINTS, NO_WEIGHT, can_translate
@@ -134,6 +133,8 @@ def _check_names(config: Config) -> None:
     for name, table in config.own_tables.items():
         for row in table.rows:
             _require(f"own_tables.{name}.rows", "system", row.system, systems)
+        others = {*TABLES, *FURTHER_TABLES, *config.own_tables} - {name}
+        _require(f"own_tables.{name}.built_with", "table", table.built_with, others)
         key = f"own_tables.{name}.columns"
         for column in table.columns:
             _require(key, "test set", column.testset, testsets)
@@ -183,14 +184,14 @@ def _check_sources(key: str, task: Task) -> None:
             elif isinstance(file, Generated):
                 if task.planted is None:
                     raise UserError(f"config: {where}: a generated file needs `planted` in its task")
-                _require(where, "generated file", file.generated, FILES)
+                _require(where, "generated file", file.generated, task.planted.files)
 
 
 def _check_task(key: str, task: Task) -> None:
     if task.word_lists:
         _require_file(f"{key}.word_lists", task.word_lists)
         _ = task.words  # reading them checks them
-    _require_unused(f"{key}.windows", task.windows, {*MODELS, LLM, *task.models})
+    _require_unused(f"{key}.windows", task.windows, {*(MODELS.keys() - SECOND_STEPS), LLM, *task.models})
     for name, source in task.testsets.items():
         for other in source.joined_with:
             _require(f"{key}.testsets.{name}.joined_with", "test set", other, task.testsets)

@@ -91,6 +91,7 @@ METRICS = {
     "preparation_minutes": Metric("preparation (min)", kind="fact", best="min", decimals=2),
     "building_minutes": Metric("building (min)", kind="fact", best="min", decimals=1),
     "search_minutes": Metric("search (min)", kind="fact", best="min", decimals=2),
+    "parameters": Metric("parameters", kind="fact", best=None, decimals=0),
     "documents": Metric("documents", kind="fact", best=None, decimals=0),
     "sentences": Metric("sentences", kind="fact", best=None, decimals=0),
     "words": Metric("target words", kind="fact", best=None, decimals=0),

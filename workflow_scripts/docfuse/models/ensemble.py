@@ -11,6 +11,7 @@ import torch
 from docfuse.errors import UserError
 from docfuse.models.cache_lm import CacheScorer
 from docfuse.models.checksums import verify_checksums
+from docfuse.models.contextual.scorer import ContextScorer
 from docfuse.models.device import choose_device
 from docfuse.models.manifest import CACHE, PRETRAINED_FILES, Estimate, Manifest, Usage, Window, read_any_manifest
 from docfuse.models.native.folder import Model, load_model
@@ -69,6 +70,11 @@ class Ensemble:
     @property
     def every_scorer(self) -> list[Scorer]:
         return [*self.scorers.values(), *([self.text.lm] if self.text else [])]
+
+    @property
+    def writes_windows(self) -> bool:
+        """False if the TM translates one sentence at a time, whatever context it reads."""
+        return not isinstance(self.scorers.get("tm"), ContextScorer)
 
     def context(self, role: str) -> int:
         """Return how many earlier sentences the model in this role reads, or 0 if there is no such model."""
@@ -143,7 +149,13 @@ def _check_roles(tm: Path | None, lm: Path | str | None, ilm: Path | Estimate | 
 
 
 def _scorer(model: AnyModel, role: str, estimate: Estimate | None = None) -> Scorer:
-    return scorer_of(model, role, estimate) if isinstance(model, Model) else model.scorer(role, estimate)
+    if not isinstance(model, Model):
+        return model.scorer(role, estimate)
+    return (
+        ContextScorer(model, model.contextual)
+        if model.contextual and not estimate
+        else scorer_of(model, role, estimate)
+    )
 
 
 def _across_vocabularies(tm: AnyModel, lm: AnyModel, ilm: Path | Estimate | None, device: torch.device) -> Ensemble:

@@ -14,12 +14,15 @@ from pydantic import (
     model_validator,
 )
 
-from docfuse.errors import UserError
+from docfuse.errors import UserError, unknown
 from docfuse.files import read_json, read_record
+from docfuse.models.contextual import DESIGNS
 from docfuse.records import Record
 from docfuse.subwords.vocabulary import MANIFEST, VocabularyTable
 
 FORMAT_VERSION = 1
+EXTENDED_FORMAT = 2
+"""The format version of a model with `parts` or `sentence_positions`, which a reader of version 1 must refuse."""
 WEIGHTS, PRETRAINED_FILES = "weights.safetensors", "huggingface"
 
 Tying = Literal["all", "output", "none"]
@@ -39,7 +42,14 @@ class Buckets(Record):
     reach: PositiveInt
 
 
-_PARTS_OF_T5 = ("relative_positions", "head_size", "gated", "rms_epsilon")
+class Sentences(Record):
+    """A window's sentences: how many may follow the first, and the symbol between them."""
+
+    later: PositiveInt
+    separator: NonNegativeInt
+
+
+_LATER_KEYS = ("relative_positions", "head_size", "gated", "rms_epsilon", "sentence_positions")
 
 
 class Architecture(Record):
@@ -70,6 +80,8 @@ class Architecture(Record):
     """The feed-forward block multiplies its activations by a second projection of its input."""
     rms_epsilon: PositiveFloat | None = None
     """If set, layers are normalised by their root mean square with this epsilon, and are not centred."""
+    sentence_positions: Sentences | None = None
+    """If set, positions begin anew in each sentence of a window, and a learned vector tells the sentences apart."""
 
     @model_validator(mode="after")
     def _divides_into_heads(self) -> "Architecture":
@@ -79,8 +91,8 @@ class Architecture(Record):
 
     @model_serializer(mode="wrap")
     def _without_unused_parts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Only a model with T5's parts names them, so that other manifests stay readable for format version 1."""
-        return {name: value for name, value in dump(self).items() if value or name not in _PARTS_OF_T5}
+        """Only a model that uses these keys names them, so that other manifests stay readable for format version 1."""
+        return {name: value for name, value in dump(self).items() if value or name not in _LATER_KEYS}
 
     @property
     def attention_width(self) -> int:
@@ -96,6 +108,7 @@ class Architecture(Record):
         decoder = self.decoder_layers * (layer + attention * (translates or self.mini_self_attention))
         matrices = 1 + (translates and self.tied != "all") + (self.tied == "none")
         rest = self.pre_norm * (1 + translates) * norm + self.output_bias * vocabulary_size
+        rest += self.sentence_positions.later * width if self.sentence_positions else 0
         return self.encoder_layers * layer + decoder + matrices * vocabulary_size * width + rest
 
 
@@ -133,6 +146,24 @@ class Window(Record):
         return self
 
 
+class Parts(Record):
+    """What a context-aware architecture adds to its sentence-level TM."""
+
+    design: str
+    """Its name in `models.contextual.DESIGNS`."""
+    chosen: PositiveInt
+    """How many earlier sentences it reads, if it chooses among them."""
+    parameters: NonNegativeInt = 0
+    """How many parameters it adds. Training fills this in."""
+
+    @field_validator("design")
+    @classmethod
+    def _is_known(cls, design: str) -> str:
+        if design not in DESIGNS:
+            raise ValueError(str(unknown("architecture", design, DESIGNS)))
+        return design
+
+
 class Manifest(Record):
     """The description of a model folder that holds one of our transformers."""
 
@@ -146,6 +177,15 @@ class Manifest(Record):
     training: Training
     vocabulary: VocabularyTable
     window: Window | None = None
+    parts: Parts | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unused_parts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if value or name != "parts"}
+
+    @property
+    def parameters(self) -> int:
+        return self.architecture.parameters(len(self.vocabulary.pieces)) + (self.parts.parameters if self.parts else 0)
 
     @property
     def translates(self) -> bool:
@@ -229,4 +269,4 @@ def read_any_manifest(folder: Path) -> Manifest | PretrainedManifest:
         raise UserError(f"{error}; it is damaged or cut off, so copy the folder again") from error
     if isinstance(fields, dict) and "pretrained" in fields:
         return read_record(PretrainedManifest, path, FORMAT_VERSION, "import the model again")
-    return read_record(Manifest, path, FORMAT_VERSION, "export the model again")
+    return read_record(Manifest, path, EXTENDED_FORMAT, "export the model again")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from docfuse.corpus.mixing import Shape
 from docfuse.methods.base import BACKWARD, FORWARD, REWRITE, TARGET, Sides
+from docfuse.models.contextual import DESIGNS
 from docfuse.models.manifest import Window
 
 Role = Literal["tm", "lm", "ilm", "backward"]
@@ -39,11 +40,19 @@ class ModelRecord:
     vocabulary: str | None = None
     """The existing model whose vocabulary it takes, if not the task's."""
     window: Window | None = None
+    design: str | None = None
+    """The context-aware architecture that is added to the sentence-level TM."""
 
     @property
     def uses_back_translation(self) -> bool:
         return any(name in (*MIXES, ROUND_TRIP) for name in self.documents + self.sentences)
 
+
+SECOND_STEPS = {
+    "tm_longer": ModelRecord("tm", "architectures", FORWARD, sentences=("parallel",)),
+    **{f"tm_{name}": ModelRecord("tm", "architectures", FORWARD, ("parallel",), design=name) for name in DESIGNS},
+}
+"""The survey's architectures, and as a control the sentence-level TM with as much further training."""
 
 MODELS = {
     "tm": ModelRecord("tm", "tm", FORWARD, sentences=("parallel",)),
@@ -63,4 +72,5 @@ MODELS = {
     "lm_llm": ModelRecord("lm", "lm_llm", TARGET, documents=("mono",), sentences=("parallel",), vocabulary=LLM),
     "ilm_llm": ModelRecord("ilm", "ilm_llm", TARGET, sentences=("parallel",), vocabulary=LLM),
     "doc_repair": ModelRecord("tm", "doc_repair", REWRITE, documents=(ROUND_TRIP,)),
+    **SECOND_STEPS,
 }

@@ -69,3 +69,17 @@ others:
   doc_own_output: {<<: *tm, label: own output, context: {strategy: own-output}}
   doc_full_segment: {<<: *tm, label: full segment, context: {strategy: full-segment}}
   doc_reference: {<<: *tm, label: reference context, context: {strategy: reference}}
+
+  # The survey's context-aware architectures, which are trained in a second step from the baseline.
+  baseline_longer: {label: "control: baseline, trained longer", mono: none, tm: tm_longer}
+  noise_encoder: {<<: &built {parallel: doc, mono: none}, label: "control: noise encoder", tm: tm_noise_encoder}
+  gated_encoder: {<<: *built, label: gated encoder, tm: tm_gated_encoder}
+  sequential_attention: {<<: *built, label: sequential attention, tm: tm_sequential_attention}
+  parallel_attention: {<<: *built, label: parallel attention, tm: tm_parallel_attention}
+  han: {<<: *built, label: hierarchical attention, tm: tm_han}
+  flat: {<<: *built, label: flat transformer, tm: tm_flat}
+  continuous_cache: {<<: *built, label: continuous cache, tm: tm_continuous_cache}
+  topic_cache: {<<: *built, label: topic cache, tm: tm_topic_cache}
+  selected_context: {<<: *built, label: selected context, tm: tm_selected_context}
+  han+lm_on_the_fly:
+    {<<: *on_the_fly, label: "hierarchical attention + LM: on-the-fly", parallel: doc, tm: tm_han, baseline: han}

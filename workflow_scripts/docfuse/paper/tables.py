@@ -39,6 +39,8 @@ class TableRecord(Record):
     """`test:bleu` stands for `{testset: test, metric: bleu}`."""
     first_task_only: bool = False
     """The paper runs its analyses on News alone."""
+    built_with: str | None = None
+    """Another table, whose target then builds this one too."""
 
     @field_validator("rows", mode="before")
     @classmethod

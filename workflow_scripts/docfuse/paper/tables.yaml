@@ -114,3 +114,26 @@ others:
            *doc, doc_one_sentence, doc_own_output, doc_full_segment, doc_reference]
     columns: [test:bleu, test:pronoun_f1, test:formality_f1, pronouns:pronoun_f1, test:search_minutes]
     first_task_only: true
+  architectures:
+    title: Context-aware architectures beside fusion
+    rows: [baseline, baseline_longer, lm_static, lm_on_the_fly, doc_baseline, noise_encoder, gated_encoder,
+           sequential_attention, parallel_attention, han, flat, continuous_cache, topic_cache, selected_context,
+           han+lm_on_the_fly]
+    columns:
+      - test:bleu
+      - test:chrf
+      - test:comet
+      - test:pronoun_f1
+      - test:formality_f1
+      - test:rc
+      - pronouns:contrastive_acc
+      - pronouns+shuffled:contrastive_acc
+      - ABLATED+true:bleu
+      - {testset: ABLATED+shuffled, metric: bleu, against: ABLATED+true}
+      - {testset: ABLATED+fixed, metric: bleu, against: ABLATED+true}
+      - ABLATED+true:context_gain
+      - {testset: ABLATED+shuffled, metric: context_gain, against: ABLATED+true}
+      - "-:parameters"
+      - "-:building_minutes"
+      - test:search_minutes
+    first_task_only: true

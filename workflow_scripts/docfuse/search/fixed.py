@@ -38,7 +38,8 @@ def step_kind(system: System) -> str:
     kind = os.environ.get("DOCFUSE_STEP") or ("graph" if system.models.device.type == "cuda" else "plain")
     if kind not in ("graph", "fixed", "plain"):
         raise UserError(f"DOCFUSE_STEP is '{kind}'; set it to graph, fixed or plain")
-    if not all(isinstance(scorer, LanguageScorer) for scorer in system.models.scorers.values()):
+    scorers = system.models.scorers.values()
+    if not all(isinstance(each, LanguageScorer) and not each.network.sentence_positions for each in scorers):
         return "plain"
     return "fixed" if kind == "graph" and type(system.rule) not in _CAPTURED else kind
 

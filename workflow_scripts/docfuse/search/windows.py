@@ -45,9 +45,10 @@ class Windows:
         source, window = within(models.context("tm"), given.source), models.window
         own = window.target if window else models.context("tm")
         target = within(max(own, models.context("lm")), given.target)
-        strategy = given.strategy or ("last-sentence" if own else "own-output")
+        writes = own if models.writes_windows else 0
+        strategy = given.strategy or ("last-sentence" if writes else "own-output")
         following = given.following and bool(window and window.following)
-        return cls(source, target, following, strategy, generates=min(own, source, target))
+        return cls(source, target, following, strategy, generates=min(writes, source, target))
 
     @property
     def is_chained(self) -> bool:

@@ -21,6 +21,10 @@ class TrainingSetup:
     recipe: Recipe
     translates: bool
     seed: int
+    start: Path | None = None
+    """A model folder to go on from. Without one, fairseq builds its own transformer."""
+    frozen: bool = False
+    """Whether only the parts that were added to that folder's TM are trained."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,14 @@ def fairseq_arguments(setup: TrainingSetup, hardware: Hardware) -> list[str]:
     """Return the arguments of `fairseq-train`."""
     recipe = setup.recipe
     architecture = recipe.architecture(setup.translates)
+    model = _translation(architecture) if setup.translates else _language_model(architecture)
+    # fairseq's --fp16 would also round our transformer's position encodings, and --amp does not.
+    half = "amp" if setup.start else "fp16"
     options = {
-        **(_translation(architecture) if setup.translates else _language_model(architecture)),
+        **(_second_step(setup) if setup.start else model),
         **_optimisation(recipe, hardware),
         "seed": setup.seed,
-        **({"fp16": recipe.precision == "fp16", "num-workers": 1} if hardware.gpu else _CPU),
+        **({half: recipe.precision == "fp16", "num-workers": 1} if hardware.gpu else _CPU),
         "skip-invalid-size-inputs-valid-test": True,
         "log-format": "json",
         "log-interval": 100,
@@ -77,14 +84,28 @@ def _stack(name: str, architecture: Architecture, layers: int) -> dict[str, obje
     }
 
 
+def _pairs(max_positions: int) -> dict[str, object]:
+    limits = {"max-source-positions": max_positions, "max-target-positions": max_positions}
+    return {"source-lang": "src", "target-lang": "tgt", **limits}
+
+
+def _second_step(setup: TrainingSetup) -> dict[str, object]:
+    """The task and the model of `training.plugin`."""
+    return {
+        "task": "second_step",
+        "arch": "second_step",
+        **_pairs(setup.recipe.max_positions),
+        "start": setup.start,
+        "frozen": setup.frozen,
+        "find-unused-parameters": True,  # a batch without context leaves some parts idle
+    }
+
+
 def _translation(architecture: Architecture) -> dict[str, object]:
     return {
         "task": "translation",
         "arch": "transformer",
-        "source-lang": "src",
-        "target-lang": "tgt",
-        "max-source-positions": architecture.max_positions,
-        "max-target-positions": architecture.max_positions,
+        **_pairs(architecture.max_positions),
         "share-all-embeddings": architecture.tied == "all",
         "share-decoder-input-output-embed": architecture.tied != "none",
         **_stack("encoder", architecture, architecture.encoder_layers),

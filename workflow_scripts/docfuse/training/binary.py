@@ -3,7 +3,7 @@
 import struct
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ Example = Sequence[bytes]
 
 SUMMARY = "summary.json"  # the numbers of examples and shards, and a checksum of them all
 _TYPE_CODES = {"H": 8, "i": 4}  # fairseq's, for uint16 and int32
-_BLOCK = 100_000  # examples held at a time
+_BLOCK, _BLOCK_DOCUMENTS = 100_000, 2000  # examples or documents held at a time
 
 
 def examples(
@@ -62,17 +62,49 @@ def write_split(shards: Sequence[Path], split: str, rows: Iterable[Example], sid
 
     fairseq reads one shard at a time and shuffles only within it, so each example goes to a random one.
     """
-    names = [split] if sides == 1 else [f"{split}.src-tgt.src", f"{split}.src-tgt.tgt"]
+    names = _names(split, sides)
     rng, remaining, total = np.random.default_rng(1), iter(rows), 0
     while block := list(islice(remaining, _BLOCK)):
         total += len(block)
         for shard, chosen in zip(shards, deal(len(block), len(shards), rng), strict=True):
             for side, name in enumerate(names):
                 _append(shard / name, [block[row][side] for row in chosen])
-    for shard in shards:
-        for name in names:
-            _write_index(shard / name, packer)
+    _write_indices(shards, names, packer)
     return total
+
+
+def write_in_order(shards: Sequence[Path], split: str, documents: Iterable[Sequence[Example]], packer: Packer) -> int:
+    """The same for sentence pairs that stay in their documents' order, so that context need not be stored again.
+
+    `places_file` gives each sentence's place in its document. Each document goes to the shard with the fewest
+    sentences so far, so none stays empty if there are enough documents.
+    """
+    names, sizes, remaining = _names(split, 2), [0] * len(shards), iter(documents)
+    while block := list(islice(remaining, _BLOCK_DOCUMENTS)):
+        hands: list[list[Sequence[Example]]] = [[] for _ in shards]
+        for document in block:
+            hands[emptiest := sizes.index(min(sizes))].append(document)
+            sizes[emptiest] += len(document)
+        for shard, hand in zip(shards, hands, strict=True):
+            for side, name in enumerate(names):
+                _append(shard / name, [example[side] for document in hand for example in document])
+            with places_file(shard, split).open("ab") as places:
+                array("i", (place for document in hand for place in range(len(document)))).tofile(places)
+    _write_indices(shards, names, packer)
+    return sum(sizes)
+
+
+def places_file(shard: Path, split: str) -> Path:
+    return shard / f"{split}.places"
+
+
+def _names(split: str, sides: int) -> list[str]:
+    return [split] if sides == 1 else [f"{split}.src-tgt.src", f"{split}.src-tgt.tgt"]
+
+
+def _write_indices(shards: Sequence[Path], names: Sequence[str], packer: Packer) -> None:
+    for shard, name in product(shards, names):
+        _write_index(shard / name, packer)
 
 
 def _append(stem: Path, sequences: list[bytes]) -> None:

@@ -12,6 +12,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 
 LM_DEFAULTS: dict[str, Any] = {"pre_norm": True, "batch": 90_000}
 SIZED_KEYS = ("layers", "width", "feed_forward", "heads", "batch", "learning_rate", "warmup", "checkpoint_every")
+SHAPE_KEYS = ("layers", "width", "feed_forward", "heads", "pre_norm", "tied")
 _SIZES = {  # the values of SIZED_KEYS for a corpus with fewer than this many sentences
     50_000: (2, 128, 256, 4, 2048, 4e-3, 200, 200),
     500_000: (3, 256, 1024, 4, 4096, 2e-3, 500, 500),
@@ -46,6 +47,9 @@ class Recipe(Record):
     """The number of updates between validations and checkpoints. A killed job loses at most this many."""
     patience: PositiveInt | None = None
     """Stop training after this many validations without a new best."""
+    warm_start: bool = False
+    """For a TM that reads context: begin with the weights of the sentence-level TM, and count positions within each
+    sentence, as that TM does. This is needed with little parallel data."""
     sized: bool = False
     """For an LM: choose the model's shape and its schedule by the size of the corpus."""
     kept: list[str] = []

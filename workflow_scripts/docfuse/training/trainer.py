@@ -83,6 +83,8 @@ def _launch(arguments: list[str], setup: TrainingSetup, name: str) -> None:
     from fairseq import options
     from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 
+    import docfuse.training.plugin  # noqa: F401 (registers our task and model)
+
     config = convert_namespace_to_omegaconf(options.parse_args_and_arch(options.get_training_parser(), arguments))
     processes = config.distributed_training.distributed_world_size
     if processes == 1:
@@ -98,6 +100,8 @@ def _join(rank: int, config: Any, setup: TrainingSetup, name: str) -> None:
     """Run one of several training processes."""
     _log_to_standard_error()
     from fairseq.distributed.utils import distributed_main
+
+    import docfuse.training.plugin  # noqa: F401 (registers our task and model)
 
     config.distributed_training.distributed_rank = rank
     if config.common.cpu:

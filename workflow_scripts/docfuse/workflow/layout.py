@@ -20,6 +20,7 @@ class Layout:
         self.root = root = f"results/{experiment}"
         task = root + "/{task}"
         self.planted = task + "/planted"
+        self.planted_cohesion = task + "/planted_cohesion"
         self.testset = task + "/testsets/{testset}.jsonl"
         self.vocabulary = task + "/vocabulary"
         self.synthetic = task + "/synthetic/{corpus}.tsv"

@@ -9,17 +9,20 @@ from typing import Annotated
 from pydantic import Field
 
 from docfuse.corpus.documents import Document
+from docfuse.corpus.planted import cohesion
 from docfuse.corpus.planted.scenes import AMBIGUITIES, Ambiguous, words
 from docfuse.files import write_json, write_text
 from docfuse.records import Record
 
 FAMILY = 6  # the least number of documents in which two and three classes are both balanced
 CONTEXT = 2
+_PARALLEL_FILES = [f"{split}.{language}" for split in ("parallel", "valid", "test") for language in ("en", "de")]
 FILES = [
-    *(f"{split}.{language}" for split in ("parallel", "valid", "test") for language in ("en", "de")),
+    *_PARALLEL_FILES,
     *(f"pronouns.{part}.{language}" for part in ("text", "context") for language in ("en", "de")),
     *("mono.de", "pronouns.json", "professions.en", "professions.original.de", "professions.flipped.de"),
 ]
+COHESION_FILES = [*_PARALLEL_FILES, *cohesion.ITEM_FILES]
 MEAN_SIZES = dict.fromkeys(("parallel", "mono", "valid", "test"), (7, 29.4))
 MEAN_SIZES |= {"pronouns": (3, 4.7), "professions": (2, 5)}
 """The sentences and the German words that a document or challenge item of each part has on average."""
@@ -36,6 +39,19 @@ class Planted(Record):
     test: Count = 60
     pronouns: Count = 420
     professions: Count = 120
+    cohesion: Count | None = None
+    """Generate the other corpus, which has repeated words and distant cues, with this many items to test each."""
+
+    @property
+    def files(self) -> list[str]:
+        return COHESION_FILES if self.cohesion else FILES
+
+    def size_of(self, file: str) -> tuple[float, float, float]:
+        """The documents or items, the sentences and the German words that one of the `files` has on average."""
+        part = file.partition(".")[0]
+        count = self.cohesion if self.cohesion and file in cohesion.ITEM_FILES else getattr(self, part)
+        sentences, words = (cohesion.MEAN_SIZES if self.cohesion else MEAN_SIZES)[part]
+        return count, count * sentences, count * words
 
 
 @dataclass(frozen=True)
@@ -98,6 +114,9 @@ def _stories(seed: str, count: int, barred: set[tuple[tuple[str, ...], ...]]) ->
 
 def generate(sizes: Planted, folder: Path) -> None:
     """Write the corpus. No test document and no challenge item occurs in the training data."""
+    if sizes.cohesion:
+        _generate_cohesion(sizes, sizes.cohesion, folder)
+        return
 
     def split(name: str, barred: Iterable[Document] = ()) -> list[Story]:
         return _stories(f"{sizes.seed} {name}", getattr(sizes, name), set(map(tuple, barred)))
@@ -113,6 +132,17 @@ def generate(sizes: Planted, folder: Path) -> None:
     _write_side(folder / "mono.de", split("mono", held_out), 1)
     _write_contrapro(folder, pronouns)
     _write_mt_geneval(folder, professions)
+
+
+def _generate_cohesion(sizes: Planted, count: int, folder: Path) -> None:
+    tests = {name: make(Random(f"{sizes.seed} {name}"), count) for name, make in cohesion.ITEM_FILES.items()}
+    for name, items in tests.items():
+        _write(folder / name, (item.as_json() for item in items))
+    barred = {item.scene for items in tests.values() for item in items}
+    for name in ("valid", "test", "parallel"):
+        documents = cohesion.documents(Random(f"{sizes.seed} {name}"), getattr(sizes, name), barred)
+        for side, language in enumerate(("en", "de")):
+            _write_side(folder / f"{name}.{language}", [Story(document, {}) for document in documents], side)
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

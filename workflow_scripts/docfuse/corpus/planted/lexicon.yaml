@@ -71,3 +71,11 @@ it_sentences: [
   ['It is {}.', '{} ist {}.'], ['It was {}.', '{} war {}.'], ['Unfortunately it is {}.', 'leider ist {} {}.'],
   ['Perhaps it is {}.', 'vielleicht ist {} {}.'], ['I think it is {}.', 'ich glaube, {} ist {}.'],
   ]
+
+# For the cohesion corpus: an English adverb and its two German translations, and who does the activity.
+synonyms: [
+  [often, oft, häufig], [immediately, sofort, umgehend], [sometimes, manchmal, gelegentlich],
+  [together, zusammen, gemeinsam], [soon, bald, demnächst], [again, wieder, erneut], [quickly, schnell, rasch],
+  [quietly, leise, still], [carefully, vorsichtig, behutsam], [constantly, ständig, dauernd],
+  ]
+groups: [[We, Wir], [Many, Viele], [Some, Manche], [The others, Die anderen], [Both, Beide], [Few, Wenige]]

@@ -11,6 +11,7 @@ from docfuse.models.native.cache import Cache
 from docfuse.models.native.engine import Engine, flatten
 from docfuse.models.native.kernels.attention import Sight
 from docfuse.models.native.kernels.linear import Linear
+from docfuse.models.native.sentence_positions import SentencePositions
 from docfuse.models.scorer import Prediction, Prompt
 from docfuse.subwords.vocabulary import Symbols
 
@@ -56,6 +57,7 @@ class TransformerDecoding:
     def __init__(self, reader: Reader, engine: Decoder) -> None:
         self.reader, self.engine, self.symbols = reader, engine, reader.symbols
         self._caches = engine.caches()
+        self._decode: Callable[..., Tensor] = engine.decode
         self._past = Sight.of_runs(torch.zeros(0, device=engine.device), [])
         self._source = self._past if self._caches[1] else None
 
@@ -74,7 +76,7 @@ class TransformerDecoding:
         slots = self._caches[0].take(len(rows) + sum(map(len, prefixes)), past)
         self._past = past.extended(slots[: len(rows)])
         if not prompts:
-            return self.engine.decode(tokens, slots, self._past, self._source, self._caches)
+            return self._decode(tokens, slots, self._past, self._source, self._caches)
 
         # The new prompts' contexts run in the same pass, with one row for each token. Only each prompt's last row is
         # kept.
@@ -82,7 +84,7 @@ class TransformerDecoding:
         begun = Sight.of_runs(slots[len(rows) :], list(map(len, prefixes)))
         past = self._past.then(Sight(begun.slots[owners], positions + 1))
         source = self._source and self._source.then(self._read_sources(prompts).select(owners))
-        hidden = self.engine.decode(torch.cat([tokens, context]), slots, past, source, self._caches)
+        hidden = self._decode(torch.cat([tokens, context]), slots, past, source, self._caches)
         kept = torch.cat([torch.arange(len(rows), device=rows.device), len(rows) + begun.lengths.cumsum(0) - 1])
         self._past, self._source = past.select(kept), source and source.select(kept)
         return hidden[kept]
@@ -107,14 +109,29 @@ class WindowDecoding(TransformerDecoding):
     def __init__(self, reader: Reader, engine: Engine) -> None:
         super().__init__(reader, engine)
         self._separators_due = torch.zeros(0, dtype=torch.long, device=engine.device)  # [N]
+        self._engine, self._sentences = engine, engine.network.sentence_positions
+        self._places = self._separators_due.new_zeros(0, 2)  # [N, 2]: see `SentencePositions`
 
     def step(self, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Prediction:
         ended = tokens == self.symbols.eos
         begun = rows.new_tensor([prompt.sentences - 1 for prompt in prompts])
         self._separators_due = torch.cat([self._separators_due[rows] - ended.long(), begun])
-        hidden = self._hidden(rows, tokens.masked_fill(ended, self.symbols.separator), prompts)
+        tokens = tokens.masked_fill(ended, self.symbols.separator)
+        if self._sentences:
+            self._decode = partial(self._engine.decode, places=self._advance(self._sentences, rows, tokens, prompts))
+        hidden = self._hidden(rows, tokens, prompts)
         ends = self.symbols.eos, self.symbols.separator
         return Swapped(hidden, self.engine.output.over, self._separators_due > 0, ends)
+
+    def _advance(self, sentences: SentencePositions, rows: Tensor, tokens: Tensor, prompts: Sequence[Prompt]) -> Tensor:
+        """Return the place of every token that this step reads, and note that of each row's last."""
+        places = self._places = sentences.after(self._places[rows], tokens)
+        if not prompts:
+            return places
+        context, owners, offsets = flatten([self.reader.prefix(prompt) for prompt in prompts], tokens.device)
+        begun = sentences.flat_places(context, owners, offsets, is_target=True)
+        self._places = torch.cat([places, begun[owners.bincount().cumsum(0) - 1]])
+        return torch.cat([places, begun])
 
 
 class Swapped(Prediction):

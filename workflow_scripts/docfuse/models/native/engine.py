@@ -6,6 +6,7 @@ It runs the same weights, prepared for one precision, on rows without padding an
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ from docfuse.models.native.cache import Cache
 from docfuse.models.native.kernels.attention import Bias, Masked, Sight, attend, remember
 from docfuse.models.native.kernels.linear import DTYPES, Linear, layer_norm
 from docfuse.models.native.parts import RootMeanSquareNorm
-from docfuse.models.native.transformer import CrossAttention, Layer, SelfAttention, Stack, Transformer
+from docfuse.models.native.transformer import CrossAttention, Inset, Layer, SelfAttention, Stack, Transformer
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class _Reading:
     bias: Bias | None
     source: Sight | Masked | None = None
     source_stores: Iterator[Tensor] | None = None
+    inset: Inset | None = None
 
 
 def _prepared(module: nn.Linear, precision: str) -> Linear:
@@ -103,8 +105,10 @@ class _Stack:
         return Bias(self._biases, positions)
 
     def __call__(self, x: Tensor, reading: _Reading) -> Tensor:
+        layers = count()
         for block, norm in self.blocks:
-            x = block(norm(x), x, reading) if self.pre_norm else norm(block(x, x, reading))
+            y = block(norm(x), x, reading) if self.pre_norm else norm(block(x, x, reading))
+            x = reading.inset(next(layers), x, y) if reading.inset and isinstance(block, _CrossAttention) else y
         return self.norm(x)
 
 
@@ -134,7 +138,11 @@ class Engine:
         slots = torch.arange(len(tokens), device=self.device)
         sight = Sight.of_runs(slots, list(map(len, sources))).select(owners)
         store = torch.empty(len(tokens), 2 * self._attention_width, dtype=self._dtype, device=self.device)
-        x = self._embed(tokens, positions, sight, self.network.source_embedding)
+        if sentences := self.network.sentence_positions:
+            places = sentences.flat_places(tokens, owners, positions, is_target=False)
+            x = self.network.embed_at(tokens, places, self.network.source_matrix)
+        else:
+            x = self._embed(tokens, positions, sight, self.network.source_embedding)
         stores = iter([store] * self._encoder.self_attentions)
         return self._encoder(x, _Reading(slots, sight, stores, self._encoder.bias(positions, sight)))
 
@@ -144,15 +152,25 @@ class Engine:
             remember(store, slots, attention.key_value(encoded))
 
     def decode(
-        self, tokens: Tensor, slots: Tensor, past: Sight, source: Sight | None, caches: tuple[Cache, Cache | None]
+        self,
+        tokens: Tensor,
+        slots: Tensor,
+        past: Sight,
+        source: Sight | None,
+        caches: tuple[Cache, Cache | None],
+        inset: Inset | None = None,
+        places: Tensor | None = None,
     ) -> Tensor:
         """Read one token [N] for each row into `slots`, and return the states [N, D].
 
-        A row's `past` already ends with its new slot.
+        A row's `past` already ends with its new slot. A model with `sentence_positions` needs `places` [N, 2] in any
+        sentence but a window's first.
         """
         positions, source_stores = past.lengths - 1, iter(caches[1].stores) if caches[1] else None
         bias = self._decoder.bias(positions, past)
-        reading = _Reading(slots, past, iter(caches[0].stores), bias, source, source_stores)
+        reading = _Reading(slots, past, iter(caches[0].stores), bias, source, source_stores, inset)
+        if places is not None:
+            return self._decoder(self.network.embed_at(tokens, places, self.network.embedding), reading)
         return self._decoder(self._embed(tokens, positions, past, None), reading)
 
     def run_encoder(self, x: Tensor, slots: Tensor, sight: Masked, store: Tensor) -> Tensor:

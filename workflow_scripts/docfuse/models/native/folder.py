@@ -11,6 +11,8 @@ from safetensors.torch import load_file, save
 from docfuse.errors import UserError
 from docfuse.files import atomic_folder, write_json
 from docfuse.models.checksums import verify_checksums, write_checksums
+from docfuse.models.contextual import DESIGNS
+from docfuse.models.contextual.base import ContextModel
 from docfuse.models.manifest import WEIGHTS, Framing, Manifest, read_manifest
 from docfuse.models.native.engine import Engine
 from docfuse.models.native.kernels.linear import resolve_precision
@@ -29,6 +31,8 @@ class Model:
     framing: Framing | None = None
     state_sizes: torch.Tensor | None = None
     """[D]: the factors by which a converted model's decoder states differ from those of the original."""
+    contextual: ContextModel | None = None
+    """The context-aware architecture around `network`, if the manifest has `parts`."""
 
     def __post_init__(self) -> None:
         """Take from the manifest the attributes that a Hugging Face model has too."""
@@ -52,10 +56,17 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     vocabulary = Vocabulary.load(folder)
     try:
         network = Transformer(manifest.architecture, len(vocabulary))
-        network.load_state_dict(load_file(folder / WEIGHTS))
+        contextual = with_parts(network, manifest)
+        (contextual or network).load_state_dict(load_file(folder / WEIGHTS))
     except (OSError, RuntimeError, SafetensorError) as error:
         raise UserError(f"{folder / WEIGHTS} is missing, damaged or another model's; copy the folder again") from error
-    return Model(folder, manifest, vocabulary, network.requires_grad_(False).to(device))
+    (contextual or network).requires_grad_(False).eval().to(device)
+    return Model(folder, manifest, vocabulary, network, contextual=contextual)
+
+
+def with_parts(network: Transformer, manifest: Manifest) -> ContextModel | None:
+    """Add the manifest's `parts` to a TM, with fresh weights."""
+    return DESIGNS[manifest.parts.design].model_class(network, manifest) if manifest.parts else None
 
 
 def save_model(folder: Path, manifest: Manifest, vocabulary: Vocabulary, weights: Mapping[str, torch.Tensor]) -> None:

@@ -16,6 +16,7 @@ from torch.overrides import TorchFunctionMode
 
 from docfuse.models.manifest import Architecture
 from docfuse.models.native.parts import RelativePositions, RootMeanSquareNorm
+from docfuse.models.native.sentence_positions import SentencePositions
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": functional.relu,
@@ -23,6 +24,9 @@ _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "gelu_tanh": partial(functional.gelu, approximate="tanh"),
     "silu": functional.silu,
 }
+
+Inset = Callable[[int, Tensor, Tensor], Tensor]
+"""Takes a decoder layer's number, and its states before and after attending to the source. It replaces the latter."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Memory:
     visible: Tensor  # [G, 1, S]
 
 
-def _split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
+def split_heads(projected: Tensor, parts: int, heads: int) -> Tensor:
     """Reshape [G, T, parts * D] to [parts, G, H, T, D/H]."""
     return projected.unflatten(2, (parts, heads, -1)).permute(2, 0, 3, 1, 4)
 
@@ -58,7 +62,7 @@ class SelfAttention(nn.Module):
         self.output = nn.Linear(inner, width)
 
     def forward(self, hidden: Tensor, visible: Tensor) -> Tensor:
-        projected = _split_heads(self.query_key_value(hidden), 3, self.heads)
+        projected = split_heads(self.query_key_value(hidden), 3, self.heads)
         return self.output(_attend(projected[0], projected[1:], visible))
 
 
@@ -72,10 +76,10 @@ class CrossAttention(nn.Module):
 
     def remember(self, encoded: Tensor) -> Tensor:
         """Project the encoder's states to this layer's keys and values [2, G, H, S, D/H]."""
-        return _split_heads(self.key_value(encoded), 2, self.heads).contiguous()
+        return split_heads(self.key_value(encoded), 2, self.heads).contiguous()
 
     def forward(self, hidden: Tensor, keys_values: Tensor, visible: Tensor) -> Tensor:
-        return self.output(_attend(_split_heads(self.query(hidden), 1, self.heads)[0], keys_values, visible))
+        return self.output(_attend(split_heads(self.query(hidden), 1, self.heads)[0], keys_values, visible))
 
 
 class Layer(nn.Module):
@@ -95,11 +99,19 @@ class Layer(nn.Module):
         self.gate = nn.Linear(width, inner) if architecture.gated else None
         self.contract = nn.Linear(inner, width)
         self.feed_forward_norm = _norm(architecture)
+        self.dropout = nn.Dropout(0)  # training sets the rate
 
-    def forward(self, hidden: Tensor, visible: Tensor, source: tuple[Tensor, Tensor] | None) -> Tensor:
+    def forward(
+        self,
+        hidden: Tensor,
+        visible: Tensor,
+        source: tuple[Tensor, Tensor] | None,
+        inset: Callable[[Tensor, Tensor], Tensor] | None = None,
+    ) -> Tensor:
         hidden = self._add(hidden, self.self_attention_norm, self.self_attention, visible)
         if self.cross_attention and source:
-            hidden = self._add(hidden, self.cross_attention_norm, self.cross_attention, *source)
+            after = self._add(hidden, self.cross_attention_norm, self.cross_attention, *source)
+            hidden = inset(hidden, after) if inset else after
         if self.mini_attention:
             hidden = self._add(hidden, self.cross_attention_norm, self.mini_attention, visible)
         return self._add(hidden, self.feed_forward_norm, self._feed_forward)
@@ -111,8 +123,8 @@ class Layer(nn.Module):
     def _add(self, hidden: Tensor, norm: nn.Module, block: Callable[..., Tensor], *arguments: object) -> Tensor:
         """Apply a block with its residual connection and its layer normalisation."""
         if self.pre_norm:
-            return hidden + block(norm(hidden), *arguments)
-        return norm(hidden + block(hidden, *arguments))
+            return hidden + self.dropout(block(norm(hidden), *arguments))
+        return norm(hidden + self.dropout(block(hidden, *arguments)))
 
 
 class Stack(nn.Module):
@@ -124,15 +136,24 @@ class Stack(nn.Module):
         buckets = architecture.relative_positions
         self.positions = RelativePositions(buckets, architecture.heads, not decoder) if buckets else None
 
-    def forward(self, hidden: Tensor, visible: Tensor, memory: Memory | None = None) -> Tensor:
+    def forward(
+        self, hidden: Tensor, visible: Tensor, memory: Memory | None = None, inset: Inset | None = None
+    ) -> Tensor:
         """`visible` [G, T or 1, S] says which positions each position attends to."""
         if self.positions:
             places = torch.arange(hidden.size(1), device=hidden.device)
             bias = self.positions(places - places[:, None]).permute(2, 0, 1).contiguous()
             visible = torch.where(visible[:, None], bias, -torch.inf)
         for index, layer in enumerate(self.layers):
-            hidden = layer(hidden, visible, memory and (memory.keys_values[index], memory.visible))
+            source = memory and (memory.keys_values[index], memory.visible)
+            hidden = layer(hidden, visible, source, inset and partial(inset, index))
         return self.norm(hidden)
+
+    def through(self, hidden: Tensor, visible: Tensor, layers: slice) -> Tensor:
+        """Run only some layers of an encoder that has no relative positions."""
+        for layer in list(self.layers)[layers]:
+            hidden = layer(hidden, visible, None)
+        return hidden
 
 
 class _Undrawn(TorchFunctionMode):
@@ -163,6 +184,9 @@ class Transformer(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(vocabulary_size)) if architecture.output_bias else None
         self.encoder = Stack(architecture, decoder=False)
         self.decoder = Stack(architecture, decoder=True)
+        self.dropout = nn.Dropout(0)  # training sets the rate
+        sentences = architecture.sentence_positions
+        self.sentence_positions = SentencePositions(sentences, width) if sentences else None
         steps = width // 2 - (architecture.sinusoids == "fairseq")
         rates = torch.exp(torch.arange(width // 2) * -(math.log(10000) / steps))
         self.rates: Tensor
@@ -181,7 +205,20 @@ class Transformer(nn.Module):
         embedded = functional.embedding(tokens, self.embedding if table is None else table)
         if self.architecture.relative_positions:
             return embedded
-        return embedded * math.sqrt(self.architecture.width) + self.sinusoids(positions)
+        return self.dropout(embedded * math.sqrt(self.architecture.width) + self.sinusoids(positions))
+
+    def embed_source(self, tokens: Tensor) -> Tensor:
+        return self._embed_whole(tokens, self.source_matrix, is_target=False)
+
+    def _embed_whole(self, tokens: Tensor, table: Tensor, is_target: bool) -> Tensor:
+        if self.sentence_positions:
+            return self.embed_at(tokens, self.sentence_positions.places(tokens, is_target), table)
+        return self.embed(tokens, torch.arange(tokens.size(1), device=tokens.device), table)
+
+    def embed_at(self, tokens: Tensor, places: Tensor, table: Tensor) -> Tensor:
+        """Embed tokens at their places [..., 2], for a model with `sentence_positions`."""
+        assert self.sentence_positions
+        return self.embed(tokens, places[..., 1], table) + self.sentence_positions(places[..., 0])
 
     def sinusoids(self, positions: Tensor) -> Tensor:
         angles = (positions[..., None] + self.architecture.first_position) * self.rates
@@ -189,19 +226,22 @@ class Transformer(nn.Module):
 
     def encode(self, tokens: Tensor, real: Tensor) -> Tensor:
         """Return the encoder's states [G, S, D]. The mask `real` [G, S] is false for padding."""
-        positions = torch.arange(tokens.size(1), device=tokens.device)
-        return self.encoder(self.embed(tokens, positions, self.source_embedding), real[:, None])
+        return self.encoder(self.embed_source(tokens), real[:, None])
 
     def remember(self, encoded: Tensor, real: Tensor) -> Memory:
         """Project the encoder's states to every decoder layer's keys and values."""
         attentions = (module for module in self.decoder.modules() if isinstance(module, CrossAttention))
         return Memory([attention.remember(encoded) for attention in attentions], real[:, None])
 
-    def decode(self, tokens: Tensor, memory: Memory | None) -> Tensor:
+    def decode(self, tokens: Tensor, memory: Memory | None, inset: Inset | None = None) -> Tensor:
         """Return the hidden states [G, T, D] of whole right-padded sequences [G, T]."""
         positions = torch.arange(tokens.size(1), device=tokens.device)
         causal = (positions[:, None] >= positions)[None]
-        return self.decoder(self.embed(tokens, positions), causal, memory)
+        return self.decoder(self._embed_whole(tokens, self.embedding, is_target=True), causal, memory, inset)
+
+    @property
+    def source_matrix(self) -> Tensor:
+        return self.embedding if self.source_embedding is None else self.source_embedding
 
     @property
     def output_matrix(self) -> Tensor:

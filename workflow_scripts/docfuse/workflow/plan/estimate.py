@@ -69,6 +69,8 @@ class Estimator:
             return self.parameters(job.tm)
         if not isinstance(job, TrainJob):
             return self.sizes.parameters(model)
+        if job.start:  # the parts that an architecture adds are left out
+            return self.parameters(job.start)
         maker = self.jobs.get(job.vocabulary)
         size = maker.settings.size if isinstance(maker, VocabularyJob) else self.sizes.vocabulary(job.vocabulary)
         return self._recipe(job).architecture(job.source_language is not None).parameters(size)
@@ -118,7 +120,9 @@ class Estimator:
         ilm = {"no-context": models.lm, "zero": models.tm}.get(str(models.ilm), models.ilm)
         size = sum(self.parameters(model) for model in (models.tm, models.lm, ilm) if isinstance(model, Path))
         tm = self.jobs.get(models.tm) if models.tm else None
-        window = 1 + tm.context if isinstance(tm, TrainJob) else 1  # 'last sentence' search translates it all
+        window = (
+            1 + tm.context if isinstance(tm, TrainJob) and not tm.parts else 1
+        )  # 'last sentence' search translates it all
         return _SEARCH_HOURS * sentences * window * beam * size
 
     def _grid(self, models: Models, grid: GridPlan) -> float:

@@ -43,6 +43,9 @@ class Plan:
         usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
         needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
         self.targets |= plan_checks(self, needed)
+        for name, table in self.tables.items():
+            if table.built_with:
+                self.targets[table.built_with] = [*self.targets[table.built_with], *self.targets[name]]
         if config.translate:
             self.targets.setdefault("translate", [plan_files(config.translate, config, self.graph)])
         self.targets.setdefault("weights", list(self._own_weights()))

@@ -61,11 +61,12 @@ def _samples(config: Config, cells: Sequence[Cell]) -> Iterator[str]:
         if source and source.format == "mt-geneval" and cell.metric == "contrastive_acc":
             yield f"{cell.task}, {cell.testset}: the target context is the baseline's translation of the source's."
         if condition:
+            most = config.task_settings[cell.task].context
+            is_whole = source and source.format == "contrastive"  # a user's own items may have any amount of context
             yield (
                 f"Sets named “+true” and so on: a sample of at most {config.ablation.items} sentences that have "
-                "context, each translated after its true context, another's, the same for all, or none. "
-                f"That is at most {config.task_settings[cell.task].context} sentences, also for an LM that reads more."
-            )
+                "context, each translated after its true context, another's, the same for all, or none."
+            ) + ("" if is_whole else f" That is at most {most} sentences, also for an LM that reads more.")
         if source and source.shuffle_context:
             yield f"{cell.task}, {cell.testset}: each item has another item's context."
         if source and source.format == "opus-moses" and any(name.count("/") == 1 for name in source.documents or ()):
@@ -80,6 +81,10 @@ def _models(config: Config, records: Sequence[SystemRecord], cells: Sequence[Cel
         for role, model in task.models.items():
             if role in used and isinstance(model, HuggingFaceModel):
                 yield f"{name}: the model “{role}” is {model.label or model.huggingface}."
+        if built := [record for model in used if (record := task.records.get(model or "")) and record.design]:
+            text = "back-translated" if built[0].uses_back_translation else "parallel"
+            trained = "frozen" if task.architectures.frozen else "unfrozen"
+            yield f"{name}: " + NOTES[trained].format(text=text, reach=task.architectures.reach, context=task.context)
         if "ilm" in used and task.lacks_ilm:
             estimate = "the LM without context" if task.ilm_fallback == "no-context" else "the TM with h = 0"
             yield f"{name}: with no parallel data, the internal LM is {estimate}."

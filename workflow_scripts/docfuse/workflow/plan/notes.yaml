@@ -24,3 +24,11 @@ testsets:
 shuffled: >-
   Shuffled context: each sentence gets the sentences that came before another one, drawn at random from the same test
   set. A gain that remains then does not come from the context.
+
+# For a table with a context-aware architecture.
+frozen: >-
+  the architectures go on from the baseline on {text} documents, and all but the flat one train only their added parts.
+  They read {context} earlier sentences. The caches and selected context look {reach} back, where a test set has so many.
+unfrozen: >-
+  the architectures go on from the baseline on {text} documents, and train all their weights. They read {context}
+  earlier sentences. The caches and selected context look {reach} back, where a test set has so many.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import yaml
 
-from docfuse.corpus.planted.generator import MEAN_SIZES
 from docfuse.files import read_json
 from docfuse.formats import read_named
 from docfuse.models.imports import HuggingFaceModel
@@ -114,10 +113,8 @@ class Sizes:
         return size.part(source.take, source.skip)
 
     def _planted(self, path: Path) -> Size | None:
-        if not isinstance(maker := self._jobs.get(path), GenerateJob):
-            return None
-        part = path.name.partition(".")[0]
-        return Size(*(getattr(maker.sizes, part) * mean for mean in (1, *MEAN_SIZES[part])))
+        maker = self._jobs.get(path)
+        return Size(*maker.sizes.size_of(path.name)) if isinstance(maker, GenerateJob) else None
 
     def _text_bytes(self, path: Path) -> float:
         if path.exists():
@@ -145,7 +142,7 @@ class Sizes:
             return weight_bytes(job) // 2
         if isinstance(manifest := read_any_manifest(model), PretrainedManifest):
             return manifest.weight_bytes // 2
-        return manifest.architecture.parameters(len(manifest.vocabulary.pieces))
+        return manifest.parameters
 
     def vocabulary(self, model: Path) -> int:
         if job := self._pending_import(model):

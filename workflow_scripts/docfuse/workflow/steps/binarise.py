@@ -1,17 +1,26 @@
 """Encode one model's training and validation examples for fairseq, in shards."""
 
 import math
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
-from docfuse.corpus.documents import as_sentences, count_sentences, first_sentences, load_documents
+from docfuse.corpus.documents import Document, as_sentences, count_sentences, first_sentences, load_documents
 from docfuse.files import atomic_folder, checksum, write_json
 from docfuse.models.manifest import Window
 from docfuse.paper.models import MIXES, ROUND_TRIP
 from docfuse.subwords.packing import Packer
 from docfuse.subwords.vocabulary import Vocabulary
 from docfuse.testsets.passages import load_passages
-from docfuse.training.binary import SUMMARY, examples, shard_folders, write_dictionaries, write_split
+from docfuse.training.binary import (
+    SUMMARY,
+    Example,
+    examples,
+    shard_folders,
+    write_dictionaries,
+    write_in_order,
+    write_split,
+)
 from docfuse.workflow.plan import Job, Seeds, TaskPlan
 from docfuse.workflow.steps.back_translate import plan_mix, plan_round_trip
 from docfuse.workflow.steps.corpus import plan_corpus, plan_parallel_documents
@@ -33,6 +42,8 @@ class BinariseJob(Job):
     max_positions: int
     shard_examples: int
     window: Window | None = None
+    in_order: bool = False
+    """Store each sentence pair once, in its document's order. Training then looks up the context."""
 
     def run(self) -> None:
         packer = Packer(Vocabulary.load(self.vocabulary))
@@ -44,18 +55,28 @@ class BinariseJob(Job):
             valid = (passage.document for passage in load_passages(self.valid))
         else:
             valid = (document for document in first_sentences(load_documents(self.valid), _MOST_HELD_OUT))
+        count = math.ceil(size / max(self.shard_examples, _LEAST_EXAMPLES))
+        if self.in_order:  # no document is divided
+            count = sum(1 for _ in islice(chain(*map(load_documents, self.documents)), count))
         with atomic_folder(self.output) as folder:
-            shards = shard_folders(folder, math.ceil(size / max(self.shard_examples, _LEAST_EXAMPLES)))
+            shards = shard_folders(folder, count)
             for shard in shards:
                 shard.mkdir()
             write_dictionaries(shards[0], len(packer.vocabulary))
             summary: dict[str, object] = {"shards": len(shards)}
             splits = (("train", first_sentences(train, size), shards), ("valid", valid, shards[:1]))
             for split, documents, places in splits:
-                rows = examples(documents, packer, self.sides, self.context, self.max_positions, self.window)
-                summary[split] = write_split(places, split, rows, len(self.sides), packer)
+                summary[split] = self._write(places, split, documents, packer)
             files = [file for shard in shards for file in sorted(shard.iterdir())]
             write_json(folder / SUMMARY, {**summary, "sha256": checksum("sha256", *files)})
+
+    def _write(self, shards: list[Path], split: str, documents: Iterable[Document], packer: Packer) -> int:
+        def rows(part: Iterable[Document]) -> Iterator[Example]:
+            return examples(part, packer, self.sides, self.context, self.max_positions, self.window)
+
+        if self.in_order:
+            return write_in_order(shards, split, (list(rows([document])) for document in documents), packer)
+        return write_split(shards, split, rows(documents), len(self.sides), packer)
 
 
 def plan_binary(plan: TaskPlan, model: str, context: int, seeds: Seeds) -> Path:
@@ -69,16 +90,18 @@ def plan_binary(plan: TaskPlan, model: str, context: int, seeds: Seeds) -> Path:
         valid = plan_corpus(plan, "held_out")
     # A document LM can do without the parallel data's target side.
     sentences = [text for text in record.sentences if task.parallel or not record.documents]
+    name = f"{record.documents[0]}.in_order" if record.design else model  # all architectures read the same
     job = BinariseJob(
-        output=plan.path(plan.layout.binary, model=plan.seeded(model, roles, seeds)),
+        output=plan.path(plan.layout.binary, model=plan.seeded(name, roles, seeds)),
         vocabulary=plan_vocabulary(plan, record),
         documents=[_plan_text(plan, text, seeds, with_context=True) for text in record.documents],
         sentences=[_plan_text(plan, text, seeds, with_context=False) for text in sentences],
         no_larger_than=plan_corpus(plan, record.no_larger_than) if record.no_larger_than else None,
         valid=valid,
         sides=record.sides,
-        context=context,
-        window=record.window,
+        context=0 if record.design else context,
+        window=None if record.design else record.window,
+        in_order=bool(record.design),
         max_positions=getattr(task.recipes, record.recipe).max_positions,
         shard_examples=task.shard_examples,
     )

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TypeVar
 
-from docfuse.corpus.planted.generator import FILES, Planted, generate
+from docfuse.corpus.planted.generator import Planted, generate
 from docfuse.sources.records import Download, File, Generated, Named, Source
 from docfuse.workflow.plan import NOT_SUPPLIED, Job, TaskPlan, Unavailable
 
@@ -45,8 +45,9 @@ def _local(plan: TaskPlan, file: File) -> Path:
         return _plan_download(plan, file)
     if isinstance(file, Generated):
         assert plan.task.planted
-        job = GenerateJob(output=plan.path(plan.layout.planted), sizes=plan.task.planted)
-        return plan.graph.add(job, [job.output / name for name in FILES]) / file.generated
+        folder = plan.layout.planted_cohesion if plan.task.planted.cohesion else plan.layout.planted
+        job = GenerateJob(output=plan.path(folder), sizes=plan.task.planted)
+        return plan.graph.add(job, [job.output / name for name in job.sizes.files]) / file.generated
     return file
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from docfuse.files import read_json
 from docfuse.metrics.score import Score
+from docfuse.models.manifest import Manifest, read_any_manifest
 from docfuse.paper.tables import CORPUS_ROWS
 from docfuse.tuning.choices import GridChoice, LearnedChoice
 from docfuse.workflow.plan import NOT_APPLICABLE, Job, SystemPlan, TaskPlan, Unavailable, summary_of
@@ -42,8 +43,11 @@ def plan_fact(system: SystemPlan, output: Path, testset: str, name: str) -> Path
         return total("minutes", plan_translation(system, testset))
     record, setup = system.record, plan_setup(system)
     tuned = [path for path in (setup.scales, setup.weights) if isinstance(path, Path)]
+    models = [path for _, path in setup.models if isinstance(path, Path)]
+    if name == "parameters":
+        job = ParametersJob(output=output, results=list(dict.fromkeys([*models, *setup.helpers.values()])))
+        return system.graph.add(job)
     if name == "building_minutes":
-        models = [path for _, path in setup.models if isinstance(path, Path)]
         helpers = [] if setup.weights else setup.helpers.values()  # tuned weights depend on these models already
         return plan_cost(system, output, [*models, *helpers, *map(summary_of, tuned)])
     if name == "preparation_minutes":
@@ -54,6 +58,17 @@ def plan_fact(system: SystemPlan, output: Path, testset: str, name: str) -> Path
     if name != "lambda" or not (record.lm is None or isinstance(record.scales, GridChoice) or is_learned_as_one):
         raise Unavailable(NOT_APPLICABLE)
     return total("lm_scale", *(path for path in tuned if path == setup.scales))
+
+
+class ParametersJob(Job):
+    """Store as a score how many parameters a system's models have. With a Hugging Face model it has no value."""
+
+    results: list[Path]
+
+    def run(self) -> None:
+        manifests = [read_any_manifest(folder) for folder in self.results]
+        counts = [each.parameters for each in manifests if isinstance(each, Manifest)]
+        Score(value=sum(counts) if len(counts) == len(manifests) else None, lineage=self.lineage).save(self.output)
 
 
 class CostJob(Job):

@@ -5,8 +5,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from docfuse.corpus.documents import load_documents, sample
-from docfuse.files import fingerprint, link_folder, read_json
-from docfuse.models.manifest import WEIGHTS, Manifest, Training, Window
+from docfuse.files import checksum, fingerprint, link_folder, read_json
+from docfuse.models.contextual import DESIGNS
+from docfuse.models.manifest import WEIGHTS, Manifest, Parts, Training, Window, read_manifest
 from docfuse.paper.models import MIXES, MODELS
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.testsets.passages import load_passages
@@ -21,6 +22,7 @@ from docfuse.workflow.steps.testset import plan_testset
 from docfuse.workflow.steps.vocabulary import plan_vocabulary
 
 _MOST_SENTENCES = 1_000_000  # held in memory
+_START = "start"  # the model folder among the checkpoints from which a second step goes on
 
 
 class TrainJob(Job):
@@ -41,9 +43,15 @@ class TrainJob(Job):
     window: Window | None = None
     synthetic: Path | None = None
     """The summary of the synthetic corpus, if the data's size is to be that of both corpora without oversampling."""
+    start: Path | None = None
+    """The sentence-level TM with whose weights training begins."""
+    parts: Parts | None = None
+    frozen: bool = False
+    """Whether only the `parts` are trained."""
 
     def run(self) -> None:
         from docfuse.training.arguments import TrainingSetup
+        from docfuse.training.second_step import write_start
         from docfuse.training.trainer import available_hardware, train
 
         data = read_json(self.data / SUMMARY)
@@ -56,17 +64,35 @@ class TrainJob(Job):
         vocabulary = Vocabulary.load(self.vocabulary).table.fingerprint
         described: list[object] = [self.source_language, self.target_language, self.context, vocabulary]
         described += [self.window.identity()] if self.window else []
+        if self.start:
+            described += [checksum("sha256", self.start / WEIGHTS), self.parts and self.parts.identity(), self.frozen]
         key = fingerprint([self.version, data["sha256"], recipe.identity(), self.seed, described])
         checkpoints, finished = Path(self.checkpoints) / key, Path(self.trained) / key
         if all((finished / name).exists() for name in (MANIFEST, SUBWORD_MODEL, WEIGHTS)):
             print(f"{self.output}: already trained")
         else:
             shards, translates = shard_folders(self.data, data["shards"]), self.source_language is not None
-            setup = TrainingSetup(shards, checkpoints, recipe, translates, self.seed)
+            start = checkpoints / _START if self.start else None
+            if self.start and start:
+                write_start(start, self.start, self.manifest(recipe))
+            setup = TrainingSetup(shards, checkpoints, recipe, translates, self.seed, start, self.frozen)
             train(setup, str(self.output), available_hardware())
             _export(self, recipe, checkpoints, finished)
         link_folder(finished, self.output)
         shutil.rmtree(checkpoints, ignore_errors=True)
+
+    def manifest(self, recipe: Recipe) -> Manifest:
+        """The description of the model before its training."""
+        return Manifest(
+            source_language=self.source_language,
+            target_language=self.target_language,
+            context=self.context,
+            architecture=recipe.architecture(self.source_language is not None),
+            training=Training(seed=self.seed, label_smoothing=recipe.label_smoothing),
+            vocabulary=Vocabulary.load(self.vocabulary).table,
+            window=self.window,
+            parts=self.parts,
+        )
 
 
 def plan_model(plan: TaskPlan, name: str, seeds: Seeds) -> Path:
@@ -81,14 +107,17 @@ def plan_model(plan: TaskPlan, name: str, seeds: Seeds) -> Path:
 def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Path:
     record = plan.task.records[name]
     source_language, target_language = plan.task.languages(record.sides)
-    context = record.window.source if record.window else plan.task.context if record.documents else 0
+    usual = plan.task.context if record.documents and not record.design else 0
+    context, recipe = record.window.source if record.window else usual, getattr(plan.task.recipes, record.recipe)
+    if recipe.warm_start and plan.is_from_hugging_face("tm"):
+        raise Unavailable(NOT_APPLICABLE)
     learns_from_a_mix = MIXES.keys() & {*record.documents, *record.sentences}
     counts_once = learns_from_a_mix and not plan.task.back_translation.count_copies
     job = TrainJob(
         output=output,
         data=plan_binary(plan, name, context, seeds),
         vocabulary=plan_vocabulary(plan, record),
-        recipe=getattr(plan.task.recipes, record.recipe),
+        recipe=recipe,
         recipe_is_for=summary_of(plan_corpus(plan, "parallel")) if learns_from_a_mix else None,
         synthetic=summary_of(plan_back_translation(plan, "mono", seeds)) if counts_once else None,
         seed=seeds[record.role],
@@ -96,6 +125,9 @@ def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Pat
         target_language=target_language,
         context=context,
         window=record.window,
+        start=plan.model("tm", seeds) if recipe.warm_start else None,
+        parts=Parts(design=record.design, chosen=plan.task.context) if record.design else None,
+        frozen=bool(record.design and DESIGNS[record.design].has_gate and plan.task.architectures.frozen),
         checkpoints=str(plan.path(plan.layout.checkpoints, model=output.name)),
         trained=str(plan.path(plan.layout.trained, model=output.name)),
     )
@@ -107,26 +139,19 @@ def _export(job: TrainJob, recipe: Recipe, checkpoints: Path, folder: Path) -> N
     from docfuse.models.fairseq.weights import convert_weights
     from docfuse.models.native.folder import save_model
     from docfuse.training.checkpoints import BEST, load_checkpoint, updates_of
+    from docfuse.training.second_step import stored_weights
     from docfuse.training.trainer import read_curve
 
     best, curve = load_checkpoint(checkpoints / BEST), read_curve(checkpoints)
-    vocabulary, architecture = Vocabulary.load(job.vocabulary), recipe.architecture(job.source_language is not None)
-    manifest = Manifest(
-        source_language=job.source_language,
-        target_language=job.target_language,
-        context=job.context,
-        architecture=architecture,
-        training=Training(
-            seed=job.seed,
-            label_smoothing=recipe.label_smoothing,
-            curve=curve,
-            best=next((point for point in curve if point.updates == updates_of(best)), None),
-            versions={name: version(name) for name in ("fairseq", "torch")},
-        ),
-        vocabulary=vocabulary.table,
-        window=job.window,
-    )
-    save_model(folder, manifest, vocabulary, convert_weights(best["model"], architecture))
+    manifest = read_manifest(checkpoints / _START) if job.start else job.manifest(recipe)
+    outcome = {
+        "curve": curve,
+        "best": next((point for point in curve if point.updates == updates_of(best)), None),
+        "versions": {name: version(name) for name in ("fairseq", "torch")},
+    }
+    manifest = manifest.model_copy(update={"training": manifest.training.model_copy(update=outcome)})
+    weights = stored_weights(best["model"]) if job.start else convert_weights(best["model"], manifest.architecture)
+    save_model(folder, manifest, Vocabulary.load(job.vocabulary), weights)
 
 
 class MiniAttentionJob(Job):
