@@ -17,11 +17,13 @@ import yaml
 
 from docfuse.files import exclusive
 from docfuse.formats import Reading, read_named
-from docfuse.models.manifest import Architecture, Manifest, Training
-from docfuse.models.native.folder import save_model
+from docfuse.models.contextual import DESIGNS
+from docfuse.models.manifest import Architecture, Manifest, Parts, Training, Window, read_manifest
+from docfuse.models.native.folder import load_model, save_model
 from docfuse.models.native.graphs import Replayer
 from docfuse.models.native.transformer import Transformer
 from docfuse.search.beam import Beams
+from docfuse.training.second_step import write_start
 from replay import StandIn
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -177,3 +179,37 @@ def read_corpus(name, files, encoding, repairs):
 def read_tsv(path):
     with Path(path).open(encoding="utf-8") as stream:
         return list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def second_step(folder, tm, design=None, context=2, seed=0, fresh=False):
+    """A model that goes on from `tm`: an architecture, or else a document TM. Unless `fresh`, its parts are random."""
+    own, reads = {"context": context}, DESIGNS[design].reads if design else None
+    if design:
+        window = Window(source=context, target=context * (reads == "both")) if reads != "nothing" else None
+        own = {"context": context * bool(window), "window": window, "parts": Parts(design=design, chosen=2)}
+    write_start(folder, tm, read_manifest(tm).model_copy(update=own))
+    if not fresh:
+        torch.manual_seed(seed)
+        model = load_model(folder)
+        for name, parameter in model.contextual.named_parameters() if design else ():
+            if not name.startswith("tm."):
+                parameter += 0.3 * torch.randn_like(parameter)
+        save_model(folder, model.manifest, model.vocabulary, (model.contextual or model.network).state_dict())
+    return folder
+
+
+def stepped(scorer, examples, precision="fp32"):
+    """Each example's log-probabilities [T, V] as a search gets them, with sentences joining and leaving at any step."""
+    decoding, found, running = scorer.start(precision), [[] for _ in examples], []
+    waiting = list(range(len(examples)))
+    while True:
+        rows = [row for row, n in reversed(list(enumerate(running))) if len(found[n]) < len(examples[n])]
+        joining, waiting = waiting[:3], waiting[3:]
+        if not rows and not joining:
+            return [torch.stack(each).cpu() for each in found]
+        tokens = [examples[running[row]].target[len(found[running[row]]) - 1] for row in rows]
+        running = [running[row] for row in rows] + joining
+        indices = (torch.tensor(each, dtype=torch.long, device=scorer.device) for each in (rows, tokens))
+        prediction = decoding.step(*indices, [examples[n].prompt for n in joining])
+        for n, log_probs in zip(running, prediction.log_probs, strict=True):
+            found[n].append(log_probs)

@@ -88,6 +88,6 @@ def test_damaged_and_newer_folders_are_refused(models, tmp_path):
     (folder / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(UserError, match="damaged"):
         load_model(folder)
-    (folder / "manifest.json").write_text(json.dumps({"format_version": 2}))
+    (folder / "manifest.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(UserError, match="update docfuse"):
         load_model(folder)

@@ -55,3 +55,22 @@ def test_shards_are_aligned_random_parts_of_the_whole(tmp_path, vocabulary, monk
     parts = [list(zip(stored(s / "train.src-tgt.src"), stored(s / "train.src-tgt.tgt"), strict=True)) for s in shards]
     assert sorted(pair for part in parts for pair in part) == pairs
     assert all(70 < count < 130 for part in parts for count in Counter(pair[0][0] // 300 for pair in part).values())
+
+
+@given(lengths=st.lists(st.integers(1, 30), min_size=3, max_size=12), count=st.integers(1, 3))
+def test_in_order_each_document_stays_whole_in_one_shard(tmp_path_factory, vocabulary, lengths, count):
+    packer, shards = Packer(vocabulary), [tmp_path_factory.mktemp("shard") for _ in range(count)]
+    documents = [[((n, place), (place, n, 2)) for place in range(length)] for n, length in enumerate(lengths)]
+    packed = ([list(map(packer.ids, pair)) for pair in document] for document in documents)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(binary, "_BLOCK_DOCUMENTS", 5)
+        assert binary.write_in_order(shards, "train", packed, packer) == sum(lengths)
+    found = []
+    for shard in shards:
+        places = np.fromfile(binary.places_file(shard, "train"), np.intc).tolist()
+        columns = (stored(shard / f"train.src-tgt.{side}") for side in ("src", "tgt"))
+        assert places[0] == 0
+        for place, *pair in zip(places, *columns, strict=True):
+            found += [[]] * (place == 0)
+            found[-1].append(tuple(pair))
+    assert sorted(found) == documents

@@ -56,7 +56,7 @@ class Recipes(Record):
     """`tm_llm`, `lm_llm` and `ilm_llm` use the large LM's tokenizer, and start from `tm`, `lm` and `ilm`."""
     doc_repair: Recipe = Recipe()
     """Starts from `document_tm`."""
-    architectures: Recipe = Recipe()
+    architectures: Recipe = Recipe(warm_start=True)
     """The second step of training the context-aware architectures. Starts from `tm`, with `warm_start: true`."""
 
     @model_validator(mode="before")
@@ -82,7 +82,8 @@ class Recipes(Record):
         for name, recipe in self:
             if name not in ("document_tm", "doc_repair") and recipe.warm_start != (name == "architectures"):
                 raise ValueError(f"only `document_tm` and `doc_repair` can set `warm_start`; remove it from `{name}`")
-            if recipe.warm_start and (other := [k for k in SHAPE_KEYS if getattr(recipe, k) != getattr(self.tm, k)]):
+            given = [key for key in SHAPE_KEYS if recipe.warm_start and key in recipe.model_fields_set]
+            if other := [key for key in given if getattr(recipe, key) != getattr(self.tm, key)]:
                 raise ValueError(f"`{name}` begins with the weights of `tm`, and so has its shape; remove `{other[0]}`")
         return self
 

@@ -7,7 +7,7 @@ model that reads only the source stays at chance.
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import permutations
 from random import Random
 
 from docfuse.corpus.documents import Document, Segment
@@ -16,7 +16,7 @@ from docfuse.corpus.planted.scenes import AMBIGUITIES, words
 FARTHEST = 6
 NEAREST_FAR = 3
 """The cues of the test of far pronouns lie at least this many sentences back, which is beyond the usual context."""
-MEAN_SIZES = dict.fromkeys(("parallel", "valid", "test"), (9, 36)) | {"lexical": (7, 3.2), "far": (7, 4.7)}
+MEAN_SIZES = dict.fromkeys(("parallel", "valid", "test"), (9, 33.3)) | {"lexical": (7, 3.2), "far": (7, 4.7)}
 
 _Adverb = tuple[str, str]
 """An English adverb, and the German that a document has chosen for it."""
@@ -100,6 +100,6 @@ def documents(rng: Random, count: int, barred: Collection[tuple[Segment, Segment
         adverbs, answer, sentence = _adverbs(rng, 2), rng.choice(pronoun.classes), pronoun.sentence(rng)
         context = _context(rng, pronoun.cue(rng, answer), rng.randint(1, FARTHEST), adverbs)
         document = [*context, (sentence.english, sentence.german[answer]), *(_sentence(rng, each) for each in adverbs)]
-        if not any(pair in barred for pair in combinations(document, 2)):
+        if not any(pair in barred for pair in permutations(document, 2)):
             found.append(document)
     return found
