@@ -6,10 +6,7 @@ Each is a sentence-level TM with parts added that read the earlier sentences. To
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Literal
-
-if TYPE_CHECKING:
-    from docfuse.models.contextual.base import ContextModel
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ class Design:
     """True if context enters only through gates, so that the TM's own weights can stay as they are."""
 
     @property
-    def model_class(self) -> type["ContextModel"]:
+    def model_class(self) -> type:
         module, name = self.model.split(".")
         return getattr(import_module(f"{__name__}.{module}"), name)
 
