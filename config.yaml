@@ -97,6 +97,7 @@ task_settings:
       llm: {label: LLaMA 13B, huggingface: null}
     recipes:
       tm: {updates: 100000, dropout: 0.3, label_smoothing: 0.2, weight_decay: 0.0001}
+      architectures: {updates: 20000}
     back_translation: {max_sentences: 2000000, shards: 8}
     testsets:
       valid:
@@ -133,6 +134,8 @@ task_settings:
       - {format: opus-xml, files: {target: {data: opensubtitles_mono}}, members: {target: "de/*/*/*.xml"}}
     exclude: [valid, test, pronouns]
     held_out: 20  # films are long
+    recipes:
+      architectures: {updates: 60000}
     back_translation: {shards: 64}
     testsets:
       # The paper's ids. That 1995/254 is the 254th document of 1995 in the Moses files is our guess.
@@ -158,6 +161,7 @@ task_settings:
     vocabulary: {size: 13600}
     recipes:
       tm: {updates: 100000, dropout: 0.3, label_smoothing: 0.2, weight_decay: 0.0001}
+      architectures: {updates: 20000}
     back_translation: {shards: 8}
     testsets:
       valid:  # dev2010 and tst2010
@@ -185,6 +189,7 @@ task_settings:
     recipes:
       tm: {tied: none}
       lm: {tied: none}
+      architectures: {updates: 60000}
     back_translation: {shards: 256}
     testsets:
       valid: {format: tsv, files: {text: {data: ecommerce_valid}}}

@@ -214,3 +214,23 @@ def test_every_added_part_gets_a_finite_gradient_in_mixed_precision(folders, par
     logits.float().log_softmax(dim=-1)[..., 30].sum().backward()
     idle = {name for name, p in scorer.network.named_parameters() if p.grad is None or not p.grad.isfinite().all()}
     assert idle == ({"encoder.distances.weight"} if design == "noise_encoder" else set())
+
+
+@pytest.mark.parametrize(("with_lm", "words", "read"), [(False, 40, 6), (True, 10, 6), (True, 40, 1)])
+def test_only_sentences_that_a_model_reads_as_one_text_must_fit_its_positions(
+    tmp_path, vocabulary, with_lm, words, read
+):
+    """With 100 positions, the LM can read two sentences of 10 subwords before a third, but not two of 40."""
+    tm, lm = (
+        random_model(tmp_path / str(n), vocabulary, translates=not n, context=2 * n, max_positions=100) for n in (0, 1)
+    )
+    models = load_ensemble(second_step(tmp_path / "cache", tm, "continuous_cache", 6), lm if with_lm else None)
+    system, lines = (
+        assemble(models, StaticScales(values=(1, 1, 0)) if with_lm else None),
+        [" ".join(["alt"] * words)] * 7,
+    )
+    settings = SHORT.model_copy(update={"max_length_extra": 30})
+    (((found,),),) = Translator(system, settings).search([Request(lines, 6, given=lines[:6])])
+    assert (len(found.prompt.source), len(found.prompt.context)) == (7, read)
+    (*_, example) = passage_examples(models, [Passage(lines, lines)])
+    assert len(example.prompt.context) == read

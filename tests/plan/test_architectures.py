@@ -39,6 +39,7 @@ def test_the_default_demo_trains_none_of_them():
     own = plan()
     report = [path for name in own.reported for path in own.targets[name]]
     assert not any(job.start for job in trainings(own, report).values()) and not trainings(own, report, "cohesion")
+    assert not any("cohesion" in job.output.parts for job in own.graph.ancestors(own.targets["preflight"]))
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,9 @@ def test_they_can_learn_from_back_translated_documents(task):
     own = plan(**task)
     han = trainings(own, own.targets["architectures"])["tm_han"]
     assert "backward" in trainings(own, [han.output])
+    control = trainings(own, own.targets["architectures"])["tm_longer"]
+    assert own.graph.jobs[control.data].sentences == own.graph.jobs[han.data].documents
+    assert (control.recipe, control.recipe_is_for) == (han.recipe, han.recipe_is_for)
     table = own.graph.jobs[own.targets["architectures"][0]]
     assert {(row[0].row.parallel, row[0].row.mono) for row in table.rows if row[0].row.id == "han"} == {("sent", "doc")}
     assert any("on back-translated documents" in note for note in table.notes)
@@ -73,6 +77,18 @@ def test_a_warm_start_that_cannot_work_is_refused(recipes, message):
         plan(recipes)
 
 
+def test_they_are_not_applicable_to_a_tm_that_reads_context(models):
+    for name, applies in (("tm", True), ("tm_doc", False)):
+        own = plan(models={"tm": str(models[name])})
+        assert ("tm_han" in trainings(own, own.targets["architectures"])) == applies
+
+
+def test_the_caches_are_not_trained_again_for_another_context():
+    old, new = (trainings(own, own.targets["architectures"]) for own in (plan(), plan(context=3)))
+    kept = {name for name in DESIGNS if old[f"tm_{name}"].lineage == new[f"tm_{name}"].lineage}
+    assert kept == {"continuous_cache", "topic_cache", "noise_encoder"}
+
+
 def test_a_window_may_have_the_name_of_an_architectures_model():
     own = plan(windows={"tm_flat": {"source": 1, "target": 0}})
     assert trainings(own, own.targets["architectures"])["tm_flat"].parts is None
@@ -82,4 +98,8 @@ def test_a_table_is_built_only_with_one_that_exists():
     config = shipped("demo")
     config["own_tables"]["architectures_cohesion"]["built_with"] = "architecture"
     with pytest.raises(UserError, match="did you mean 'architectures'"):
+        load_config(config)
+    config = shipped("demo")
+    config["own_tables"]["planted"]["built_with"] = "architectures_cohesion"
+    with pytest.raises(UserError, match="that table is built with 'architectures'"):
         load_config(config)

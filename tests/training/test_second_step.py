@@ -118,3 +118,8 @@ def test_on_a_gpu_the_weights_stay_in_fp32():
     setup = TrainingSetup([Path("data")], Path("checkpoints"), RECIPE, True, 1, start=Path("start"))
     arguments = fairseq_arguments(setup, Hardware(gpu=True))
     assert "--amp" in arguments and "--fp16" not in arguments
+
+
+def test_mixed_precision_removes_the_loss_scale_once(fairseq_python):
+    output = subprocess.check_output([fairseq_python, Path(__file__).with_name("amp_step.py")], env=ENVIRONMENT)
+    assert list(map(float, output.split()[-2:])) == pytest.approx([3, 0.9])

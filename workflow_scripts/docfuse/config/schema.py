@@ -19,7 +19,7 @@ from docfuse.models.contextual import DESIGNS
 from docfuse.models.imports import ExistingModel
 from docfuse.models.manifest import Estimate, Window
 from docfuse.paper.built_in import SYSTEMS
-from docfuse.paper.models import MODELS, ModelRecord
+from docfuse.paper.models import MODELS, SECOND_STEPS, ModelRecord
 from docfuse.paper.systems import SystemRecord
 from docfuse.paper.tables import TableRecord
 from docfuse.records import Record
@@ -191,14 +191,17 @@ class Task(Record):
     @cached_property
     def records(self) -> dict[str, ModelRecord]:
         """The models that the task can train, by name."""
-        designs = {name: self._fitted(record, record.design) for name, record in MODELS.items() if record.design}
+        second_steps = {name: self._second_step(record) for name, record in SECOND_STEPS.items()}
         windows = {name: replace(MODELS["tm_doc"], window=window) for name, window in self.windows.items()}
-        return MODELS | designs | windows
+        return MODELS | second_steps | windows
 
-    def _fitted(self, record: ModelRecord, name: str) -> ModelRecord:
-        """An architecture's record, with this task's documents and amount of context."""
-        design, usual = DESIGNS[name], "parallel" if self.parallel_has_documents else "back-translated"
+    def _second_step(self, record: ModelRecord) -> ModelRecord:
+        """The record of an architecture or its control, with this task's text and amount of context."""
+        usual = "parallel" if self.parallel_has_documents else "back-translated"
         text = "parallel" if (self.architectures.documents or usual) == "parallel" else "pseudo_documents"
+        if record.design is None:
+            return replace(record, sentences=(text,))
+        design = DESIGNS[record.design]
         count = self.architectures.reach if design.looks_far else self.context
         window = None if design.reads == "nothing" else Window(source=count, target=count * (design.reads == "both"))
         return replace(record, documents=(text,), window=window)
@@ -323,8 +326,9 @@ class Config(Record):
         systems, first = SYSTEMS | self.own_systems, self.task_settings.get(self.tasks[0])
         for name, system in systems.items():
             model = first.records.get(system.tm or "") if first and name not in self.own_systems else None
-            if model and model.design and model.uses_back_translation:
-                system = system.model_copy(update={"parallel": "sent", "mono": "doc"})
+            if model and system.tm in SECOND_STEPS and model.uses_back_translation:
+                mono = "doc" if model.documents else "sent"
+                system = system.model_copy(update={"parallel": "sent", "mono": mono})
             search = self.decoding if system.scales else BeamSettings()
             method = with_released_settings(system.method, search, self.tuning.noisy_channel)
             systems[name] = system.model_copy(update={"method": method})

@@ -135,6 +135,8 @@ def _check_names(config: Config) -> None:
             _require(f"own_tables.{name}.rows", "system", row.system, systems)
         others = {*TABLES, *FURTHER_TABLES, *config.own_tables} - {name}
         _require(f"own_tables.{name}.built_with", "table", table.built_with, others)
+        if (first := config.own_tables.get(table.built_with or "")) and first.built_with:
+            raise _refusal(f"own_tables.{name}.built_with", f"that table is built with '{first.built_with}'; name that")
         key = f"own_tables.{name}.columns"
         for column in table.columns:
             _require(key, "test set", column.testset, testsets)

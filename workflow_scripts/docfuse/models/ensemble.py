@@ -76,6 +76,10 @@ class Ensemble:
         """False if the TM translates one sentence at a time, whatever context it reads."""
         return not isinstance(self.scorers.get("tm"), ContextScorer)
 
+    def joined(self, *roles: str) -> int:
+        """Return the most earlier sentences that a model in one of these roles reads as one text."""
+        return max((self.context(role) for role in roles if role != "tm" or self.writes_windows), default=0)
+
     def context(self, role: str) -> int:
         """Return how many earlier sentences the model in this role reads, or 0 if there is no such model."""
         if self.text and role == "lm":

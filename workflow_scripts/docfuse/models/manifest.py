@@ -151,7 +151,7 @@ class Parts(Record):
 
     design: str
     """Its name in `models.contextual.DESIGNS`."""
-    chosen: PositiveInt
+    chosen: PositiveInt | None = None
     """How many earlier sentences it reads, if it chooses among them."""
     parameters: NonNegativeInt = 0
     """How many parameters it adds. Training fills this in."""
@@ -182,6 +182,10 @@ class Manifest(Record):
     @model_serializer(mode="wrap")
     def _without_unused_parts(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         return {name: value for name, value in dump(self).items() if value or name != "parts"}
+
+    @property
+    def is_sentence_level(self) -> bool:
+        return not (self.context or self.window or self.parts)
 
     @property
     def parameters(self) -> int:

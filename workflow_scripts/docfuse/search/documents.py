@@ -227,9 +227,9 @@ class Translator:
         room = source_limit(self.models) - sum(len(sentence) + 1 for sentence in needed)
         following = following if len(following) < room else ()
         earlier = document.source[max(0, search.last - windows.source) : end - len(needed)]
-        source = (*recent(earlier, windows.source, room - len(following), cuts), *needed)
+        source = (*recent(earlier, windows.source, self.models.joined("tm"), room - len(following), cuts), *needed)
         context = context if all(context) else tuple(filter(None, context))
         if not self._has_budget:
             room = positions - 1 - length_limit(source[-1], self.settings, positions)
-            context = recent(context, windows.target, room, cuts)
+            context = recent(context, windows.target, self.models.joined("tm", "lm"), room, cuts)
         return Prompt(source, context, min(end - search.first, len(source)), document.request.variant, following)

@@ -49,10 +49,10 @@ def make_example(
 ) -> Example:
     """Encode the last source and target sentence as an example, with the earlier sentences as its context."""
     size = max(map(models.context, models.kinds))
-    sides = []
+    sides, joined = [], models.joined(*models.kinds)
     for sentences, encode in ((source, models.vocabulary.encode_source), (target, models.vocabulary.encode)):
         *before, last = (tuple(encode(text)) for text in sentences[-size - 1 :])
-        sides.append((recent(before, size, models.max_positions - len(last) - 1, Counter()), last))
+        sides.append((recent(before, size, joined, models.max_positions - len(last) - 1, Counter()), last))
     (source_context, source_last), (target_context, target_last) = sides
     after = tuple(models.vocabulary.encode_source(following[0])) if following and models.window else ()
     return Example(Prompt((*source_context, source_last), target_context, following=after), target_last)

@@ -27,10 +27,13 @@ def split_overlong(sentence: Ids, models: Ensemble, counts: Counter[str]) -> lis
     return [*parts, sentence] if sentence else parts
 
 
-def recent(sentences: Sequence[Ids], count: int, room: int, counts: Counter[str]) -> tuple[Ids, ...]:
-    """Return the last `count` sentences, without the oldest ones if they need more than `room` positions."""
+def recent(sentences: Sequence[Ids], count: int, joined: int, room: int, counts: Counter[str]) -> tuple[Ids, ...]:
+    """Return the last `count` sentences, without the oldest ones if they need more than `room` positions.
+
+    A model reads the last `joined` of them as one text. Any before those are read one by one, and need no room.
+    """
     wanted = kept = tuple(sentences[max(0, len(sentences) - count) :])
-    while kept and sum(len(sentence) + 1 for sentence in kept) > room:
+    while kept and sum(len(sentence) + 1 for sentence in kept[max(0, len(kept) - joined) :]) > max(room, 0):
         kept = kept[1:]
     if kept != wanted:
         counts["sentences with their context shortened"] += 1

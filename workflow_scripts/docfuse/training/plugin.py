@@ -13,6 +13,7 @@ import torch
 from fairseq.data import BaseWrapperDataset, LanguagePairDataset
 from fairseq.dataclass import FairseqDataclass
 from fairseq.models import BaseFairseqModel, register_model
+from fairseq.optim.amp_optimizer import AMPOptimizer
 from fairseq.tasks import register_task
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from torch import Tensor, nn
@@ -40,6 +41,14 @@ class Task(TranslationTask):
             shard = Path(shards[(epoch - 1) % len(shards) if split == "train" else 0])
             places = np.fromfile(places_file(shard, split), dtype=np.intc)
             self.datasets[split] = _WithEarlier(self.datasets[split], places, manifest.window)
+
+    def optimizer_step(self, optimizer: Any, model: nn.Module, update_num: int) -> None:
+        """With --amp, fairseq's own step would divide the gradients by the loss scale a second time."""
+        if isinstance(optimizer, AMPOptimizer):
+            optimizer.scaler.step(optimizer.optimizer)
+            optimizer.scaler.update()
+        else:
+            optimizer.step()
 
 
 class _WithEarlier(BaseWrapperDataset):

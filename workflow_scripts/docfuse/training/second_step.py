@@ -18,7 +18,7 @@ def write_start(folder: Path, tm: Path, described: Manifest) -> None:
     It has the TM's shape, and everything else as `described`.
     """
     model = load_model(tm)
-    if model.manifest.context or model.manifest.window or model.contextual:
+    if not model.manifest.is_sentence_level:
         raise UserError(f"{tm} reads context already, and `warm_start` needs a sentence-level TM")
     later = 0 if described.parts else described.context + bool(described.window and described.window.following)
     sentences = Sentences(later=later, separator=model.vocabulary.symbols.separator) if later else None

@@ -17,6 +17,8 @@ class Design:
     """Which sides of the earlier sentences it reads."""
     looks_far: bool = False
     """True if it looks back as far as the task's `architectures.reach`, instead of its `context`."""
+    chooses: bool = False
+    """True if it reads only `context` of those sentences."""
     has_gate: bool = True
     """True if context enters only through gates, so that the TM's own weights can stay as they are."""
 
@@ -34,6 +36,6 @@ DESIGNS = {
     "flat": Design("flat.Flat", has_gate=False),
     "continuous_cache": Design("continuous_cache.ContinuousCache", reads="both", looks_far=True),
     "topic_cache": Design("topic_cache.TopicCache", reads="both", looks_far=True),
-    "selected_context": Design("selected_context.SelectedContext", looks_far=True),
+    "selected_context": Design("selected_context.SelectedContext", looks_far=True, chooses=True),
     "noise_encoder": Design("gated_encoder.NoiseEncoder", reads="nothing"),
 }

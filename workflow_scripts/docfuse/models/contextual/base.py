@@ -35,8 +35,6 @@ class ContextModel(nn.Module):
     def __init__(self, tm: Transformer, manifest: Manifest) -> None:
         super().__init__()
         self.tm, self.width, self.start = tm, tm.architecture.width, manifest.vocabulary.symbols.start
-        self.state_width = self.width
-        """The size of the states that `decode` returns."""
 
     def encode(self, inputs: Inputs) -> Tensor:
         """Return the states [G, S, D] that the decoder attends to as its source."""
@@ -47,7 +45,7 @@ class ContextModel(nn.Module):
         return Remembered(inputs.real.new_zeros(len(inputs.real), 0, 0), inputs.source[:, :0])
 
     def decode(self, decoder: Decoder, context: Remembered) -> Tensor:
-        """Return the states from which the next subwords are predicted."""
+        """Return the states from which the next subwords are predicted. Columns after D are for `logits`."""
         return decoder(None)
 
     def logits(self, output_layer: Callable[[Tensor], Tensor], hidden: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ class ContextScorer:
     def __init__(self, model: Model, network: ContextModel) -> None:
         self.model, self.network, self.symbols = model, network, model.vocabulary.symbols
         self.context, self.device = model.manifest.context, model.network.embedding.device
-        self.width, self.first_token = network.state_width, self.symbols.start
+        self.width, self.first_token = network.width, self.symbols.start
         self._targets = model.manifest.window.target if model.manifest.window else 0
         architecture = model.manifest.architecture
         self.cache_bytes = 4 * 2 * architecture.width * architecture.decoder_layers * 2  # the context takes as much

@@ -25,7 +25,7 @@ class SelectedContext(GatedEncoder):
     def __init__(self, tm: Transformer, manifest: Manifest) -> None:
         super().__init__(tm, manifest)
         assert manifest.parts
-        self.chosen, width = min(manifest.parts.chosen, manifest.context), self.width
+        self.chosen, width = min(manifest.parts.chosen or 1, manifest.context), self.width
         self.words = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU())
         self.selector = nn.Sequential(nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, 1))
 

@@ -31,7 +31,6 @@ class TopicCache(ContextModel):
         self.mixture, self.gate = nn.Linear(self.width, _TOPICS), Gate(self.width, 1)
         inner = tm.architecture.feed_forward
         self.scorer = nn.Sequential(nn.Linear(self.width, inner), nn.ReLU(), zeroed(nn.Linear(inner, self.width)))
-        self.state_width = self.width + 1 + len(tm.embedding)
 
     def remember(self, inputs: Inputs) -> Remembered:
         """Return a single state for each sentence: the log weight of every subword."""

@@ -40,7 +40,13 @@ class Plan:
         self.reported = self._reported()
         """The names of the report's tables and figure."""
         plan_report(self, [path for name in self.reported for path in self.targets[name]])
-        usual = {*TABLES, *config.own_tables, FIGURE, *self.reported}
+        usual = {
+            *TABLES,
+            *(n for n, table in config.own_tables.items() if not table.built_with),
+            FIGURE,
+            *self.reported,
+        }
+        usual |= {name for name, table in self.tables.items() if table.built_with in usual}
         needed = list(self.graph.ancestors(path for name in usual for path in self.targets[name]))
         self.targets |= plan_checks(self, needed)
         for name, table in self.tables.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from docfuse.corpus.documents import load_documents, sample
 from docfuse.files import checksum, fingerprint, link_folder, read_json
 from docfuse.models.contextual import DESIGNS
-from docfuse.models.manifest import WEIGHTS, Manifest, Parts, Training, Window, read_manifest
+from docfuse.models.manifest import WEIGHTS, Manifest, Parts, Training, Window, read_any_manifest, read_manifest
 from docfuse.paper.models import MIXES, MODELS
 from docfuse.subwords.vocabulary import MANIFEST, SUBWORD_MODEL, Vocabulary
 from docfuse.testsets.passages import load_passages
@@ -109,8 +109,10 @@ def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Pat
     source_language, target_language = plan.task.languages(record.sides)
     usual = plan.task.context if record.documents and not record.design else 0
     context, recipe = record.window.source if record.window else usual, getattr(plan.task.recipes, record.recipe)
-    if recipe.warm_start and plan.is_from_hugging_face("tm"):
+    if recipe.warm_start and not _can_go_on(plan):
         raise Unavailable(NOT_APPLICABLE)
+    design = DESIGNS[record.design] if record.design else None
+    chosen = plan.task.context if design and design.chooses else None
     learns_from_a_mix = MIXES.keys() & {*record.documents, *record.sentences}
     counts_once = learns_from_a_mix and not plan.task.back_translation.count_copies
     job = TrainJob(
@@ -126,12 +128,19 @@ def _plan_training(plan: TaskPlan, name: str, output: Path, seeds: Seeds) -> Pat
         context=context,
         window=record.window,
         start=plan.model("tm", seeds) if recipe.warm_start else None,
-        parts=Parts(design=record.design, chosen=plan.task.context) if record.design else None,
-        frozen=bool(record.design and DESIGNS[record.design].has_gate and plan.task.architectures.frozen),
+        parts=Parts(design=record.design, chosen=chosen) if record.design else None,
+        frozen=bool(design and design.has_gate and plan.task.architectures.frozen),
         checkpoints=str(plan.path(plan.layout.checkpoints, model=output.name)),
         trained=str(plan.path(plan.layout.trained, model=output.name)),
     )
     return plan.graph.add(job)
+
+
+def _can_go_on(plan: TaskPlan) -> bool:
+    """False if the task's `tm` is an existing model that training cannot begin with."""
+    if isinstance(folder := plan.task.models.get("tm"), Path):
+        return isinstance(manifest := read_any_manifest(folder), Manifest) and manifest.is_sentence_level
+    return not plan.is_from_hugging_face("tm")
 
 
 def _export(job: TrainJob, recipe: Recipe, checkpoints: Path, folder: Path) -> None:
