@@ -227,7 +227,7 @@ def test_only_sentences_that_a_model_reads_as_one_text_must_fit_its_positions(
     models = load_ensemble(second_step(tmp_path / "cache", tm, "continuous_cache", 6), lm if with_lm else None)
     system, lines = (
         assemble(models, StaticScales(values=(1, 1, 0)) if with_lm else None),
-        [" ".join(["alt"] * words)] * 7,
+        [" ".join(["ist"] * words)] * 7,
     )
     settings = SHORT.model_copy(update={"max_length_extra": 30})
     (((found,),),) = Translator(system, settings).search([Request(lines, 6, given=lines[:6])])

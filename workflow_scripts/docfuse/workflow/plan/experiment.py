@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from docfuse.config.schema import Config
 from docfuse.metrics.registry import METRICS
@@ -20,7 +20,7 @@ from docfuse.workflow.plan.scores import at_each_seed, scores_of
 from docfuse.workflow.steps.figure import plan_figure
 from docfuse.workflow.steps.preflight import plan_checks
 from docfuse.workflow.steps.report import plan_report
-from docfuse.workflow.steps.table import plan_table
+from docfuse.workflow.steps.table import TableJob, plan_table
 from docfuse.workflow.steps.translate import plan_files
 from docfuse.workflow.steps.tune import plan_setup
 
@@ -66,13 +66,26 @@ class Plan:
             rows.setdefault((heading.parallel, heading.mono, heading.system), row)
         listed = [column for table in self.tables.values() for column in _columns(table)]
         found: list[Cell] = []
+        usual = {column.task for table in self.tables.values() if not table.built_with for column in table.columns}
         for task, plan in self.tasks.items():
+            if task not in {*self.config.tasks, *usual}:  # listing every system in a side task would slow every run
+                found += (
+                    c
+                    for table in self._planned_tables()
+                    for row in table.rows
+                    for c in row
+                    if c.task == task and c.scores
+                )
+                continue
             measured = [name for name, metric in METRICS.items() if metric.kind != "fact"]
             others = [Column(testset=testset, metric=name) for testset in plan.task.testsets for name in measured]
             for row in rows.values():
                 cells = (self._cell(row, task, column, compare=True) for column in dict.fromkeys(listed + others))
                 found += (cell for cell in cells if cell.scores)
         return found
+
+    def _planned_tables(self) -> list[TableJob]:
+        return [cast(TableJob, self.graph.jobs[self.targets[name][0]]) for name in self.tables]
 
     def job_for(self, path: Path) -> Job | None:
         """The job that writes a file. Jobs that no table needs are planned only once one of them is asked for."""
