@@ -29,6 +29,7 @@ from support import ROOT
 HERE = Path(__file__).parent
 RESULTS = Path("results/stored/t")
 SYSTEMS = yaml.safe_load((HERE / "stored.yaml").read_text())["own_tables"]["stored"]["rows"]
+LATER_STEPS = ("translate_files", "join_files", "parameters")  # that release did not have them
 
 
 def plan_of(path):
@@ -49,11 +50,10 @@ def test_every_kind_of_job_keeps_its_lineage():
     # That release's tables had false notes, so they are written again, from the stored scores.
     assert [path for path, job in jobs.items() if job.lineage != released[path]] == ["results/all/tables/rivals"]
     # The report and the preflight show the whole config, and hold nothing that was paid for.
-    # That release did not translate folders.
     modules = [import_module(f"{steps.__name__}.{module.name}") for module in pkgutil.iter_modules(steps.__path__)]
     classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
     every_step = {kind.step for kind in classes if Job in kind.__mro__[1:]}
-    assert every_step - {job.step for job in jobs.values()} == {"report", "preflight", "translate_files", "join_files"}
+    assert every_step - {job.step for job in jobs.values()} == {"report", "preflight", *LATER_STEPS}
 
 
 def test_the_papers_experiment_keeps_its_lineages():
