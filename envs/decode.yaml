@@ -21,5 +21,6 @@ dependencies:
       - markdown-it-py==4.4.*
       - mdit-py-plugins==0.8.*
       - simplemma==2.*
+      - stop-words==2025.11.4
       - tokenizers==0.23.*
       - transformers==5.27.*

@@ -124,3 +124,9 @@ def test_own_test_sets_are_scored(docfuse, models, tmp_path):
 def test_a_config_in_a_windows_encoding_is_named(docfuse, tmp_path):
     (path := tmp_path / "mine.yaml").write_text("# Grüße", encoding="utf-16")
     assert "mine.yaml is not UTF-8" in docfuse("run", "--configfile", path)[2]
+
+
+@pytest.mark.parametrize("arguments", [("table1", "--configfile=nope.yaml"), ("-c2", "--configfile", "table1", "-n")])
+def test_a_missing_config_is_named(docfuse, arguments):
+    status, _, errors = docfuse("run", *arguments)
+    assert status == 1 and "there is no config file" in errors

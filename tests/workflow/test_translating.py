@@ -17,6 +17,7 @@ FILES = {
     "b/c.md": "# Hello\n\nRun `ls` *now*.\n",
     "b/d.po": 'msgid "Hello %s"\nmsgstr ""\n',
     "b/e.html": "<p>It is <b>old</b>.</p>\n",
+    "f.srt": "1\n00:00:01,000 --> 00:00:02,000\nWe went to\n\n2\n00:00:02,100 --> 00:00:03,000\nParis.\n",
 }
 
 

@@ -1,5 +1,6 @@
 """The packaged workflow, as `docfuse run` starts it and as `docfuse plan` reads its config."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -24,8 +25,10 @@ def _require_snakemake() -> None:
         raise UserError("the workflow needs Python 3.11 or later")
 
 
-def _require_utf8(path: Path) -> None:
+def _require_readable(path: Path) -> None:
     """Snakemake reads a config before the Snakefile, and would end in a traceback."""
+    if not path.is_file():
+        raise UserError(f"there is no config file {path}; if that is a target, name it before --configfile")
     try:
         path.read_text(encoding="utf-8")
     except UnicodeDecodeError:
@@ -38,11 +41,15 @@ def read_config(files: Sequence[Path], overrides: Sequence[str]) -> Config:
     from docfuse.workflow.snakemake import merged_settings
 
     for path in files:
-        if not path.is_file():
-            raise UserError(f"there is no config file {path}; if that is a target, name it before --configfile")
-        _require_utf8(path)
+        _require_readable(path)
         check_keys_are_unique(path)
     return load_config(with_site(merged_settings(files, overrides)))
+
+
+def _config_files(arguments: Sequence[str]) -> list[Path]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
+    return parser.parse_known_args(arguments)[0].configfile
 
 
 def run_workflow(arguments: Sequence[str]) -> NoReturn:
@@ -53,9 +60,8 @@ def run_workflow(arguments: Sequence[str]) -> NoReturn:
     def given(*flags: str) -> bool:
         return any(argument.startswith(flags) for argument in arguments)
 
-    for path in map(Path, arguments):
-        if path.suffix.lower() in (".yaml", ".yml") and path.is_file():
-            _require_utf8(path)
+    for path in _config_files(arguments):
+        _require_readable(path)
     needs_conda = not given("-h", "--help") and not expose_conda()
     if needs_conda and subprocess.call([sys.executable, "-m", "docfuse.workflow.conda"]):
         sys.exit(1)  # it has said why
