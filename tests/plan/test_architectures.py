@@ -103,3 +103,10 @@ def test_a_table_is_built_only_with_one_that_exists():
     config["own_tables"]["planted"]["built_with"] = "architectures_cohesion"
     with pytest.raises(UserError, match="that table is built with 'architectures'"):
         load_config(config)
+
+
+def test_the_demo_works_without_its_second_task(caplog):
+    config = shipped("demo")
+    del config["task_settings"]["cohesion"]
+    assert "architectures_cohesion" not in Plan(load_config(config)).targets
+    assert "own_tables.architectures_cohesion is left out: no task 'cohesion'" in caplog.text

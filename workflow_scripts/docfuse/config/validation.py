@@ -41,6 +41,7 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         # A misspelt key also leaves the right one missing; the misspelling is the better message.
         problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
         raise UserError(_explain(problem)) from None
+    config = _without_orphaned_tables(config)
     _check_names(config)
     _check_data(config)
     named = {model for own in config.own_systems.values() for model in own.model_names()}
@@ -55,6 +56,17 @@ def load_config(raw: Mapping[str, Any]) -> Config:
         _check_translating(config.translate, config)
     _warn_of_hidden_rows(config)
     return config
+
+
+def _without_orphaned_tables(config: Config) -> Config:
+    """A table that only accompanies another must not stop a config that was derived from this one without its task."""
+    tables = dict(config.own_tables)
+    for name, table in config.own_tables.items():
+        missing = [c.task for c in table.columns if c.task and c.task not in config.task_settings]
+        if table.built_with and missing:
+            logging.getLogger(__name__).warning("config: own_tables.%s is left out: no task '%s'", name, missing[0])
+            del tables[name]
+    return config.model_copy(update={"own_tables": tables})
 
 
 def _warn_of_hidden_rows(config: Config) -> None:
