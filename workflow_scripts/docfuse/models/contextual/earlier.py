@@ -66,6 +66,11 @@ class Earlier(NamedTuple):
                 tokens[row, place, : len(sentence)], lengths[row, place] = sentence, len(sentence)
         return cls(torch.from_numpy(tokens), torch.from_numpy(lengths))
 
+    @property
+    def real(self) -> Tensor:
+        """[G, E, S]: false for padding."""
+        return torch.arange(self.tokens.size(2), device=self.tokens.device) < self.lengths[..., None]
+
     def to(self, device: torch.device) -> "Earlier":
         return Earlier(self.tokens.to(device), self.lengths.to(device))
 

@@ -32,8 +32,7 @@ class SelectedContext(GatedEncoder):
     def scores(self, inputs: Inputs) -> Tensor:
         """Score each earlier sentence [G, E] beside the one to translate."""
         tokens, lengths = inputs.earlier_source
-        real = torch.arange(tokens.size(2), device=tokens.device) < lengths[..., None]
-        candidates = self._summaries(tokens, real)
+        candidates = self._summaries(tokens, inputs.earlier_source.real)
         own = self._summaries(inputs.source, inputs.real)[:, None].expand_as(candidates)
         scores = self.selector(torch.cat([own, candidates, own * candidates], dim=-1))[..., 0].float()
         scores = scores - _RECENCY * torch.arange(tokens.size(1), device=tokens.device)

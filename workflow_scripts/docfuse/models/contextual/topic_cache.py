@@ -34,12 +34,12 @@ class TopicCache(ContextModel):
 
     def remember(self, inputs: Inputs) -> Remembered:
         """Return a single state for each sentence: the log weight of every subword."""
-        source, (tokens, lengths) = inputs.earlier_source, inputs.earlier_target
+        source, target = inputs.earlier_source, inputs.earlier_target
         embedded = source.read(lambda chosen: self.tm.embed_source(source.sentences(chosen)[0]), self.width)
         mean = embedded.states.sum(dim=1) / source.lengths.sum(dim=1, keepdim=True).clamp(min=1)
         topical = self.mixture(mean).softmax(dim=-1) @ (self.topics @ self.tm.output_matrix.T).softmax(dim=-1)
-        real = torch.arange(tokens.size(2), device=tokens.device) < lengths[..., None]
-        counts = torch.zeros_like(topical, dtype=torch.float32).scatter_add(1, tokens.flatten(1), real.flatten(1) * 1.0)
+        tokens, real = target.tokens.flatten(1), target.real.flatten(1)
+        counts = torch.zeros_like(topical, dtype=torch.float32).scatter_add(1, tokens, real * 1.0)
         weights = counts.clamp(max=1) + topical.float() + _LEAST_WEIGHT
         return Remembered(weights.log()[:, None], embedded.exists[:, None].long())
 

@@ -120,9 +120,8 @@ class Estimator:
         ilm = {"no-context": models.lm, "zero": models.tm}.get(str(models.ilm), models.ilm)
         size = sum(self.parameters(model) for model in (models.tm, models.lm, ilm) if isinstance(model, Path))
         tm = self.jobs.get(models.tm) if models.tm else None
-        window = (
-            1 + tm.context if isinstance(tm, TrainJob) and not tm.parts else 1
-        )  # 'last sentence' search translates it all
+        # 'Last sentence' search translates the whole window.
+        window = 1 + tm.context if isinstance(tm, TrainJob) and not tm.parts else 1
         return _SEARCH_HOURS * sentences * window * beam * size
 
     def _grid(self, models: Models, grid: GridPlan) -> float:
